@@ -1,0 +1,3 @@
+//! The `glesium` command.
+
+fn main() {}
