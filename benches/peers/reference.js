@@ -1,0 +1,56 @@
+// The inputs, and their product in f64.
+
+/**
+ * A seeded matrix, uniform in (-1, 1).
+ * @param {number} size
+ * @param {number} seed
+ */
+export function uniformMatrix(size, seed) {
+  let state = seed;
+  return Float32Array.from({ length: size * size }, () => {
+    state = (state * 48271) % 2147483647;
+    return (2 * state) / 2147483647 - 1;
+  });
+}
+
+/**
+ * @param {number} size
+ * @param {Float32Array} a
+ * @param {Float32Array} b
+ */
+export function exactProduct(size, a, b) {
+  const product = new Float64Array(size * size);
+  for (let row = 0; row < size; row++) {
+    for (let step = 0; step < size; step++) {
+      const left = a[row * size + step];
+      for (let column = 0; column < size; column++) {
+        product[row * size + column] += left * b[step * size + column];
+      }
+    }
+  }
+  return product;
+}
+
+/**
+ * The Frobenius norm of the error over that of the exact product.
+ * @param {Float32Array} found
+ * @param {Float64Array} exact
+ */
+export function relativeError(found, exact) {
+  const errorSquares = exact.reduce((sum, value, index) => sum + (found[index] - value) ** 2, 0);
+  return Math.sqrt(errorSquares / exact.reduce((sum, value) => sum + value ** 2, 0));
+}
+
+/**
+ * How many values are `factor` times too large, and the error that remains with those put right.
+ * @param {Float32Array} found
+ * @param {Float64Array} exact
+ * @param {number} factor
+ */
+export function measureFault(found, exact, factor) {
+  const repaired = found.map((value, index) =>
+    Math.abs(value / factor - exact[index]) < Math.abs(value - exact[index]) ? value / factor : value,
+  );
+  const share = repaired.filter((value, index) => value !== found[index]).length / found.length;
+  return { factor, share, remainingError: relativeError(repaired, exact) };
+}
