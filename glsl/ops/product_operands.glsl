@@ -1,0 +1,12 @@
+// What every product shader is given. A patch's parameters are the first texel of a, then of b.
+uniform sampler2D a;
+uniform vec2 a_texel;
+uniform sampler2D b;
+uniform vec2 b_texel;
+uniform vec4 extent; // steps to take; terms in them; rows between two targets; the exponent of a fixed-point sum
+uniform vec4 row_step; // how far those texels move from one row of the patch to the next
+
+// A row of the patch is usually a row of a. For a single vector, it is a slice of the terms.
+vec4 first_texels(vec2 at) {
+    return patch_params() + at.y * row_step;
+}

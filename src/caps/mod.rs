@@ -1,0 +1,111 @@
+//! What a device can do, as plain data that a profile can lower.
+
+mod precision;
+mod profile;
+
+pub(crate) use precision::Workarounds;
+pub use precision::{Precision, Rounding};
+pub use profile::Profile;
+
+/// The smallest texture side that the planners work with.
+pub(crate) const MIN_SIDE: u32 = 16;
+/// The largest texture side in use. Its square, 2^24, is the last exact index in a single.
+pub(crate) const MAX_SIDE: u32 = 4096;
+/// The largest side whose texel centres fp16 holds exactly.
+pub(crate) const MAX_HALF_SIDE: u32 = 1024;
+
+/// The shading language that sources are compiled as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Es100,
+    Es300,
+    Glsl120,
+    Glsl330,
+}
+
+/// Which family of chip this is, where that decides which of several right plans is fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Nvidia,
+    Software,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Caps {
+    pub dialect: Dialect,
+    pub family: Family,
+    /// Whether shaders ask for `highp`. What they get is in `precision`.
+    pub highp: bool,
+    /// `texelFetch`, bit casts and 32-bit integers.
+    pub native_integers: bool,
+    /// The largest texture side whose every texel is addressed exactly: a power of two.
+    pub side: u32,
+    pub uniform_vectors: u32,
+    pub samplers: u32,
+    pub varyings: u32,
+    /// Fragment instructions, where the chip is known to have few.
+    pub instructions: Option<u32>,
+    /// Loop iterations in one fragment, all loops together. Zero where there are no loops.
+    pub loop_iterations: u32,
+    /// RGBA32F can be sampled, rendered and read back.
+    pub float_targets: bool,
+    pub float_blending: bool,
+    pub draw_buffers: u32,
+    /// Vectors in a uniform block. Zero where there are none.
+    pub uniform_block_vectors: u32,
+    pub uniform_block_alignment: u32,
+    pub pixel_buffers: bool,
+    pub precision: Precision,
+    pub workarounds: Workarounds,
+}
+
+impl Caps {
+    /// Whether shaders keep to what fp16 holds exactly. fp20 and fp24 chips take this path too.
+    pub fn half(&self) -> bool {
+        !self.precision.is_single()
+    }
+
+    pub fn loops(&self) -> bool {
+        self.loop_iterations > 0
+    }
+
+    /// The size to allocate for `size` texels.
+    pub fn texture_size(&self, size: [u32; 2]) -> [u32; 2] {
+        if self.workarounds.power_of_two_textures { size.map(u32::next_power_of_two) } else { size }
+    }
+
+    pub fn limit_side(&mut self, side: u32) {
+        self.side = self.side.min(1 << side.max(1).ilog2());
+    }
+
+    pub fn drop_floats(&mut self) {
+        self.float_targets = false;
+        self.float_blending = false;
+    }
+
+    /// A desktop GPU with everything, for planning tests.
+    #[cfg(test)]
+    pub fn generous() -> Self {
+        Self {
+            dialect: Dialect::Es300,
+            family: Family::Nvidia,
+            highp: true,
+            native_integers: true,
+            side: MAX_SIDE,
+            uniform_vectors: 1024,
+            samplers: 16,
+            varyings: 16,
+            instructions: None,
+            loop_iterations: 65_535,
+            float_targets: true,
+            float_blending: true,
+            draw_buffers: 8,
+            uniform_block_vectors: 4096,
+            uniform_block_alignment: 256,
+            pixel_buffers: true,
+            precision: Precision::SINGLE,
+            workarounds: Workarounds::default(),
+        }
+    }
+}

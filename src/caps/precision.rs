@@ -1,0 +1,103 @@
+//! The arithmetic that a device really has, and the workarounds that follow from it.
+
+use std::fmt;
+
+use crate::names::spelled;
+
+/// How a device rounds the result of an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// To the nearest number, as IEEE 754 does by default.
+    Nearest,
+    /// Any other way, which in practice is towards zero. Errors are twice as large, and add up.
+    Truncate,
+}
+
+spelled!(Rounding, "rounding", { Nearest => "nearest", Truncate => "truncate" });
+
+/// A device's arithmetic, as measured by drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Precision {
+    /// Significant bits, the leading one included: 24 for a single and 11 for a half.
+    pub mantissa_bits: u32,
+    /// How results are rounded.
+    pub rounding: Rounding,
+    /// The largest finite power of two is 2 to this power.
+    pub max_exponent: i32,
+    /// The smallest power of two that is not flushed to zero is 2 to this power.
+    pub min_exponent: i32,
+    /// Whether the chip's own arithmetic keeps subnormal numbers.
+    pub subnormals: bool,
+}
+
+impl Precision {
+    pub(crate) const SINGLE: Self = Self {
+        mantissa_bits: 24,
+        rounding: Rounding::Nearest,
+        max_exponent: 127,
+        min_exponent: -149,
+        subnormals: true,
+    };
+
+    /// Whether this has the bits and the range of an IEEE 754 single.
+    pub fn is_single(&self) -> bool {
+        self.mantissa_bits >= 24 && self.max_exponent >= 127 && self.min_exponent <= -126
+    }
+
+    /// Whether this has at least the bits and range of a half, which every codec needs.
+    pub(crate) fn holds_half(&self) -> bool {
+        self.mantissa_bits >= 11 && self.max_exponent >= 14 && self.min_exponent <= -14
+    }
+
+    /// The largest relative error of one operation in glesium's shaders on this device.
+    ///
+    /// A device between half and single precision runs the half-precision shaders, and counts as half.
+    pub fn unit_roundoff(&self) -> f64 {
+        let nearest = 0.5f64.powi(if self.is_single() { 24 } else { 11 });
+        if self.rounding == Rounding::Nearest { nearest } else { 2.0 * nearest }
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} mantissa bits, {}, 2^{} to 2^{}, subnormals {}",
+            self.mantissa_bits,
+            if self.rounding == Rounding::Nearest { "rounding to nearest" } else { "truncating" },
+            self.min_exponent,
+            self.max_exponent,
+            if self.subnormals { "kept" } else { "flushed" },
+        )
+    }
+}
+
+/// Driver and chip faults that shaders and plans steer around.
+///
+/// `device::probe` finds them all; a profile can only add to what it found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Workarounds {
+    /// `exp2` of a whole number is not a power of two.
+    pub inexact_exp2: bool,
+    /// A sampled byte is too far from n / 255, or arithmetic truncates, so every byte must be rounded.
+    pub inexact_bytes: bool,
+    /// Computed coordinates hit their texel only when the texture's sides are powers of two.
+    pub power_of_two_textures: bool,
+}
+
+impl Workarounds {
+    pub fn names(&self) -> Vec<String> {
+        [
+            (self.inexact_exp2, "inexact-exp2"),
+            (self.inexact_bytes, "inexact-bytes"),
+            (self.power_of_two_textures, "power-of-two-textures"),
+        ]
+        .iter()
+        .filter(|(on, _)| *on)
+        .map(|(_, name)| (*name).to_owned())
+        .collect()
+    }
+}

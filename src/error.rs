@@ -1,0 +1,93 @@
+//! The one error type.
+
+use std::fmt;
+
+/// The result of every fallible call in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong, for a program to match on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument makes no sense: a wrong length, an empty range, an unknown name.
+    InvalidArgument,
+    /// Two shapes do not go together.
+    ShapeMismatch,
+    /// A tensor holds another element type than the call needs.
+    TypeMismatch,
+    /// NaN, or an infinity with no range given, was to go into fixed point.
+    NotFinite,
+    /// A stated size limit was passed.
+    LimitExceeded,
+    /// The GPU, the host or the device's memory limit has no room.
+    OutOfMemory,
+    /// No GL library, adapter or current context was found.
+    NoDevice,
+    /// The device lacks something that the call needs.
+    Unsupported,
+    /// Single precision was required, and the device has less.
+    InsufficientPrecision,
+    /// No variant of a shader compiled and gave its known answer.
+    Shader,
+    /// The GL context is gone, and every tensor with it.
+    ContextLost,
+    /// The operation was stopped by its [`CancelToken`](crate::CancelToken).
+    Cancelled,
+    /// A tensor belongs to another device.
+    WrongDevice,
+    /// The driver reported an error of its own.
+    Driver,
+    /// A file could not be read or written.
+    Io,
+    /// A worker or handle was already closed.
+    Closed,
+}
+
+/// An error, whose message names the cause and the remedy.
+///
+/// The device stays usable after every kind but [`ErrorKind::ContextLost`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    pub(crate) fn shapes(operation: &str, left: &[usize], right: &[usize], remedy: &str) -> Self {
+        Self::new(
+            ErrorKind::ShapeMismatch,
+            format!("{operation}: shapes {left:?} and {right:?} do not match; {remedy}"),
+        )
+    }
+
+    pub(crate) fn context_lost() -> Self {
+        Self::new(
+            ErrorKind::ContextLost,
+            "the GL context was lost, and its tensors with it; open a new device and upload them again",
+        )
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+/// A vector of zeros, or an error where `vec!` would abort.
+pub(crate) fn try_zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| {
+        Error::new(
+            ErrorKind::OutOfMemory,
+            format!("the host has no room for {len} elements; use smaller arrays"),
+        )
+    })
+}

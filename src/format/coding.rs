@@ -1,0 +1,217 @@
+//! The host's side of the codecs in `glsl/codec`.
+
+use super::{Storage, ValueRange};
+
+/// The two kinds of texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TexelType {
+    Bytes,
+    Floats,
+}
+
+impl TexelType {
+    pub fn size(self) -> usize {
+        if self == Self::Floats { 16 } else { 4 }
+    }
+}
+
+/// How one element lies in a texel. The numbers are those of `glsl/codec/cell.glsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cell {
+    Float = 0,
+    /// The four bytes of a value: `Storage::Rgba8`.
+    Word = 1,
+    /// An operand of a product on RGBA8; see `glsl/codec/split.glsl`.
+    Split = 2,
+    Fixed16 = 3,
+    Unorm8 = 4,
+}
+
+impl Cell {
+    pub fn of(storage: Storage) -> Self {
+        match storage {
+            Storage::Float => Self::Float,
+            Storage::Rgba8 => Self::Word,
+            Storage::Fixed16 => Self::Fixed16,
+            Storage::Unorm8 => Self::Unorm8,
+        }
+    }
+
+    pub fn storage(self) -> Storage {
+        match self {
+            Self::Float => Storage::Float,
+            Self::Word | Self::Split => Storage::Rgba8,
+            Self::Fixed16 => Storage::Fixed16,
+            Self::Unorm8 => Storage::Unorm8,
+        }
+    }
+
+    pub fn is_fixed(self) -> bool {
+        self.storage().is_fixed()
+    }
+
+    pub fn texel_type(self) -> TexelType {
+        if self == Self::Float { TexelType::Floats } else { TexelType::Bytes }
+    }
+
+    /// Bytes in one element.
+    pub fn size(self) -> usize {
+        match self {
+            Self::Fixed16 => 2,
+            Self::Unorm8 => 1,
+            _ => 4,
+        }
+    }
+
+    /// Elements in one texel.
+    pub fn lanes(self) -> usize {
+        self.texel_type().size() / self.size()
+    }
+
+    /// The largest code of a fixed-point cell.
+    pub fn last_code(self) -> f64 {
+        if self == Self::Fixed16 { 65_535.0 } else { 255.0 }
+    }
+}
+
+/// A cell with all that is needed to turn it into a number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Coding {
+    pub cell: Cell,
+    /// Zero unless the cell is fixed point.
+    pub range: ValueRange,
+    /// Whether a `Split` cell is the kind for half arithmetic.
+    half: bool,
+}
+
+impl Coding {
+    pub const FLOAT: Self = Self::new(Cell::Float, ValueRange::ZERO);
+    pub const WORD: Self = Self::new(Cell::Word, ValueRange::ZERO);
+
+    pub const fn new(cell: Cell, range: ValueRange) -> Self {
+        Self { cell, range, half: false }
+    }
+
+    pub const fn split(half: bool) -> Self {
+        Self { half, ..Self::new(Cell::Split, ValueRange::ZERO) }
+    }
+
+    /// The distance between two fixed-point values; zero for other cells.
+    pub fn step(&self) -> f64 {
+        (f64::from(self.range.max()) - f64::from(self.range.min())) / self.cell.last_code()
+    }
+
+    /// The RGBA8 texel that holds zero, or as good as.
+    pub fn zero_texel(&self) -> [u8; 4] {
+        if self.half { half_split(0.0) } else { [0; 4] }
+    }
+
+    /// Writes the cells of `values`, which must hold no NaN if they are fixed point.
+    pub fn encode(&self, values: &[f32], cells: &mut [u8]) {
+        let min = f64::from(self.range.min());
+        let per_step = if self.step() > 0.0 { 1.0 / self.step() } else { 0.0 };
+        // The casts below saturate at both ends.
+        let code = |value: f32| (f64::from(value) - min) * per_step + 0.5;
+        match self.cell {
+            Cell::Float | Cell::Word => cells.copy_from_slice(bytemuck::cast_slice(values)),
+            Cell::Split if self.half => write_cells(values, cells, half_split),
+            Cell::Split => write_cells(values, cells, single_split),
+            Cell::Fixed16 => write_cells(values, cells, |value| (code(value) as u16).to_le_bytes()),
+            Cell::Unorm8 => write_cells(values, cells, |value| [code(value) as u8]),
+        }
+    }
+
+    pub fn decode(&self, cells: &[u8], values: &mut [f32]) {
+        let (min, step) = (f64::from(self.range.min()), self.step());
+        let value = |code: u16| ((min + f64::from(code) * step) as f32).min(self.range.max());
+        match self.cell {
+            Cell::Float | Cell::Word => bytemuck::cast_slice_mut(values).copy_from_slice(cells),
+            Cell::Split if self.half => read_cells(cells, values, from_half_split),
+            Cell::Split => read_cells(cells, values, from_single_split),
+            Cell::Fixed16 => read_cells(cells, values, |cell| value(u16::from_le_bytes(cell))),
+            Cell::Unorm8 => read_cells(cells, values, |[code]| value(code.into())),
+        }
+    }
+
+    /// The power of two by which shaders scale fixed-point values into [-16, 16].
+    pub fn exponent(&self) -> f32 {
+        let magnitude = self.range.magnitude();
+        if magnitude > 0.0 { magnitude.log2().ceil() as f32 - 4.0 } else { 0.0 }
+    }
+
+    /// The `range` of `glsl/codec/fixed.glsl`.
+    pub fn range_uniform(&self) -> [f32; 4] {
+        let (min, step) = (f64::from(self.range.min()), self.step());
+        let anchor = if step > 0.0 { (-min / step).round().clamp(0.0, self.cell.last_code()) } else { 0.0 };
+        let codes_per_high_step = if self.cell == Cell::Fixed16 { 256.0 } else { 1.0 };
+        let scale = f64::from(-self.exponent()).exp2();
+        [
+            (anchor / codes_per_high_step).floor(),
+            anchor % codes_per_high_step,
+            step * codes_per_high_step * scale,
+            (min + anchor * step) * scale,
+        ]
+        .map(|part| part as f32)
+    }
+
+    /// The `scale` of `glsl/codec/fixed.glsl`.
+    pub fn scale_uniform(&self, half: bool) -> [f32; 4] {
+        // A range narrower than this is below the arithmetic's resolution anyway.
+        let largest = if half { 16_384.0 } else { 1e30 };
+        [(1.0 / self.range_uniform()[2]).min(largest), self.exponent(), 0.0, 0.0]
+    }
+}
+
+/// `value` as the wide number of `glsl/lib/wide.glsl`.
+pub(crate) fn wide(value: f32) -> [f32; 4] {
+    if value.is_nan() {
+        [0.0, 0.0, 1.0, 1.0]
+    } else if value.is_infinite() {
+        [value.signum(), 128.0, f32::from(value > 0.0), f32::from(value < 0.0)]
+    } else if value == 0.0 {
+        [0.0, -600.0, 0.0, 0.0]
+    } else {
+        // Through a double, so that a subnormal has an exponent too.
+        let exponent = ((f64::from(value).to_bits() >> 52) & 0x7FF) as i32 - 1023;
+        [(f64::from(value) * 0.5f64.powi(exponent)) as f32, exponent as f32, 0.0, 0.0]
+    }
+}
+
+fn write_cells<const N: usize>(values: &[f32], cells: &mut [u8], cell: impl Fn(f32) -> [u8; N]) {
+    for (to, &value) in cells.chunks_exact_mut(N).zip(values) {
+        to.copy_from_slice(&cell(value));
+    }
+}
+
+fn read_cells<const N: usize>(cells: &[u8], values: &mut [f32], value: impl Fn([u8; N]) -> f32) {
+    for (from, to) in cells.chunks_exact(N).zip(values) {
+        *to = value(std::array::from_fn(|byte| from[byte]));
+    }
+}
+
+fn single_split(value: f32) -> [u8; 4] {
+    let bits = value.to_bits();
+    let low = (bits & 0x7F) as u8;
+    let signed_low = if value.is_sign_negative() { 127 - low } else { 128 + low };
+    [signed_low, (bits >> 7) as u8, (bits >> 15) as u8, (bits >> 23) as u8]
+}
+
+fn from_single_split([signed_low, middle, high, field]: [u8; 4]) -> f32 {
+    let (sign, low) = if signed_low < 128 { (1, 127 - signed_low) } else { (0, signed_low - 128) };
+    let parts = [(low, 0), (middle, 7), (high, 15), (field, 23), (sign, 31)];
+    f32::from_bits(parts.iter().map(|&(part, shift)| u32::from(part) << shift).sum())
+}
+
+fn half_split(value: f32) -> [u8; 4] {
+    let size = value.abs().to_bits();
+    let rounded = if value.is_finite() { size + 0x1000 } else { size };
+    let field = (rounded >> 23) as u8;
+    let mantissa = if field == 0 || value.is_nan() { 0 } else { 0x400 | (rounded >> 13) & 0x3FF } as i32;
+    let signed = if value < 0.0 { -mantissa } else { mantissa };
+    [((signed >> 4) + 128) as u8, (signed & 15) as u8, field, u8::from(field == 255)]
+}
+
+fn from_half_split([high, low, field, special]: [u8; 4]) -> f32 {
+    let mantissa = ((f32::from(high) - 128.0) * 16.0 + f32::from(low)) / 1024.0;
+    mantissa * if special == 0 { (f32::from(field) - 127.0).exp2() } else { f32::INFINITY }
+}

@@ -1,0 +1,103 @@
+//! Where a tensor's elements lie: row-major, in rows of `pitch`, in tiles of `tile_rows` rows.
+
+use std::ops::Range;
+
+use crate::caps::Caps;
+
+/// Counted in elements, so that one layout serves every storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub len: usize,
+    /// Elements in a texture row: a whole number of texels.
+    pub pitch: usize,
+    pub tile_rows: usize,
+}
+
+impl Layout {
+    /// Where it can, a texture row is a row of the tensor, so that a product reads it in place.
+    pub fn for_shape(shape: &[usize], caps: &Caps) -> Self {
+        let len: usize = shape.iter().product();
+        let side = caps.side as usize;
+        let suits = |&pitch: &usize| {
+            (4..=side).contains(&pitch)
+                && pitch % 4 == 0
+                && (pitch.is_power_of_two() || !caps.workarounds.power_of_two_textures)
+                && (len / pitch <= side || pitch > side / 4)
+        };
+        let natural = (0..shape.len()).rev().map(|axis| shape[axis..].iter().product()).find(suits);
+        let square = || (2 * len.isqrt()).next_power_of_two().clamp(4, side);
+        Self { len, pitch: natural.unwrap_or_else(square), tile_rows: side }
+    }
+
+    pub fn tile_len(&self) -> usize {
+        self.pitch * self.tile_rows
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.len.div_ceil(self.tile_len())
+    }
+
+    /// The elements that a tile holds.
+    pub fn tile_range(&self, tile: usize) -> Range<usize> {
+        tile * self.tile_len()..self.len.min((tile + 1) * self.tile_len())
+    }
+
+    /// The texels that a tile uses, with `lanes` elements in each.
+    pub fn tile_texels(&self, tile: usize, lanes: usize) -> [u32; 2] {
+        [(self.pitch / lanes) as u32, self.tile_range(tile).len().div_ceil(self.pitch) as u32]
+    }
+
+    /// The tile, column and row of an element.
+    pub fn locate(&self, index: usize) -> (usize, [usize; 2]) {
+        let row = index / self.pitch;
+        (row / self.tile_rows, [index % self.pitch, row % self.tile_rows])
+    }
+
+    /// Cuts a run of elements into rectangles that each lie in one tile.
+    pub fn rectangles(&self, run: Range<usize>) -> impl Iterator<Item = Rectangle> + use<> {
+        let layout = *self;
+        let mut first = run.start;
+        std::iter::from_fn(move || {
+            let left = run.end.checked_sub(first).filter(|&left| left > 0)?;
+            let (tile, at) = layout.locate(first);
+            let size = if at[0] == 0 && left >= layout.pitch {
+                [layout.pitch, (left / layout.pitch).min(layout.tile_rows - at[1])]
+            } else {
+                [left.min(layout.pitch - at[0]), 1]
+            };
+            let rectangle = Rectangle { tile, at, size, first };
+            first += size[0] * size[1];
+            Some(rectangle)
+        })
+    }
+}
+
+/// Part of a tile, in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rectangle {
+    pub tile: usize,
+    pub at: [usize; 2],
+    pub size: [usize; 2],
+    /// The index of its first element.
+    pub first: usize,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rectangles_cover_a_run_once_and_in_order() {
+        let layout = Layout { len: 100, pitch: 8, tile_rows: 4 };
+        for (start, end) in [(0, 100), (3, 5), (5, 70), (32, 64), (7, 7)] {
+            let mut covered = Vec::new();
+            for Rectangle { tile, at, size, .. } in layout.rectangles(start..end) {
+                assert!(at[0] + size[0] <= 8 && at[1] + size[1] <= 4);
+                for row in at[1]..at[1] + size[1] {
+                    covered.extend((at[0]..at[0] + size[0]).map(|column| tile * 32 + row * 8 + column));
+                }
+            }
+            assert_eq!(covered, (start..end).collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Ranges of values.
+
+use crate::{Error, ErrorKind, Result};
+
+/// The values that fixed-point storage spans, in equal steps. Values outside it saturate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct ValueRange {
+    min: f32,
+    max: f32,
+}
+
+impl ValueRange {
+    /// Plain Q8.8 for [`Storage::Fixed16`](crate::Storage::Fixed16): from -128 in steps of 1/256.
+    pub const Q8_8: Self = Self { min: -128.0, max: 128.0 - 1.0 / 256.0 };
+
+    pub(crate) const BYTES: Self = Self::from_zero(255.0);
+    pub(crate) const ZERO: Self = Self::from_zero(0.0);
+
+    /// The range from `min` to `max`, both included.
+    ///
+    /// # Errors
+    /// If either is not finite, or `min` is above `max`.
+    pub fn new(min: f32, max: f32) -> Result<Self> {
+        if min.is_finite() && max.is_finite() && min <= max {
+            Ok(Self { min, max })
+        } else {
+            Err(Error::invalid(format!(
+                "{min} to {max} is no range; give two finite numbers, the smaller first"
+            )))
+        }
+    }
+
+    pub(crate) const fn around_zero(magnitude: f32) -> Self {
+        Self { min: -magnitude, max: magnitude }
+    }
+
+    pub(crate) const fn from_zero(max: f32) -> Self {
+        Self { min: 0.0, max }
+    }
+
+    /// The smallest value.
+    pub fn min(&self) -> f32 {
+        self.min
+    }
+
+    /// The largest value.
+    pub fn max(&self) -> f32 {
+        self.max
+    }
+
+    pub(crate) fn magnitude(&self) -> f64 {
+        f64::from(self.min.abs().max(self.max.abs()))
+    }
+}
+
+/// The ends of some data in the total order of IEEE 754, in which NaN lies beyond the infinities.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub min: f32,
+    pub max: f32,
+}
+
+impl Extent {
+    pub fn of(values: &[f32]) -> Self {
+        // Integer keys keep the order and let the loop vectorise.
+        let key = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+        let keys = bytemuck::cast_slice::<f32, i32>(values).iter().map(|&bits| key(bits));
+        let (min, max) = keys.fold((i32::MAX, i32::MIN), |(min, max), key| (min.min(key), max.max(key)));
+        let value = |end: i32| if values.is_empty() { 0.0 } else { bytemuck::cast(key(end)) };
+        Self { min: value(min), max: value(max) }
+    }
+
+    /// The largest absolute value, or infinity if any value is not finite.
+    pub fn magnitude(&self) -> f64 {
+        ValueRange::new(self.min, self.max).map_or(f64::INFINITY, |range| range.magnitude())
+    }
+
+    /// The range in which to store this data as fixed point.
+    pub fn fixed_range(&self, given: Option<ValueRange>) -> Result<ValueRange> {
+        let refuse = |message| Error::new(ErrorKind::NotFinite, message);
+        if self.min.is_nan() || self.max.is_nan() {
+            return Err(refuse("fixed point cannot hold NaN; replace it, or use float or rgba8 storage"));
+        }
+        given.or_else(|| ValueRange::new(self.min, self.max).ok()).ok_or_else(|| {
+            refuse("the data holds an infinity, so it gives no fixed-point range; give a range, or use float or rgba8 storage")
+        })
+    }
+}

@@ -1,0 +1,237 @@
+//! A variant fitted to one product: its panels' codings, its shader and its known answer.
+
+use std::rc::Rc;
+
+use super::{Method, Operand, Product, Variant};
+use crate::caps::Caps;
+use crate::format::{Cell, Coding, ValueRange};
+use crate::ops::remap::Arrangement;
+use crate::plan::{Name, Program, Trial};
+use crate::shader::{Shader, WORD_CODEC, glsl};
+
+/// Vectors in the uniform block, where the device has that many.
+const LONGEST_BLOCK: u32 = 4096;
+
+/// How a kernel on RGBA8 sums. The numbers are those of `glsl/ops/product_bytes.glsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sum {
+    Fixed = 0,
+    Finite = 1,
+    Wide = 2,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Kernel {
+    pub variant: Variant,
+    pub a: Coding,
+    pub b: Coding,
+    /// The coding of partial sums.
+    pub partial: Coding,
+    /// Whether the terms run along the rows of `B`'s panel, as they do in `A`'s.
+    pub b_transposed: bool,
+    /// Terms in one step.
+    pub terms: usize,
+    /// Vectors in the shader's `feed`.
+    pub feed_len: usize,
+    /// `None` on Float.
+    sum: Option<Sum>,
+    anchors: bool,
+}
+
+impl Kernel {
+    pub fn new(variant: Variant, product: &Product, caps: &Caps) -> Self {
+        let float = Self {
+            variant,
+            a: Coding::FLOAT,
+            b: Coding::FLOAT,
+            partial: Coding::FLOAT,
+            b_transposed: false,
+            terms: 4,
+            feed_len: 0,
+            sum: None,
+            anchors: false,
+        };
+        // Transposing `B` first pays only when many rows read it.
+        let b_transposed = match &product.b {
+            Operand::Packed(_) => product.dimensions.m < 512,
+            Operand::Matrix(b) => b.strides.row == 1 && product.dimensions.m < 64,
+        };
+        match variant.method {
+            Method::Rows { .. } => Self { b_transposed, ..float },
+            Method::Buffered { .. } => {
+                Self { b_transposed, feed_len: caps.uniform_block_vectors.min(LONGEST_BLOCK) as usize, ..float }
+            }
+            Method::Squares => Self { terms: 2, ..float },
+            Method::Uniforms { .. } => Self { feed_len: 4 * variant.unroll, ..float },
+            Method::Bytes { narrow } => {
+                let panel = |own: Coding| if own.cell.is_fixed() && !narrow { own } else { Coding::split(caps.half()) };
+                let (a, b) = (panel(product.a.data.coding), panel(product.b.coding()));
+                let sum = match (a.cell.is_fixed(), b.cell.is_fixed()) {
+                    (true, true) => Sum::Fixed,
+                    (false, false) if product.finite && !caps.half() => Sum::Finite,
+                    _ => Sum::Wide,
+                };
+                Self {
+                    a,
+                    b,
+                    partial: Coding::WORD,
+                    b_transposed: true,
+                    terms: if narrow || sum == Sum::Finite { 1 } else { 4 },
+                    sum: Some(sum),
+                    anchors: product.b.packed().is_some_and(|packed| packed.row_ranges.is_some()),
+                    ..float
+                }
+            }
+        }
+    }
+
+    pub fn targets(&self) -> usize {
+        match self.variant.method {
+            Method::Rows { targets } | Method::Buffered { targets, .. } => targets,
+            _ => 1,
+        }
+    }
+
+    /// Steps in one trip of the loop.
+    fn unroll(&self) -> usize {
+        // Steps of a single term are cheap, so twice as many fit.
+        let doubled = self.sum == Some(Sum::Finite) && self.variant.unroll > 1;
+        self.variant.unroll << u8::from(doubled)
+    }
+
+    /// Terms in one trip of the loop. Panels are padded to a multiple of it.
+    pub fn granule(&self) -> usize {
+        self.terms * self.unroll()
+    }
+
+    /// Results that one fragment computes.
+    pub fn results(&self) -> usize {
+        self.targets() * self.partial.cell.lanes()
+    }
+
+    /// The texels in which each target holds the sums for a block of the result, and their arrangement.
+    pub fn entry(&self, rows: usize, columns: usize) -> ([usize; 2], Arrangement) {
+        let band = rows.div_ceil(self.targets());
+        let across = columns.div_ceil(self.partial.cell.lanes());
+        match self.variant.method {
+            Method::Rows { .. } | Method::Bytes { .. } => ([across, band], Arrangement::Rows),
+            Method::Squares => ([columns.div_ceil(2), rows.div_ceil(2)], Arrangement::Squares),
+            Method::Buffered { width, .. } => {
+                let tall = across.div_ceil(width);
+                ([width, band * tall], Arrangement::FoldedRows([width, tall]))
+            }
+            Method::Uniforms { width } => {
+                let tall = rows.div_ceil(width);
+                ([width, across * tall], Arrangement::FoldedColumns([width, tall]))
+            }
+        }
+    }
+
+    /// The work of a fragment that sums `terms`, in the units of `Pass::cost`.
+    pub fn cost(&self, terms: usize) -> f64 {
+        let per_term = match self.sum {
+            None => 1.0 + self.targets() as f64 / 2.0,
+            Some(Sum::Fixed) => 2.0,
+            Some(Sum::Finite) => 5.0,
+            Some(Sum::Wide) => 8.0,
+        };
+        16.0 + per_term * terms as f64
+    }
+
+    /// The uniforms for summing `terms`, apart from `row_step`. `band` is `extent.z` in the shader.
+    pub fn uniforms(&self, terms: usize, band: usize) -> Vec<(Name, [f32; 4])> {
+        let steps = terms.next_multiple_of(self.granule()) / self.terms;
+        let extent = [steps as f32, terms as f32, band as f32, self.a.exponent() + self.b.exponent()];
+        let ranges = [("a_range", self.a), ("b_range", self.b)].into_iter().filter(|(_, coding)| coding.cell.is_fixed());
+        ranges.map(|(name, coding)| (name.into(), coding.range_uniform())).chain([("extent".into(), extent)]).collect()
+    }
+
+    /// Whether a slice of `terms` needs the shader that masks its padding.
+    pub fn is_ragged(&self, terms: usize) -> bool {
+        self.sum == Some(Sum::Fixed) && terms % self.granule() != 0
+    }
+
+    pub fn program(&self, caps: &Caps, ragged: bool) -> Rc<Program> {
+        let unroll = self.unroll();
+        let mut name = format!("product-{}", self.variant);
+        if let Some(sum) = self.sum {
+            name += &format!("-{sum:?}-{:?}-{:?}", self.a.cell, self.b.cell).to_lowercase();
+        }
+        let traits = [(self.b_transposed && self.sum.is_none(), "-transposed"), (self.anchors, "-anchors"), (ragged, "-ragged")];
+        name.extend(traits.iter().filter(|(on, _)| *on).map(|(_, text)| *text));
+
+        let mut shader = Shader::new(name)
+            .define("MULTIPLY_ADDS", self.granule() * self.results())
+            .flag("LOOPS", self.variant.looped)
+            .define("LOOP_BOUND", format!("{}.0", caps.side.max(1024)))
+            .define("UNROLL", unroll)
+            .repeat("EACH_UNROLLED", unroll)
+            .define("FEED_VECTORS", self.feed_len)
+            .pieces([glsl!("lib/cursor.glsl"), glsl!("ops/product_operands.glsl")]);
+        shader = match self.variant.method {
+            Method::Rows { targets } | Method::Buffered { targets, .. } => shader
+                .repeat("EACH_TARGET", targets)
+                .flag("A_IN_BUFFER", self.feed_len > 0)
+                .flag("B_TRANSPOSED", self.b_transposed)
+                .pieces([glsl!("ops/product_rows.glsl")]),
+            Method::Squares => shader.pieces([glsl!("ops/product_squares.glsl")]),
+            Method::Uniforms { .. } => shader.pieces([glsl!("ops/product_uniforms.glsl")]),
+            Method::Bytes { .. } => {
+                let loader = |coding: Coding| format!("{:?}_terms", coding.cell).to_lowercase();
+                shader
+                    .define("SUM", self.sum.map_or(0, |sum| sum as u8))
+                    .define("TERMS", self.terms)
+                    .define("A_TERMS", loader(self.a))
+                    .define("B_TERMS", loader(self.b))
+                    .flag("B_ANCHORS", self.anchors)
+                    .flag("RAGGED", ragged)
+                    .pieces(WORD_CODEC)
+                    .pieces([glsl!("codec/split.glsl"), glsl!("codec/fixed.glsl"), glsl!("ops/product_bytes.glsl")])
+            }
+        };
+        shader.targets = self.targets() as u32;
+        shader.instructions = self.instructions(caps);
+        shader.loop_iterations = if self.variant.looped { caps.side } else { 0 };
+        Program::new(shader, Some(self.trial(ragged)))
+    }
+
+    /// Fitted to what Mesa's etnaviv compiler makes of these shaders.
+    fn instructions(&self, caps: &Caps) -> u32 {
+        let power = if caps.workarounds.inexact_exp2 { 24 } else { 1 };
+        let splits = [self.a, self.b].iter().filter(|coding| coding.cell == Cell::Split).count();
+        let (fixed, step) = match self.sum {
+            None => (16, 12 + 6 * self.targets()),
+            Some(Sum::Fixed) => (72 + power, 20),
+            Some(Sum::Finite) => (72 + power, 28 + power),
+            Some(Sum::Wide) => (72 + power, 28 + power + self.terms * (power + 20 * splits)),
+        };
+        (fixed + step * self.unroll()) as u32
+    }
+
+    fn trial(&self, ragged: bool) -> Trial {
+        const A: f32 = 1.5;
+        const B: f32 = -0.75;
+        let known = |coding: Coding| {
+            if coding.cell.is_fixed() { Coding::new(coding.cell, ValueRange::around_zero(2.0)) } else { coding }
+        };
+        let kernel = Self { a: known(self.a), b: known(self.b), ..self.clone() };
+        let terms = self.granule() * if self.variant.looped { 2 } else { 1 } - usize::from(ragged);
+        let expected = A * B * terms as f32;
+        let [anchor_high, anchor_low, ..] = kernel.b.range_uniform();
+        let anchor = f32::from_le_bytes([anchor_low as u8, anchor_high as u8, 0, 0]);
+        let tolerance = if self.a.cell.is_fixed() || self.b.cell.is_fixed() { 0.02 } else { 0.0 };
+        let mut trial = Trial::expecting(self.partial, expected, tolerance * expected.abs())
+            .texture("a", kernel.a, A)
+            .texture("b", kernel.b, B)
+            .texture("anchors", Coding::WORD, anchor)
+            .uniform("anchors_origin", [0.0; 4])
+            .uniform("row_step", [0.0; 4]);
+        trial.uniforms.extend(kernel.uniforms(terms, 1));
+        trial.feed = match self.variant.method {
+            Method::Buffered { .. } => Some(([A; 4], self.feed_len, true)),
+            Method::Uniforms { .. } => Some(([B; 4], self.feed_len, false)),
+            _ => None,
+        };
+        trial
+    }
+}

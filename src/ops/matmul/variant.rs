@@ -1,0 +1,197 @@
+//! The members of the shader family, and the order in which to try them.
+
+use super::{Operand, Product};
+use crate::caps::{Caps, Family};
+use crate::format::Cell;
+
+/// Below this many rows, the many small draws of [`Method::Uniforms`] cost more than they save.
+const UNIFORMS_MIN_ROWS: usize = 1024;
+/// Uniform vectors that the kernel needs besides its feed.
+const RESERVED_UNIFORMS: u32 = 16;
+
+/// The block that a fragment computes, and where its operands come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(tag = "method", rename_all = "kebab-case"))]
+pub(crate) enum Method {
+    /// Four columns of `targets` rows, both operands from textures.
+    Rows { targets: usize },
+    /// The same with `A` in a uniform buffer. A draw's row of fragments is folded to `width`.
+    Buffered { targets: usize, width: usize },
+    /// A 2×2 block.
+    Squares,
+    /// Four columns of one row, with `B` in uniforms and chunks added by blending.
+    Uniforms { width: usize },
+    /// One result on RGBA8. Unless `narrow`, a step takes four terms where that helps.
+    Bytes { narrow: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Variant {
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub method: Method,
+    /// Steps written out in the loop's body: a power of two.
+    pub unroll: usize,
+    pub looped: bool,
+}
+
+/// Products that one tuned variant serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+pub(crate) enum Class {
+    Float,
+    /// A dense layer whose weights can feed uniforms.
+    FloatLayer,
+    /// IEEE 754 operands on RGBA8.
+    Rgba8,
+    Fixed16,
+    Unorm8,
+}
+
+impl Class {
+    pub fn of(product: &Product, caps: &Caps) -> Self {
+        if caps.float_targets && !product.b.needs_bytes() {
+            let feeds = product.b.packed().is_some_and(|packed| packed.host_columns.is_some());
+            return if feeds { Self::FloatLayer } else { Self::Float };
+        }
+        match [product.a.data.coding.cell, product.b.coding().cell] {
+            [Cell::Unorm8, Cell::Unorm8] => Self::Unorm8,
+            [a, b] if a.is_fixed() && b.is_fixed() => Self::Fixed16,
+            _ => Self::Rgba8,
+        }
+    }
+
+    fn is_float(self) -> bool {
+        matches!(self, Self::Float | Self::FloatLayer)
+    }
+}
+
+impl Variant {
+    const fn new(method: Method, unroll: usize) -> Self {
+        Self { method, unroll, looped: !matches!(method, Method::Uniforms { .. }) }
+    }
+
+    const fn unlooped(self) -> Self {
+        Self { looped: false, ..self }
+    }
+
+    /// Whether a dense layer should keep its weights on the host too, to feed uniforms.
+    pub fn feeds_uniforms(caps: &Caps) -> bool {
+        caps.float_blending && caps.draw_buffers < 4 && Self::longest_feed(caps) >= 32
+    }
+
+    /// Steps of four terms whose weights fit the uniforms.
+    fn longest_feed(caps: &Caps) -> usize {
+        let steps = (caps.uniform_vectors.saturating_sub(RESERVED_UNIFORMS) / 4).min(caps.side / 4);
+        steps.checked_ilog2().map_or(0, |bits| (1 << bits).min(super::weights::FEED_PADDING / 4))
+    }
+
+    /// What to try for `product`: the fastest first, then ever smaller shaders.
+    pub fn ladder(product: &Product, caps: &Caps, tuned: Option<Self>) -> Vec<Self> {
+        let class = Class::of(product, caps);
+        let mut ladder = Vec::from_iter(tuned);
+        if class.is_float() {
+            let targets = if caps.draw_buffers >= 8 { 8 } else { 4 };
+            // Elsewhere, staging a buffer from a texture may stall; `Device::tune` finds out.
+            if caps.family == Family::Nvidia {
+                ladder.push(Self::new(Method::Buffered { targets, width: 16 }, 2));
+                ladder.push(Self::new(Method::Uniforms { width: 32 }, Self::longest_feed(caps).min(64)));
+            }
+            let one_row = Self::new(Method::Rows { targets: 1 }, 1);
+            ladder.extend([
+                Self::new(Method::Rows { targets }, 1),
+                Self::new(Method::Rows { targets: 4 }, 1),
+                Self::new(Method::Squares, if caps.family == Family::Software { 2 } else { 8 }),
+                Self { unroll: if caps.family == Family::Software { 1 } else { 4 }, ..one_row },
+                one_row,
+                one_row.unlooped(),
+            ]);
+        }
+        let (bytes, narrow) = (Method::Bytes { narrow: false }, Method::Bytes { narrow: true });
+        // Small chips have few registers, and gain nothing from a longer body.
+        if caps.family == Family::Nvidia && !caps.half() && caps.instructions.is_none() && !caps.workarounds.inexact_exp2 {
+            ladder.push(Self::new(bytes, 4));
+        }
+        ladder.extend([Self::new(bytes, 1), Self::new(narrow, 1)]);
+        ladder.extend([Self::new(bytes, 4), Self::new(bytes, 1), Self::new(narrow, 1)].map(Self::unlooped));
+        ladder.retain(|variant| variant.runs_on(caps) && variant.suits(product, class));
+        ladder.dedup();
+        ladder
+    }
+
+    /// Every variant worth timing for `class`.
+    pub fn candidates(class: Class, caps: &Caps) -> Vec<Self> {
+        let mut all = Vec::new();
+        let mut add = |method, unrolls: &[usize]| all.extend(unrolls.iter().map(|&unroll| Self::new(method, unroll)));
+        match class {
+            Class::Float => {
+                for targets in [8, 4] {
+                    add(Method::Rows { targets }, &[1, 2]);
+                }
+                add(Method::Squares, &[2, 4, 8]);
+                for width in [16, 32, 128] {
+                    add(Method::Buffered { targets: 8, width }, &[1, 2, 4]);
+                }
+            }
+            Class::FloatLayer => {
+                add(Method::Squares, &[2, 8]);
+                for width in [32, 64] {
+                    add(Method::Uniforms { width }, &[32, 64, 128]);
+                }
+            }
+            _ => add(Method::Bytes { narrow: false }, &[1, 2, 4]),
+        }
+        all.retain(|variant| variant.runs_on(caps));
+        all
+    }
+
+    /// Also guards against nonsense from a tuning cache.
+    pub fn runs_on(&self, caps: &Caps) -> bool {
+        let has_targets = |targets: usize| [1, 4, 8].contains(&targets) && targets <= caps.draw_buffers as usize;
+        let folds = |width: usize| width.is_power_of_two() && width <= caps.side as usize;
+        let (possible, longest) = match self.method {
+            Method::Rows { targets } => (has_targets(targets), 4),
+            Method::Buffered { targets, width } => {
+                let buffers = caps.uniform_block_vectors >= 1024 && caps.pixel_buffers && caps.side >= 1024;
+                (has_targets(targets) && folds(width) && width >= 16 && buffers && self.looped, 4)
+            }
+            Method::Squares => (true, 8),
+            Method::Uniforms { width } => (caps.float_blending && folds(width) && !self.looped, Self::longest_feed(caps)),
+            Method::Bytes { .. } => (true, 4),
+        };
+        possible
+            && (caps.float_targets || matches!(self.method, Method::Bytes { .. }))
+            && (caps.loops() || !self.looped)
+            && self.unroll.is_power_of_two()
+            && self.unroll <= longest
+    }
+
+    fn suits(&self, product: &Product, class: Class) -> bool {
+        let super::Dimensions { m, k, n, .. } = product.dimensions;
+        let packed = matches!(product.b, Operand::Packed(_));
+        match self.method {
+            Method::Bytes { narrow } => !(narrow && product.b.needs_bytes() && product.b.coding().cell.is_fixed()),
+            _ if !class.is_float() => false,
+            Method::Rows { targets } => m >= targets,
+            Method::Buffered { .. } => m >= 32 && k >= 256 && n >= 1024,
+            // Repacking a layer's weights pays only for a batch.
+            Method::Squares => m >= if packed { 64 } else { 4 },
+            Method::Uniforms { .. } => class == Class::FloatLayer && m >= UNIFORMS_MIN_ROWS && k >= 4 * self.unroll,
+        }
+    }
+}
+
+impl std::fmt::Display for Variant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.method {
+            Method::Rows { targets } => write!(f, "rows{targets}"),
+            Method::Buffered { targets, width } => write!(f, "buffered{targets}-w{width}"),
+            Method::Squares => write!(f, "squares"),
+            Method::Uniforms { width } => write!(f, "uniforms-w{width}"),
+            Method::Bytes { narrow } => write!(f, "{}", if narrow { "narrow" } else { "bytes" }),
+        }?;
+        write!(f, "-{}{}", if self.looped { "loop" } else { "flat" }, self.unroll)
+    }
+}

@@ -1,0 +1,122 @@
+//! Packs a dense layer's weights on the host, once, into the form that its kernel reads in place.
+
+use crate::caps::Caps;
+use crate::error::try_zeroed;
+use crate::format::{Cell, Coding, Extent, Layout, Storage, ValueRange};
+use crate::{Error, ErrorKind, Result};
+
+/// Terms are padded to a multiple of this: the longest trip of a kernel's loop.
+const TERM_PADDING: usize = 16;
+/// The same for the weights that feed uniforms.
+pub(crate) const FEED_PADDING: usize = 512;
+
+/// One row in fixed point: `value = (code - anchor) * step`. Zero is always a code, so it pads exactly.
+#[derive(Clone, Copy, Debug)]
+struct RowRange {
+    anchor: f64,
+    step: f32,
+}
+
+impl RowRange {
+    fn of(row: &[f32], cell: Cell) -> Result<Self> {
+        let range = Extent::of(row).fixed_range(None).map_err(|_| {
+            Error::new(ErrorKind::NotFinite, "fixed-point weights must be finite; replace NaN and Inf, or use float or rgba8 storage")
+        })?;
+        let (min, max) = (f64::from(range.min().min(0.0)), f64::from(range.max().max(0.0)));
+        // One code is spare, since moving the anchor onto a code shifts the ends.
+        let step = (((max - min) / (cell.last_code() - 1.0)) as f32).max(f32::MIN_POSITIVE);
+        Ok(Self { anchor: (-min / f64::from(step)).ceil(), step })
+    }
+
+    fn code(&self, value: f32) -> f32 {
+        ((f64::from(value) / f64::from(self.step)).round() + self.anchor) as f32
+    }
+}
+
+/// A matrix of `outputs` rows, about to be packed.
+pub(crate) struct Weights<'a> {
+    values: &'a [f32],
+    inputs: usize,
+    cell: Cell,
+    /// Empty unless the cell is fixed point.
+    ranges: Vec<RowRange>,
+}
+
+impl<'a> Weights<'a> {
+    /// Neither `values` nor a row is empty.
+    pub fn new(values: &'a [f32], inputs: usize, storage: Storage) -> Result<Self> {
+        let cell = Cell::of(storage);
+        let fixed_rows = values.chunks(inputs).filter(|_| cell.is_fixed());
+        let ranges = fixed_rows.map(|row| RowRange::of(row, cell)).collect::<Result<_>>()?;
+        Ok(Self { values, inputs, cell, ranges })
+    }
+
+    /// In fixed point, a cell's value is its code, and the row's anchor and gain do the rest.
+    pub fn coding(&self, caps: &Caps) -> Coding {
+        match self.cell {
+            Cell::Word => Coding::split(caps.half()),
+            Cell::Float => Coding::FLOAT,
+            cell => Coding::new(cell, ValueRange::from_zero(cell.last_code() as f32)),
+        }
+    }
+
+    /// A bound on the sum of a row's absolute values, as stored. Infinite if a weight is not finite.
+    pub fn largest_row_sum(&self) -> f64 {
+        let sum = |row: &[f32]| row.iter().map(|&value| f64::from(value.abs())).sum::<f64>();
+        let slack = self.ranges.iter().map(|range| f64::from(range.step)).fold(0.0, f64::max) * self.inputs as f64;
+        let sums = self.values.chunks(self.inputs).map(sum);
+        sums.fold(0.0, |most: f64, sum| if sum.is_nan() { f64::INFINITY } else { most.max(sum) }) + slack
+    }
+
+    /// The layout and cells of each run of `caps.side` terms.
+    pub fn sections(&self, caps: &Caps) -> impl Iterator<Item = Result<(Layout, Vec<u8>)>> {
+        let (side, coding) = (caps.side as usize, self.coding(caps));
+        let power_of_two = caps.workarounds.power_of_two_textures;
+        (0..self.inputs).step_by(side).map(move |first| {
+            let terms = side.min(self.inputs - first);
+            let padded = terms.next_multiple_of(TERM_PADDING);
+            let pitch = if power_of_two { padded.next_power_of_two() } else { padded };
+            let layout = Layout { len: self.values.len() / self.inputs * pitch, pitch, tile_rows: side };
+            let mut cells = try_zeroed::<u8>(layout.len.saturating_mul(coding.cell.size()))?;
+            let mut padded_row = vec![0.0; pitch];
+            let rows = self.values.chunks(self.inputs).zip(cells.chunks_mut(pitch * coding.cell.size()));
+            for (index, (row, cells)) in rows.enumerate() {
+                padded_row[..terms].copy_from_slice(&row[first..first + terms]);
+                padded_row[terms..].fill(0.0);
+                if let Some(range) = self.ranges.get(index) {
+                    padded_row.iter_mut().for_each(|value| *value = range.code(*value));
+                }
+                coding.encode(&padded_row, cells);
+            }
+            Ok((layout, cells))
+        })
+    }
+
+    /// Each row's anchor, as the low and high byte of a word, and its gain. `None` unless fixed point.
+    pub fn row_ranges(&self) -> Option<(Vec<u32>, Vec<f32>)> {
+        let shift = if self.cell == Cell::Unorm8 { 8 } else { 0 };
+        self.cell.is_fixed().then(|| self.ranges.iter().map(|range| ((range.anchor as u32) << shift, range.step)).unzip())
+    }
+
+    /// For each four rows, their weights term by term.
+    pub fn host_columns(&self) -> Result<Vec<[f32; 4]>> {
+        let stride = self.inputs.next_multiple_of(FEED_PADDING);
+        let mut columns = try_zeroed::<[f32; 4]>((self.values.len() / self.inputs).div_ceil(4).saturating_mul(stride))?;
+        for (index, row) in self.values.chunks(self.inputs).enumerate() {
+            for (vector, &value) in columns[index / 4 * stride..].iter_mut().zip(row) {
+                vector[index % 4] = value;
+            }
+        }
+        Ok(columns)
+    }
+
+    /// The weights after rounding to their storage, for the CPU device.
+    pub fn as_stored(&self) -> Result<Vec<f32>> {
+        let mut stored = try_zeroed(self.values.len())?;
+        stored.copy_from_slice(self.values);
+        for (row, range) in stored.chunks_mut(self.inputs).zip(&self.ranges) {
+            row.iter_mut().for_each(|value| *value = (range.code(*value) - range.anchor as f32) * range.step);
+        }
+        Ok(stored)
+    }
+}

@@ -1,0 +1,291 @@
+//! Moves elements between layouts and storages. Every copy, transpose, packing and unpacking is one.
+//!
+//! A rectangle of the target reads the source at `first + x * strides[0] + y * strides[1]`. The host
+//! cuts it into patches that each read one tile and whose arithmetic the device does exactly, so the
+//! shader needs no wide integers, no `discard` and one sampler.
+
+mod program;
+
+use std::collections::BTreeMap;
+
+use super::Activation;
+use crate::caps::Caps;
+use crate::format::{Cell, Coding, Layout};
+use crate::plan::{Grid, Pass, Patch, Plan, Slot};
+
+/// How elements, counted in columns and rows, lie in the texels of a scratch texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arrangement {
+    Rows,
+    /// A 2×2 block in each Float texel.
+    Squares,
+    /// Each row of texels is folded into a block of this size.
+    FoldedRows([usize; 2]),
+    /// Each column of texels is folded into a block of this size.
+    FoldedColumns([usize; 2]),
+}
+
+/// A texture in rows, read from the texel `origin` on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Side {
+    pub slot: Slot,
+    pub origin: [usize; 2],
+}
+
+/// The end of a product: `activation(alpha * value * gain + beta * addend)`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Finish {
+    pub alpha: f32,
+    pub gain: Option<Side>,
+    pub addend: Option<(f32, Side)>,
+    pub activation: Activation,
+}
+
+impl Finish {
+    pub const NONE: Self = Self { alpha: 1.0, gain: None, addend: None, activation: Activation::None };
+
+    fn changes_values(&self) -> bool {
+        self.alpha != 1.0 || self.gain.is_some() || self.addend.is_some() || self.activation != Activation::None
+    }
+}
+
+/// Everything about a remap that shapes its shader or its uniforms.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Conversion {
+    pub source: Coding,
+    pub source_arrangement: Arrangement,
+    pub target: Coding,
+    pub target_in_squares: bool,
+    pub finish: Finish,
+    /// Writes one lane a draw, for the smallest shader.
+    pub small: bool,
+}
+
+impl Conversion {
+    pub fn new(source: Coding, target: Coding, small: bool) -> Self {
+        Self {
+            source,
+            source_arrangement: Arrangement::Rows,
+            target,
+            target_in_squares: false,
+            finish: Finish::NONE,
+            small,
+        }
+    }
+
+    fn converts(&self) -> bool {
+        self.source != self.target || self.finish.changes_values()
+    }
+
+    /// The columns and rows of elements in a target texel.
+    fn block(&self) -> [usize; 2] {
+        if self.target_in_squares { [2, 2] } else { [self.target.cell.lanes(), 1] }
+    }
+
+    /// Four fixed-point encoders in one shader would outgrow small chips.
+    fn lane_by_lane(&self) -> bool {
+        self.small || (self.converts() && self.target.cell.is_fixed())
+    }
+}
+
+/// Part of a target in elements, and where its source starts.
+#[derive(Clone, Copy)]
+struct Region {
+    at: [usize; 2],
+    size: [usize; 2],
+    first: usize,
+}
+
+/// What the patches of one pass have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct PassKey {
+    target: usize,
+    source_tile: usize,
+    strides: [usize; 2],
+    whole_texels: bool,
+    /// The places written in each texel: from the first up to the second.
+    places: [[usize; 2]; 2],
+}
+
+pub(crate) struct Remap<'a> {
+    caps: &'a Caps,
+    source: &'a Grid,
+    conversion: Conversion,
+    passes: BTreeMap<PassKey, Vec<Patch>>,
+}
+
+impl<'a> Remap<'a> {
+    pub fn new(caps: &'a Caps, source: &'a Grid, conversion: Conversion) -> Self {
+        Self { caps, source, conversion, passes: BTreeMap::new() }
+    }
+
+    /// Fills `size` elements of `target` from `at` on.
+    pub fn rectangle(&mut self, target: Slot, at: [usize; 2], size: [usize; 2], first: usize, strides: [usize; 2]) {
+        if size[0] > 0 && size[1] > 0 {
+            self.split(target, Region { at, size, first }, strides);
+        }
+    }
+
+    /// Fills a run of a grid's elements from every `stride`-th source element.
+    pub fn run(&mut self, target: &Grid, run: std::ops::Range<usize>, first: usize, stride: usize) {
+        for part in target.layout.rectangles(run.clone()) {
+            let first = first + (part.first - run.start) * stride;
+            let strides = [stride, stride * target.layout.pitch];
+            self.rectangle(target.tiles[part.tile], part.at, part.size, first, strides);
+        }
+    }
+
+    /// Fills a block of `size` columns and rows of a matrix with rows of `row_len`, which starts at
+    /// element `start` of `target`. The source's rows follow each other from `first` on.
+    pub fn block(&mut self, target: &Grid, start: usize, row_len: usize, size: [usize; 2], first: usize) {
+        let [columns, rows] = size;
+        let layout = target.layout;
+        if columns == row_len {
+            return self.run(target, start..start + rows * columns, first, 1);
+        }
+        let mut row = 0;
+        while row < rows {
+            let index = start + row * row_len;
+            let (tile, at) = layout.locate(index);
+            if row_len == layout.pitch && at[0] + columns <= row_len {
+                let count = (rows - row).min(layout.tile_rows - at[1]);
+                self.rectangle(target.tiles[tile], at, [columns, count], first + row * columns, [1, columns]);
+                row += count;
+            } else {
+                self.run(target, index..index + columns, first + row * columns, 1);
+                row += 1;
+            }
+        }
+    }
+
+    /// The largest column that `divide` takes back into a row exactly.
+    fn longest_reach(&self) -> usize {
+        let pitch = self.source.layout.pitch;
+        match (self.caps.half(), pitch.is_power_of_two()) {
+            (false, _) => 1 << 21,
+            (true, true) => 2047,
+            (true, false) => (1023 + pitch).min(2040),
+        }
+    }
+
+    fn split(&mut self, target: Slot, region: Region, strides: [usize; 2]) {
+        let Layout { pitch, .. } = self.source.layout;
+        let tile_len = self.source.layout.tile_len();
+        let spans = [0, 1].map(|axis| (region.size[axis] - 1) * strides[axis]);
+        let reaches = [0, 1].map(|axis| (region.size[axis] - 1) * (strides[axis] % pitch));
+        let culprits = if region.first % tile_len + spans[0] + spans[1] >= tile_len {
+            spans
+        } else if region.first % pitch + reaches[0] + reaches[1] > self.longest_reach() {
+            reaches
+        } else {
+            return self.add_texels(target, region, strides);
+        };
+        let axis = usize::from(culprits[1] >= culprits[0]);
+        let half = region.size[axis] / 2;
+        // A cut between texels saves the draws with colour masks.
+        let aligned = (region.at[axis] + half).next_multiple_of(self.conversion.block()[axis]) - region.at[axis];
+        let cut = if aligned < region.size[axis] { aligned } else { half };
+        let (mut before, mut after) = (region, region);
+        before.size[axis] = cut;
+        after.size[axis] -= cut;
+        after.at[axis] += cut;
+        after.first += cut * strides[axis];
+        self.split(target, before, strides);
+        self.split(target, after, strides);
+    }
+
+    /// Turns elements into texels: those written whole, and those at the edges written through a mask.
+    fn add_texels(&mut self, target: Slot, region: Region, strides: [usize; 2]) {
+        let block = self.conversion.block();
+        let zones = |axis: usize| {
+            let elements = region.at[axis]..region.at[axis] + region.size[axis];
+            zones(elements, block[axis], self.conversion.lane_by_lane())
+        };
+        let (across, down) = (zones(0), zones(1));
+        for (x, y) in across.iter().flat_map(|x| down.iter().map(move |y| (x, y))) {
+            let skipped = |zone: &Zone, axis: usize| zone.texel * block[axis] + zone.places[0] - region.at[axis];
+            let first = region.first + skipped(x, 0) * strides[0] + skipped(y, 1) * strides[1];
+            let (source_tile, [column, row]) = self.source.layout.locate(first);
+            let key = PassKey {
+                target: target.0,
+                source_tile,
+                strides,
+                whole_texels: x.places[0] == 0 && self.reads_whole_texels(column, strides),
+                places: [[x.places[0], y.places[0]], [x.places[1], y.places[1]]],
+            };
+            let patch = Patch::new([x.texel, y.texel], [x.texels, y.texels], [column, row, 0, 0]);
+            self.passes.entry(key).or_default().push(patch);
+        }
+    }
+
+    /// Whether each target texel comes from one source texel, lane for lane.
+    fn reads_whole_texels(&self, column: usize, strides: [usize; 2]) -> bool {
+        let conversion = &self.conversion;
+        let lanes = conversion.source.cell.lanes();
+        conversion.source.cell == conversion.target.cell
+            && (conversion.source.cell == Cell::Float || !conversion.converts())
+            && !(conversion.lane_by_lane() || conversion.target_in_squares || lanes == 1)
+            && matches!(conversion.source_arrangement, Arrangement::Rows | Arrangement::FoldedRows(_))
+            && strides[0] == 1
+            && [column, strides[1], self.source.layout.pitch].iter().all(|n| n % lanes == 0)
+    }
+
+    pub fn emit(self, plan: &mut Plan) {
+        let conversion = &self.conversion;
+        let pitch = self.source.layout.pitch;
+        let mut programs = [None, None];
+        for (key, patches) in self.passes {
+            let program = programs[usize::from(key.whole_texels)]
+                .get_or_insert_with(|| program::program(conversion, self.caps, key.whole_texels));
+            // A stride longer than a tile is never taken, but must stay finite in fp16.
+            let [x, y] = key.strides.map(|stride| [stride % pitch, (stride / pitch).min(self.caps.side as usize)]);
+            let [first, end] = key.places;
+            let mut pass = Pass::new(program, Slot(key.target), f64::from(program.shader.instructions) / 8.0)
+                .texture("source", self.source.tiles[key.source_tile])
+                .uniform("strides", [x[0], x[1], y[0], y[1]].map(|n| n as f32))
+                .uniform("frame", [pitch as f32, 1.0 / pitch as f32, first[0] as f32, first[1] as f32])
+                .patches(patches);
+            pass.uniforms.extend(program::uniforms(conversion, self.caps));
+            pass.textures.extend(conversion.finish.gain.map(|side| ("gain".into(), side.slot)));
+            pass.textures.extend(conversion.finish.addend.map(|(_, side)| ("addend".into(), side.slot)));
+            pass.channels = channel_mask(conversion.block(), first, end);
+            plan.draw(pass);
+        }
+    }
+}
+
+/// Texels along one axis in which the same places are written.
+struct Zone {
+    texel: usize,
+    texels: usize,
+    places: [usize; 2],
+}
+
+fn zones(elements: std::ops::Range<usize>, block: usize, one_place_each: bool) -> Vec<Zone> {
+    let (start, end) = (elements.start, elements.end);
+    let mut zones = Vec::new();
+    if one_place_each {
+        for first in start..end.min(start + block) {
+            let place = first % block;
+            zones.push(Zone { texel: first / block, texels: (end - first).div_ceil(block), places: [place, place + 1] });
+        }
+        return zones;
+    }
+    let mut first = start;
+    while first < end {
+        let (place, left) = (first % block, end - first);
+        let (texels, last) = if place == 0 && left >= block { (left / block, block) } else { (1, block.min(place + left)) };
+        zones.push(Zone { texel: first / block, texels, places: [place, last] });
+        first += texels * (last - place);
+    }
+    zones
+}
+
+fn channel_mask(block: [usize; 2], first: [usize; 2], end: [usize; 2]) -> u8 {
+    let channels_in_lane = 4 / (block[0] * block[1]);
+    let written = |channel: &usize| {
+        let lane = channel / channels_in_lane;
+        (first[0]..end[0]).contains(&(lane % block[0])) && (first[1]..end[1]).contains(&(lane / block[0]))
+    };
+    (0..4).filter(written).map(|channel| 1 << channel).sum()
+}

@@ -1,0 +1,100 @@
+//! One shader run over some rectangles of its targets.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::{Program, Slot};
+
+pub(crate) type Name = Cow<'static, str>;
+
+/// A colour mask that writes everything. Bit 0 is red.
+pub(crate) const ALL_CHANNELS: u8 = 0b1111;
+
+/// A rectangle of texels, with the four whole numbers that its fragments get from `patch_params()`.
+///
+/// The parameters must be below the device's texture side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Patch {
+    pub at: [u32; 2],
+    pub size: [u32; 2],
+    pub params: [u32; 4],
+}
+
+impl Patch {
+    pub fn new(at: [usize; 2], size: [usize; 2], params: [usize; 4]) -> Self {
+        Self { at: at.map(|n| n as u32), size: size.map(|n| n as u32), params: params.map(|n| n as u32) }
+    }
+
+    pub fn texels(&self) -> f64 {
+        f64::from(self.size[0]) * f64::from(self.size[1])
+    }
+}
+
+/// Fills the shader's `feed` array anew for each patch. Offsets and lengths count vectors.
+#[derive(Clone, Debug)]
+pub(crate) enum Feed {
+    None,
+    /// Patch `i` sees a buffer from vector `i * stride`, through the block `feed_block`.
+    Buffer { slot: Slot, stride: usize, len: usize },
+    /// Patch `i` sees `data` from vector `offset + i * stride`, as plain uniforms.
+    Host { data: Rc<Vec<[f32; 4]>>, offset: usize, stride: usize, len: usize },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pass {
+    pub program: Rc<Program>,
+    /// A sampler called `x` also gets the inverse of its size, in `uniform vec2 x_texel`.
+    pub textures: Vec<(Name, Slot)>,
+    pub uniforms: Vec<(Name, [f32; 4])>,
+    pub feed: Feed,
+    pub targets: Vec<Slot>,
+    pub channels: u8,
+    /// Whether results are added to what the target holds.
+    pub blend: bool,
+    pub patches: Vec<Patch>,
+    /// The work in one fragment, counted in texture fetches or their like in arithmetic.
+    pub cost: f64,
+}
+
+impl Pass {
+    pub fn new(program: &Rc<Program>, target: Slot, cost: f64) -> Self {
+        Self {
+            program: Rc::clone(program),
+            textures: Vec::new(),
+            uniforms: Vec::new(),
+            feed: Feed::None,
+            targets: vec![target],
+            channels: ALL_CHANNELS,
+            blend: false,
+            patches: Vec::new(),
+            cost,
+        }
+    }
+
+    pub fn texture(mut self, name: impl Into<Name>, slot: Slot) -> Self {
+        self.textures.push((name.into(), slot));
+        self
+    }
+
+    pub fn uniform(mut self, name: impl Into<Name>, value: [f32; 4]) -> Self {
+        self.uniforms.push((name.into(), value));
+        self
+    }
+
+    pub fn patches(mut self, patches: impl IntoIterator<Item = Patch>) -> Self {
+        self.patches.extend(patches);
+        self
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        let buffer = match self.feed {
+            Feed::Buffer { slot, .. } => Some(slot),
+            _ => None,
+        };
+        self.textures.iter().map(|(_, slot)| *slot).chain(buffer).chain(self.targets.iter().copied())
+    }
+
+    pub fn work(&self) -> f64 {
+        self.cost * self.patches.iter().map(Patch::texels).sum::<f64>()
+    }
+}

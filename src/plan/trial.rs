@@ -1,0 +1,64 @@
+//! A shader together with the known answer that it must give before it is trusted.
+
+use std::rc::Rc;
+
+use super::Name;
+use crate::format::{Coding, TexelType};
+use crate::shader::Shader;
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub shader: Shader,
+    pub key: String,
+    /// `None` only for shaders whose caller checks their result itself.
+    pub trial: Option<Trial>,
+}
+
+impl Program {
+    pub fn new(shader: Shader, trial: Option<Trial>) -> Rc<Self> {
+        Rc::new(Self { key: shader.key(), shader, trial })
+    }
+}
+
+/// One draw of one texel, from small textures that hold the same texel everywhere. Some drivers drop a shader that is too big,
+/// or compile it wrongly, with no GL error; only a result shows that.
+#[derive(Clone, Debug)]
+pub(crate) struct Trial {
+    pub textures: Vec<(Name, TexelType, Vec<u8>)>,
+    pub uniforms: Vec<(Name, [f32; 4])>,
+    /// Every vector of the shader's `feed`, its length, and whether it comes from a buffer.
+    pub feed: Option<([f32; 4], usize, bool)>,
+    pub params: [u32; 4],
+    /// How to read the first element of each target. The expected value must not be that of a cleared texel.
+    pub output: Coding,
+    pub expected: f32,
+    pub tolerance: f32,
+}
+
+impl Trial {
+    pub fn expecting(output: Coding, expected: f32, tolerance: f32) -> Self {
+        Self { textures: Vec::new(), uniforms: Vec::new(), feed: None, params: [0; 4], output, expected, tolerance }
+    }
+
+    /// Adds a texture with `value` in every lane.
+    pub fn texture(mut self, name: impl Into<Name>, coding: Coding, value: f32) -> Self {
+        let texel = coding.cell.texel_type();
+        let mut bytes = vec![0; texel.size()];
+        coding.encode(&[value; 4][..coding.cell.lanes()], &mut bytes);
+        self.textures.push((name.into(), texel, bytes));
+        self
+    }
+
+    pub fn uniform(mut self, name: impl Into<Name>, value: [f32; 4]) -> Self {
+        self.uniforms.push((name.into(), value));
+        self
+    }
+
+    /// The wrong answer in `texel`, if it is one.
+    pub fn mistake(&self, texel: &[u8]) -> Option<f32> {
+        let mut found = [0.0];
+        self.output.decode(&texel[..self.output.cell.size()], &mut found);
+        let right = found[0].to_bits() == self.expected.to_bits() || (found[0] - self.expected).abs() <= self.tolerance;
+        (!right).then_some(found[0])
+    }
+}
