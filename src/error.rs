@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Io,
     /// A worker or handle was already closed.
     Closed,
+    /// A kernel's source has a mistake. The message gives its line and column, and an excerpt.
+    Compile,
 }
 
 /// An error, whose message names the cause and the remedy.
@@ -85,9 +87,6 @@ impl Error {
 /// A vector of zeros, or an error where `vec!` would abort.
 pub(crate) fn try_zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::allocation::try_zeroed_vec(len).map_err(|()| {
-        Error::new(
-            ErrorKind::OutOfMemory,
-            format!("the host has no room for {len} elements; use smaller arrays"),
-        )
+        Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements; use smaller arrays"))
     })
 }

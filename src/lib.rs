@@ -1,1 +1,45 @@
 //! Computes on OpenGL ES 2.0 GPUs and any desktop GL, with the error stated.
+//!
+//! Open a [`Device`], upload [`Tensor`]s, and compute. Results stay on the GPU until they are read.
+//!
+//! ```
+//! let gpu = glesium::Device::new()?;
+//! let a = gpu.tensor([2, 3], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+//! let b = gpu.tensor([3, 1], &[1.0, 0.0, -1.0])?;
+//! assert_eq!(a.matmul(&b)?.to_vec::<f32>()?, [-2.0, -2.0]);
+//! # Ok::<(), glesium::Error>(())
+//! ```
+//!
+//! Every device is measured when it opens. [`Device::info`] gives the precision that it really has, and
+//! [`Tensor::matmul_error_bound`] the error that follows from it.
+
+mod caps;
+mod context;
+mod device;
+mod error;
+#[cfg(any(feature = "capi", feature = "jni"))]
+mod ffi;
+mod format;
+mod gl;
+#[cfg(feature = "kernel")]
+mod kernel;
+mod names;
+mod ops;
+mod plan;
+mod selftest;
+mod shader;
+mod tensor;
+mod worker;
+
+pub use caps::{Precision, Profile, Rounding};
+pub use context::{Adapter, Backend};
+pub use device::{CancelToken, Device, DeviceBuilder, DeviceInfo, MemoryUse, ShaderSource};
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Element, ElementType, Format, MAX_ELEMENTS, MAX_RANK, Storage, ValueRange};
+pub use ops::Activation;
+pub use ops::matmul::ErrorBound;
+pub use selftest::{SelfTestCheck, SelfTestReport};
+pub use tensor::{Linear, LinearBuilder, MatmulOptions, Readback, Tensor, TuneReport, TunedClass};
+#[cfg(feature = "kernel")]
+pub use {kernel::*, tensor::kernel::*};
+pub use {tensor::host_texture::*, worker::*};

@@ -1,7 +1,7 @@
 // Measures the fragment unit. Texel n of a 16x16 target tries things with 2^n and 2^-n, and
 // answers in flags that `device/probe.rs` reads. All inputs are uniforms, so nothing is folded.
-uniform sampler2D counting; // texel n holds n in its blue channel
-uniform vec2 counting_texel;
+uniform sampler2D source;   // texel n holds n in its blue channel
+uniform vec2 source_texel;
 uniform vec4 seeds;         // 1, 2, 1/2, 3/2
 
 // base^n by squaring, which is exact for a power of two.
@@ -17,7 +17,7 @@ void main() {
     float n = at.y * 16.0 + at.x;
     float up = power(seeds.y, n);
     float down = power(seeds.z, n);
-    vec4 texel = fetch(counting, counting_texel, at);
+    vec4 texel = fetch(source, source_texel, at);
 
     float flags = 0.0;
     if (fract(seeds.x + down) > 0.0) flags += 1.0;

@@ -2,10 +2,12 @@
 
 mod precision;
 mod profile;
+mod tuning;
 
 pub(crate) use precision::Workarounds;
 pub use precision::{Precision, Rounding};
 pub use profile::Profile;
+pub(crate) use tuning::{Class, Method, Variant};
 
 /// The smallest texture side that the planners work with.
 pub(crate) const MIN_SIDE: u32 = 16;

@@ -18,13 +18,6 @@ pub enum ElementType {
 
 spelled!(ElementType, "element type", { F32 => "f32", I32 => "i32", U32 => "u32", U8 => "u8" });
 
-impl ElementType {
-    /// Bytes in one element on the host.
-    pub(crate) fn size(self) -> usize {
-        if self == Self::U8 { 1 } else { 4 }
-    }
-}
-
 mod sealed {
     pub trait Sealed: bytemuck::Pod {}
 }

@@ -29,6 +29,11 @@ impl Layout {
         Self { len, pitch: natural.unwrap_or_else(square), tile_rows: side }
     }
 
+    /// One row, for data that lies in no texture.
+    pub fn flat(len: usize) -> Self {
+        Self { len, pitch: len.max(1), tile_rows: 1 }
+    }
+
     pub fn tile_len(&self) -> usize {
         self.pitch * self.tile_rows
     }

@@ -13,5 +13,5 @@ pub(crate) use layout::Layout;
 pub(crate) use range::Extent;
 pub use range::ValueRange;
 pub use shape::{MAX_ELEMENTS, MAX_RANK};
-pub(crate) use shape::{Strided, broadcast_strides, element_count};
+pub(crate) use shape::{Strided, broadcast_strides, check_batch, element_count};
 pub use storage::{Format, Storage};

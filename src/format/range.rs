@@ -25,9 +25,7 @@ impl ValueRange {
         if min.is_finite() && max.is_finite() && min <= max {
             Ok(Self { min, max })
         } else {
-            Err(Error::invalid(format!(
-                "{min} to {max} is no range; give two finite numbers, the smaller first"
-            )))
+            Err(Error::invalid(format!("{min} to {max} is no range; give two finite numbers, the smaller first")))
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Error, Result};
+use crate::{Error, Precision, Result};
 
 /// A function applied to each result of a [`Linear`](crate::Linear). NaN stays NaN.
 ///
@@ -44,9 +44,9 @@ impl Activation {
 
     pub(crate) fn checked(self) -> Result<Self> {
         match self {
-            Self::Clamp { min, max } if min.is_nan() || max.is_nan() || min > max => Err(Error::invalid(
-                format!("cannot clamp between {min} and {max}; give two numbers, the smaller first"),
-            )),
+            Self::Clamp { min, max } if min.is_nan() || max.is_nan() || min > max => Err(Error::invalid(format!(
+                "cannot clamp between {min} and {max}; give two numbers, the smaller first"
+            ))),
             _ => Ok(self),
         }
     }
@@ -57,6 +57,12 @@ impl Activation {
             Self::Tanh => x.tanh(),
             _ => self.limits().map_or(x, |[min, max]| x.clamp(min, max)),
         }
+    }
+
+    /// The absolute error that it adds. GLSL promises nothing of `exp`; this allows 2^-16 of it in singles.
+    pub(crate) fn error(self, precision: &Precision) -> f64 {
+        let units = if precision.is_single() { 256.0 } else { 16.0 };
+        if matches!(self, Self::Sigmoid | Self::Tanh) { units * precision.unit_roundoff() } else { 0.0 }
     }
 
     /// A bound on the size of the results, given a finite one on the arguments.

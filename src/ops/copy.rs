@@ -50,7 +50,8 @@ pub(crate) fn transpose(
             let cell = source.coding.cell;
             let texels = [size[0].div_ceil(cell.lanes()), size[1] * count].map(|n| n as u32);
             let slot = plan.texture(caps, cell.texel_type(), texels, Role::Scratch);
-            let sheet = Grid { layout: sheet_layout([size[0], size[1] * count]), coding: source.coding, tiles: vec![slot] };
+            let sheet =
+                Grid { layout: sheet_layout([size[0], size[1] * count]), coding: source.coding, tiles: vec![slot] };
             let mut pack = Remap::new(caps, source, conversion);
             let mut unpack = Remap::new(caps, &sheet, conversion);
             for item in 0..count {

@@ -40,7 +40,14 @@ pub(crate) fn extremes(plan: &mut Plan, caps: &Caps, source: &Grid, small: bool)
     }
 }
 
-fn reduce(plan: &mut Plan, caps: &Caps, program: &Rc<Program>, mut source: Slot, region: [[usize; 2]; 2], direction: f32) {
+fn reduce(
+    plan: &mut Plan,
+    caps: &Caps,
+    program: &Rc<Program>,
+    mut source: Slot,
+    region: [[usize; 2]; 2],
+    direction: f32,
+) {
     let [mut at, mut size] = region;
     loop {
         let halved = size.map(|side| side.div_ceil(2));

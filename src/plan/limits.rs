@@ -14,7 +14,10 @@ impl Plan {
         if longest > caps.side {
             return Err(Error::new(
                 ErrorKind::LimitExceeded,
-                format!("the operation needs a texture side of {longest}, and the device has {}; use smaller tensors", caps.side),
+                format!(
+                    "the operation needs a texture side of {longest}, and the device has {}; use smaller tensors",
+                    caps.side
+                ),
             ));
         }
         self.passes().try_for_each(|pass| check_pass(pass, caps))

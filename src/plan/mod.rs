@@ -23,15 +23,22 @@ pub(crate) struct Slot(pub usize);
 /// A texture or buffer to allocate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Allocation {
-    Texture { texel: TexelType, size: [u32; 2] },
-    Buffer { bytes: usize },
+    Texture {
+        texel: TexelType,
+        size: [u32; 2],
+    },
+    /// Filled from a texture, and read by the host or else by shaders.
+    Buffer {
+        bytes: usize,
+        for_host: bool,
+    },
 }
 
 impl Allocation {
     pub fn bytes(self) -> usize {
         match self {
             Self::Texture { texel, size } => texel.size() * size[0] as usize * size[1] as usize,
-            Self::Buffer { bytes } => bytes,
+            Self::Buffer { bytes, .. } => bytes,
         }
     }
 
@@ -66,7 +73,11 @@ pub(crate) struct SlotInfo {
 pub(crate) enum Step {
     Draw(Pass),
     /// Copies the first `size` texels of a Float texture into a buffer, on the GPU.
-    Stage { texture: Slot, size: [u32; 2], buffer: Slot },
+    Stage {
+        texture: Slot,
+        size: [u32; 2],
+        buffer: Slot,
+    },
 }
 
 impl Step {
@@ -99,10 +110,6 @@ impl Plan {
         if !pass.patches.is_empty() {
             self.steps.push(Step::Draw(pass));
         }
-    }
-
-    pub fn size_of(&self, slot: Slot) -> [u32; 2] {
-        self.slots[slot.0].allocation.size()
     }
 
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {

@@ -35,9 +35,18 @@ impl Patch {
 pub(crate) enum Feed {
     None,
     /// Patch `i` sees a buffer from vector `i * stride`, through the block `feed_block`.
-    Buffer { slot: Slot, stride: usize, len: usize },
+    Buffer {
+        slot: Slot,
+        stride: usize,
+        len: usize,
+    },
     /// Patch `i` sees `data` from vector `offset + i * stride`, as plain uniforms.
-    Host { data: Rc<Vec<[f32; 4]>>, offset: usize, stride: usize, len: usize },
+    Host {
+        data: Rc<Vec<[f32; 4]>>,
+        offset: usize,
+        stride: usize,
+        len: usize,
+    },
 }
 
 #[derive(Clone, Debug)]

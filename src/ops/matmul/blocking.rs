@@ -74,6 +74,13 @@ impl Blocking {
         blocking
     }
 
+    /// About how many passes of the kernel the product takes.
+    pub fn passes(&self, dimensions: &Dimensions) -> usize {
+        let Dimensions { m, k, n, .. } = *dimensions;
+        let cuts = [(dimensions.items(), self.items), (m, self.rows), (n, self.columns), (k, self.panel)];
+        cuts.iter().fold(1, |passes, (whole, part)| passes.saturating_mul(whole.div_ceil(*part)))
+    }
+
     fn halve_rows(&mut self) {
         self.rows = self.rows.next_power_of_two() / 2;
     }

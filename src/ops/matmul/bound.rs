@@ -32,7 +32,8 @@ pub(crate) struct OperandError {
 impl OperandError {
     pub fn new(coding: Coding, magnitude: f64, precision: &Precision) -> Self {
         // Decoding fixed point errs by a share of the range, and not of the value.
-        let decoding = coding.range.magnitude() * precision.unit_roundoff() * if precision.is_single() { 8.0 } else { 1.0 };
+        let decoding =
+            coding.range.magnitude() * precision.unit_roundoff() * if precision.is_single() { 8.0 } else { 1.0 };
         let error = coding.step() / 2.0 + decoding + f64::from(f32::MIN_POSITIVE);
         Self { magnitude: magnitude + error, error }
     }

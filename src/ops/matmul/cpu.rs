@@ -41,9 +41,10 @@ impl HostProduct<'_> {
         }
         for (row, values) in (first_row..).zip(rows.chunks_mut(self.dimensions.n)) {
             for (column, value) in values.iter_mut().enumerate() {
-                let addend = self.addend.as_ref().map_or(0.0, |(beta, c)| {
-                    beta * c.data[c.strides.index(&self.dimensions, item, row, column)]
-                });
+                let addend = self
+                    .addend
+                    .as_ref()
+                    .map_or(0.0, |(beta, c)| beta * c.data[c.strides.index(&self.dimensions, item, row, column)]);
                 *value = self.activation.apply(self.alpha * *value + addend);
             }
         }

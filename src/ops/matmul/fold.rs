@@ -27,7 +27,8 @@ impl Folder {
             .pieces(WORD_CODEC)
             .pieces([glsl!("ops/fold.glsl")]);
         shader.instructions = if floats { 64 } else { 64 + 40 * fan_in as u32 };
-        let trial = Trial { params: [0, 2, 1, 0], ..Trial::expecting(partial, 2.5, 0.0).texture("source", partial, 1.25) };
+        let trial =
+            Trial { params: [0, 2, 1, 0], ..Trial::expecting(partial, 2.5, 0.0).texture("source", partial, 1.25) };
         Self { program: Program::new(shader, Some(trial)), partial, fan_in }
     }
 

@@ -142,7 +142,8 @@ impl Kernel {
     pub fn uniforms(&self, terms: usize, band: usize) -> Vec<(Name, [f32; 4])> {
         let steps = terms.next_multiple_of(self.granule()) / self.terms;
         let extent = [steps as f32, terms as f32, band as f32, self.a.exponent() + self.b.exponent()];
-        let ranges = [("a_range", self.a), ("b_range", self.b)].into_iter().filter(|(_, coding)| coding.cell.is_fixed());
+        let ranges =
+            [("a_range", self.a), ("b_range", self.b)].into_iter().filter(|(_, coding)| coding.cell.is_fixed());
         ranges.map(|(name, coding)| (name.into(), coding.range_uniform())).chain([("extent".into(), extent)]).collect()
     }
 
@@ -157,7 +158,8 @@ impl Kernel {
         if let Some(sum) = self.sum {
             name += &format!("-{sum:?}-{:?}-{:?}", self.a.cell, self.b.cell).to_lowercase();
         }
-        let traits = [(self.b_transposed && self.sum.is_none(), "-transposed"), (self.anchors, "-anchors"), (ragged, "-ragged")];
+        let traits =
+            [(self.b_transposed && self.sum.is_none(), "-transposed"), (self.anchors, "-anchors"), (ragged, "-ragged")];
         name.extend(traits.iter().filter(|(on, _)| *on).map(|(_, text)| *text));
 
         let mut shader = Shader::new(name)

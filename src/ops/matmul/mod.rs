@@ -18,9 +18,9 @@ use std::rc::Rc;
 pub use bound::ErrorBound;
 pub(crate) use bound::{OperandError, error_bound};
 pub(crate) use planner::plan_product;
-pub(crate) use variant::{Class, Method, Variant};
 
 use super::Activation;
+use crate::caps::{Method, Variant};
 use crate::format::{Cell, Coding};
 use crate::plan::Grid;
 

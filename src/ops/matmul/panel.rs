@@ -38,7 +38,12 @@ pub(super) struct Panel {
 
 impl Window<'_> {
     pub fn transposed(self) -> Self {
-        Self { strides: [self.strides[1], self.strides[0]], size: [self.size[1], self.size[0]], zero_padded: false, ..self }
+        Self {
+            strides: [self.strides[1], self.strides[0]],
+            size: [self.size[1], self.size[0]],
+            zero_padded: false,
+            ..self
+        }
     }
 
     pub fn panel(&self, plan: &mut Plan, caps: &Caps, form: &Form) -> Panel {
@@ -88,7 +93,8 @@ impl Panel {
     /// Regroups a Float panel by `glsl/ops/interleave.glsl`, filling `drawn` texels of a texture of `size`.
     /// With zero `ways` the texels are transposed.
     pub fn interleaved(&self, plan: &mut Plan, caps: &Caps, ways: usize, drawn: [usize; 2], size: [usize; 2]) -> Self {
-        let mut shader = Shader::new(format!("interleave-{ways}")).define("WAYS", ways).pieces([glsl!("ops/interleave.glsl")]);
+        let mut shader =
+            Shader::new(format!("interleave-{ways}")).define("WAYS", ways).pieces([glsl!("ops/interleave.glsl")]);
         shader.instructions = 16;
         let trial = Trial::expecting(Coding::FLOAT, 2.5, 0.0).texture("source", Coding::FLOAT, 2.5);
         let slot = plan.texture(caps, TexelType::Floats, size.map(|n| n as u32), Role::Scratch);

@@ -15,20 +15,38 @@ use crate::format::Coding;
 use crate::ops::copy::sheet_layout;
 use crate::ops::remap::{Arrangement, Conversion, Finish, Remap, Side};
 use crate::plan::{Allocation, Feed, Grid, Pass, Patch, Plan, Program, Role, Slot, Step};
+use crate::{Error, ErrorKind, Result};
 
+/// Passes of the kernel in one plan. It bounds the host memory that planning takes.
+const MOST_PASSES: usize = 1 << 18;
 /// Scratch memory that is not worth saving by smaller blocks.
 const SCRATCH_FLOOR: usize = 8 << 20;
 
 /// Adds the draws of `product` to `base`, which declares its grids.
 ///
 /// Blocks shrink until the scratch memory is within `available`, and within 2.25 times the largest matrix.
-pub(crate) fn plan_product(base: &Plan, caps: &Caps, product: &Product, variant: Variant, available: usize) -> Plan {
+pub(crate) fn plan_product(
+    base: &Plan,
+    caps: &Caps,
+    product: &Product,
+    variant: Variant,
+    available: usize,
+) -> Result<Plan> {
     let Dimensions { m, k, n, .. } = product.dimensions;
     let largest = (m * k).max(k * n).max(product.output.layout.len);
     let budget = available.min(largest.saturating_mul(9).max(SCRATCH_FLOOR));
     let kernel = Kernel::new(variant, product, caps);
     let small = variant.method == Method::Bytes { narrow: true };
     let mut blocking = Blocking::new(&product.dimensions, &kernel, caps);
+    if blocking.passes(&product.dimensions) > MOST_PASSES {
+        return Err(Error::new(
+            ErrorKind::LimitExceeded,
+            format!(
+                "a {m} x {k} x {n} product would take more than {MOST_PASSES} passes with textures of {} texels; multiply it in parts",
+                caps.side
+            ),
+        ));
+    }
     loop {
         let mut planner = Planner {
             plan: base.clone(),
@@ -43,8 +61,9 @@ pub(crate) fn plan_product(base: &Plan, caps: &Caps, product: &Product, variant:
             b_panels: HashMap::new(),
         };
         planner.all_blocks();
-        if planner.plan.peak_scratch_bytes() <= budget || !blocking.shrink(&product.dimensions) {
-            return planner.plan;
+        let fits = planner.plan.peak_scratch_bytes() <= budget;
+        if fits || !blocking.shrink(&product.dimensions) || blocking.passes(&product.dimensions) > MOST_PASSES / 16 {
+            return Ok(planner.plan);
         }
     }
 }
@@ -133,7 +152,8 @@ impl<'a> Planner<'a> {
                 self.sum(block, group, &stacks, entry);
             }
         }
-        let folder = Rc::clone(self.folder.get_or_insert_with(|| Rc::new(Folder::new(self.kernel.partial, self.small))));
+        let folder =
+            Rc::clone(self.folder.get_or_insert_with(|| Rc::new(Folder::new(self.kernel.partial, self.small))));
         for (stack, target) in stacks.into_iter().zip(targets) {
             folder.fold(&mut self.plan, self.caps, block.entry(), (stack, count), (*target, index));
         }
@@ -206,7 +226,15 @@ impl<'a> Planner<'a> {
     }
 
     /// One draw for each four columns and each chunk of terms, blended together.
-    fn draw_from_uniforms(&mut self, block: &Block, pass: Pass, first_term: usize, run: &Run, top: usize, fold: [usize; 2]) {
+    fn draw_from_uniforms(
+        &mut self,
+        block: &Block,
+        pass: Pass,
+        first_term: usize,
+        run: &Run,
+        top: usize,
+        fold: [usize; 2],
+    ) {
         let Some(data) = self.product.b.packed().and_then(|packed| packed.host_columns.as_ref()) else {
             unreachable!("only layers with weights on the host are given this variant");
         };
@@ -231,10 +259,19 @@ impl<'a> Planner<'a> {
         vectors.next_multiple_of((self.caps.uniform_block_alignment as usize).div_ceil(16).max(1))
     }
 
-    fn window(&self, matrix: &'a Grid, strides: Strides, items: Range<usize>, rows: Range<usize>, columns: Range<usize>) -> Window<'a> {
+    fn window(
+        &self,
+        matrix: &'a Grid,
+        strides: Strides,
+        items: Range<usize>,
+        rows: Range<usize>,
+        columns: Range<usize>,
+    ) -> Window<'a> {
         Window {
             grid: matrix,
-            firsts: items.map(|item| strides.index(&self.product.dimensions, item, rows.start, columns.start)).collect(),
+            firsts: items
+                .map(|item| strides.index(&self.product.dimensions, item, rows.start, columns.start))
+                .collect(),
             strides: [strides.column, strides.row],
             size: [columns.len(), rows.len()],
             zero_padded: false,
@@ -266,7 +303,7 @@ impl<'a> Planner<'a> {
             let texture = panel.interleaved(&mut self.plan, self.caps, targets, size, size).slot;
             // Each draw binds a whole block, so the last one needs room behind it.
             let bytes = 16 * (size[0] * (size[1] - 1) + self.kernel.feed_len.max(size[0]));
-            let buffer = self.plan.slot(Allocation::Buffer { bytes }, Role::Scratch);
+            let buffer = self.plan.slot(Allocation::Buffer { bytes, for_host: false }, Role::Scratch);
             self.plan.steps.push(Step::Stage { texture, size: size.map(|n| n as u32), buffer });
             panel = Panel { slot: buffer, origins: vec![[0, 0]] };
         }
@@ -286,7 +323,10 @@ impl<'a> Planner<'a> {
                 let section = &packed.sections[terms.start / side];
                 let strides = Strides { batch: [0; 2], row: section.layout.pitch, column: 1 };
                 let within = terms.start % side;
-                Window { zero_padded: true, ..self.window(section, strides, items, columns, within..within + terms.len()) }
+                Window {
+                    zero_padded: true,
+                    ..self.window(section, strides, items, columns, within..within + terms.len())
+                }
             }
         };
         let padded = terms.len().next_multiple_of(self.kernel.granule());
@@ -308,12 +348,20 @@ impl<'a> Planner<'a> {
     }
 
     /// Values that go with `rows` of a block's sums, at the same positions.
-    fn side_panel(&mut self, grid: &'a Grid, strides: Strides, block: &Block, rows: Range<usize>, item_rows: usize) -> Panel {
+    fn side_panel(
+        &mut self,
+        grid: &'a Grid,
+        strides: Strides,
+        block: &Block,
+        rows: Range<usize>,
+        item_rows: usize,
+    ) -> Panel {
         // One row serves all through the clamp at a texture's edge, if the texture has no other.
         let one_row = strides.row == 0 && strides.batch == [0; 2];
         let (items, rows, item_rows) = if one_row { (0..1, 0..1, 1) } else { (block.items.clone(), rows, item_rows) };
         let window = self.window(grid, strides, items, rows, block.columns.clone());
-        let form = Form { in_squares: false, item_rows: Some(item_rows), ..self.form(self.kernel.partial, window.size) };
+        let form =
+            Form { in_squares: false, item_rows: Some(item_rows), ..self.form(self.kernel.partial, window.size) };
         if one_row && grid.layout.len > grid.layout.pitch {
             window.pack(&mut self.plan, self.caps, &form)
         } else {
@@ -331,9 +379,10 @@ impl<'a> Planner<'a> {
         let side = |panel: Panel| Side { slot: panel.slot, origin: panel.origins[0] };
         let gain = self.row_range(block, 1).map(side);
         for (rows, &slot) in pieces(block.rows.clone(), band).zip(sums) {
-            let addend = product.addend.as_ref().map(|(beta, c)| {
-                (*beta, side(self.side_panel(&c.data, c.strides, block, rows.clone(), item_rows)))
-            });
+            let addend = product
+                .addend
+                .as_ref()
+                .map(|(beta, c)| (*beta, side(self.side_panel(&c.data, c.strides, block, rows.clone(), item_rows))));
             let conversion = Conversion {
                 source_arrangement: block.arrangement,
                 finish: Finish { alpha: product.alpha, gain, addend, activation: product.activation },

@@ -1,54 +1,13 @@
 //! The members of the shader family, and the order in which to try them.
 
 use super::{Operand, Product};
-use crate::caps::{Caps, Family};
+use crate::caps::{Caps, Class, Family, Method, Variant};
 use crate::format::Cell;
 
 /// Below this many rows, the many small draws of [`Method::Uniforms`] cost more than they save.
 const UNIFORMS_MIN_ROWS: usize = 1024;
 /// Uniform vectors that the kernel needs besides its feed.
 const RESERVED_UNIFORMS: u32 = 16;
-
-/// The block that a fragment computes, and where its operands come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(tag = "method", rename_all = "kebab-case"))]
-pub(crate) enum Method {
-    /// Four columns of `targets` rows, both operands from textures.
-    Rows { targets: usize },
-    /// The same with `A` in a uniform buffer. A draw's row of fragments is folded to `width`.
-    Buffered { targets: usize, width: usize },
-    /// A 2×2 block.
-    Squares,
-    /// Four columns of one row, with `B` in uniforms and chunks added by blending.
-    Uniforms { width: usize },
-    /// One result on RGBA8. Unless `narrow`, a step takes four terms where that helps.
-    Bytes { narrow: bool },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Variant {
-    #[cfg_attr(feature = "serde", serde(flatten))]
-    pub method: Method,
-    /// Steps written out in the loop's body: a power of two.
-    pub unroll: usize,
-    pub looped: bool,
-}
-
-/// Products that one tuned variant serves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
-pub(crate) enum Class {
-    Float,
-    /// A dense layer whose weights can feed uniforms.
-    FloatLayer,
-    /// IEEE 754 operands on RGBA8.
-    Rgba8,
-    Fixed16,
-    Unorm8,
-}
 
 impl Class {
     pub fn of(product: &Product, caps: &Caps) -> Self {
@@ -111,7 +70,11 @@ impl Variant {
         }
         let (bytes, narrow) = (Method::Bytes { narrow: false }, Method::Bytes { narrow: true });
         // Small chips have few registers, and gain nothing from a longer body.
-        if caps.family == Family::Nvidia && !caps.half() && caps.instructions.is_none() && !caps.workarounds.inexact_exp2 {
+        if caps.family == Family::Nvidia
+            && !caps.half()
+            && caps.instructions.is_none()
+            && !caps.workarounds.inexact_exp2
+        {
             ladder.push(Self::new(bytes, 4));
         }
         ladder.extend([Self::new(bytes, 1), Self::new(narrow, 1)]);
@@ -158,7 +121,9 @@ impl Variant {
                 (has_targets(targets) && folds(width) && width >= 16 && buffers && self.looped, 4)
             }
             Method::Squares => (true, 8),
-            Method::Uniforms { width } => (caps.float_blending && folds(width) && !self.looped, Self::longest_feed(caps)),
+            Method::Uniforms { width } => {
+                (caps.float_blending && folds(width) && !self.looped, Self::longest_feed(caps))
+            }
             Method::Bytes { .. } => (true, 4),
         };
         possible
@@ -180,18 +145,5 @@ impl Variant {
             Method::Squares => m >= if packed { 64 } else { 4 },
             Method::Uniforms { .. } => class == Class::FloatLayer && m >= UNIFORMS_MIN_ROWS && k >= 4 * self.unroll,
         }
-    }
-}
-
-impl std::fmt::Display for Variant {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.method {
-            Method::Rows { targets } => write!(f, "rows{targets}"),
-            Method::Buffered { targets, width } => write!(f, "buffered{targets}-w{width}"),
-            Method::Squares => write!(f, "squares"),
-            Method::Uniforms { width } => write!(f, "uniforms-w{width}"),
-            Method::Bytes { narrow } => write!(f, "{}", if narrow { "narrow" } else { "bytes" }),
-        }?;
-        write!(f, "-{}{}", if self.looped { "loop" } else { "flat" }, self.unroll)
     }
 }

@@ -20,7 +20,10 @@ struct RowRange {
 impl RowRange {
     fn of(row: &[f32], cell: Cell) -> Result<Self> {
         let range = Extent::of(row).fixed_range(None).map_err(|_| {
-            Error::new(ErrorKind::NotFinite, "fixed-point weights must be finite; replace NaN and Inf, or use float or rgba8 storage")
+            Error::new(
+                ErrorKind::NotFinite,
+                "fixed-point weights must be finite; replace NaN and Inf, or use float or rgba8 storage",
+            )
         })?;
         let (min, max) = (f64::from(range.min().min(0.0)), f64::from(range.max().max(0.0)));
         // One code is spare, since moving the anchor onto a code shifts the ends.
@@ -51,12 +54,17 @@ impl<'a> Weights<'a> {
         Ok(Self { values, inputs, cell, ranges })
     }
 
-    /// In fixed point, a cell's value is its code, and the row's anchor and gain do the rest.
+    /// A power of two that keeps the sums of codes about as large as the layer's input.
+    fn codes_per_unit(&self) -> f32 {
+        (self.cell.last_code() as f32 + 1.0) / 4.0
+    }
+
+    /// In fixed point, a cell's value is its scaled code, and the row's anchor and gain do the rest.
     pub fn coding(&self, caps: &Caps) -> Coding {
         match self.cell {
             Cell::Word => Coding::split(caps.half()),
             Cell::Float => Coding::FLOAT,
-            cell => Coding::new(cell, ValueRange::from_zero(cell.last_code() as f32)),
+            cell => Coding::new(cell, ValueRange::from_zero(cell.last_code() as f32 / self.codes_per_unit())),
         }
     }
 
@@ -84,7 +92,7 @@ impl<'a> Weights<'a> {
                 padded_row[..terms].copy_from_slice(&row[first..first + terms]);
                 padded_row[terms..].fill(0.0);
                 if let Some(range) = self.ranges.get(index) {
-                    padded_row.iter_mut().for_each(|value| *value = range.code(*value));
+                    padded_row.iter_mut().for_each(|value| *value = range.code(*value) / self.codes_per_unit());
                 }
                 coding.encode(&padded_row, cells);
             }
@@ -95,7 +103,9 @@ impl<'a> Weights<'a> {
     /// Each row's anchor, as the low and high byte of a word, and its gain. `None` unless fixed point.
     pub fn row_ranges(&self) -> Option<(Vec<u32>, Vec<f32>)> {
         let shift = if self.cell == Cell::Unorm8 { 8 } else { 0 };
-        self.cell.is_fixed().then(|| self.ranges.iter().map(|range| ((range.anchor as u32) << shift, range.step)).unzip())
+        self.cell.is_fixed().then(|| {
+            self.ranges.iter().map(|range| ((range.anchor as u32) << shift, range.step * self.codes_per_unit())).unzip()
+        })
     }
 
     /// For each four rows, their weights term by term.

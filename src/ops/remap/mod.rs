@@ -267,14 +267,19 @@ fn zones(elements: std::ops::Range<usize>, block: usize, one_place_each: bool) -
     if one_place_each {
         for first in start..end.min(start + block) {
             let place = first % block;
-            zones.push(Zone { texel: first / block, texels: (end - first).div_ceil(block), places: [place, place + 1] });
+            zones.push(Zone {
+                texel: first / block,
+                texels: (end - first).div_ceil(block),
+                places: [place, place + 1],
+            });
         }
         return zones;
     }
     let mut first = start;
     while first < end {
         let (place, left) = (first % block, end - first);
-        let (texels, last) = if place == 0 && left >= block { (left / block, block) } else { (1, block.min(place + left)) };
+        let (texels, last) =
+            if place == 0 && left >= block { (left / block, block) } else { (1, block.min(place + left)) };
         zones.push(Zone { texel: first / block, texels, places: [place, last] });
         first += texels * (last - place);
     }

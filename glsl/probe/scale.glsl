@@ -1,4 +1,4 @@
-// Confirms that floats can be sampled, computed with, rendered and read back, specials included.
+// Scales a texture. On bytes it checks addressing; on floats, sampling, rendering, blending and specials.
 uniform sampler2D source;
 uniform vec2 source_texel;
 uniform vec4 factors;

@@ -1,0 +1,79 @@
+//! Opening a GL context, or borrowing the caller's.
+#![allow(unsafe_code)]
+
+mod borrowed;
+#[cfg(not(target_vendor = "apple"))]
+mod egl;
+#[cfg(target_vendor = "apple")]
+#[path = "no_egl.rs"]
+mod egl;
+mod fence;
+mod platform;
+#[cfg(all(feature = "window", not(target_os = "android")))]
+pub(crate) mod window;
+
+use std::ffi::{CStr, c_void};
+use std::path::PathBuf;
+
+pub(crate) use borrowed::Borrowed;
+pub(crate) use egl::{adapters, open_headless, open_on};
+pub(crate) use fence::EglFence;
+
+use crate::Result;
+use crate::names::spelled;
+
+/// What a device computes through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// OpenGL ES if the adapter has it, and otherwise desktop GL. Never the CPU.
+    #[default]
+    Auto,
+    /// OpenGL ES 2.0 or later.
+    Gles,
+    /// Desktop OpenGL 3.3 core, or 2.1.
+    Gl,
+    /// The CPU, with no GL at all.
+    Cpu,
+}
+
+spelled!(Backend, "backend", { Auto => "auto", Gles => "gles", Gl => "gl", Cpu => "cpu" });
+
+/// A GPU or software renderer that EGL lists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Adapter {
+    /// What to pass to [`DeviceBuilder::adapter`](crate::DeviceBuilder::adapter).
+    pub index: usize,
+    /// The driver's name for it, where the driver gives one before it is opened.
+    pub name: String,
+    /// Its DRM render node, such as `/dev/dri/renderD128`.
+    pub render_node: Option<PathBuf>,
+    /// Whether it renders on the CPU.
+    pub software: bool,
+}
+
+/// Which adapter to open.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Choice {
+    #[default]
+    Best,
+    Index(usize),
+    RenderNode(PathBuf),
+}
+
+/// A GL context on this thread. Calls to `enter` and `leave` alternate.
+pub(crate) trait Context {
+    /// Makes it current, or fails if it is borrowed and is not.
+    fn enter(&self) -> Result<()>;
+
+    /// Gives the thread back the context that it had.
+    fn leave(&self);
+
+    /// The address of a GL function, or null. The context must be current.
+    fn symbol(&self, name: &CStr) -> *const c_void;
+
+    /// Whether it is the host's, whose state must be kept.
+    fn is_borrowed(&self) -> bool;
+}

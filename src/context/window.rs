@@ -1,0 +1,1 @@
+//! Contexts on a hidden window.

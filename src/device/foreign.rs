@@ -1,0 +1,53 @@
+//! Devices on a display, window or context that the caller supplies.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_void};
+
+use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
+
+use super::{Device, DeviceBuilder};
+use crate::Result;
+use crate::context::{self, Borrowed};
+
+impl DeviceBuilder {
+    /// Opens an EGL context of its own on the caller's display, for drivers with no headless platform.
+    ///
+    /// Nothing is drawn to the window. It is used only where the driver has neither surfaceless contexts nor pbuffers.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build).
+    ///
+    /// # Safety
+    /// The handles must be valid, and must outlive the device and all its tensors.
+    pub unsafe fn build_on(self, display: RawDisplayHandle, window: Option<RawWindowHandle>) -> Result<Device> {
+        // SAFETY: the caller vouches for the handles.
+        self.open(|backend, finish| finish(unsafe { context::open_on(backend, display, window) }?, None))
+    }
+
+    /// Borrows the context that is current on this thread, whether EGL, GLX, WGL or CGL made it.
+    ///
+    /// Every call saves the context's state and restores it. A call while the context is not current
+    /// fails. Drop the device and its tensors while it is current, or their textures stay until it is destroyed.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NoDevice`](crate::ErrorKind::NoDevice) if no context is current, and otherwise as for [`build`](Self::build).
+    ///
+    /// # Safety
+    /// The host must not delete or change GL objects that it did not create, and must not use or drop
+    /// the device after destroying the context: a new one may get the same handle.
+    pub unsafe fn attach(self) -> Result<Device> {
+        self.open(|_, finish| finish(Box::new(Borrowed::current()), None))
+    }
+
+    /// As [`attach`](Self::attach), with GL's functions from the host's own loader.
+    ///
+    /// # Errors
+    /// As for `attach`.
+    ///
+    /// # Safety
+    /// As for `attach`. The loader must return null or the current context's function of that name, which
+    /// must stay loaded. If the context is not one of the system's, it must be current at every call.
+    pub unsafe fn attach_with(self, mut loader: impl FnMut(&CStr) -> *const c_void) -> Result<Device> {
+        self.open(|_, finish| finish(Box::new(Borrowed::current()), Some(&mut loader)))
+    }
+}

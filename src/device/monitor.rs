@@ -1,0 +1,85 @@
+//! Progress and cancellation.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Error, ErrorKind, Result};
+
+/// Stops a device's work from any thread. See [`Device::set_cancel_token`](crate::Device::set_cancel_token).
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    /// A token that has not been cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Cancels this token and all its clones, for good.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+type Callback = Box<dyn FnMut(f64)>;
+
+#[derive(Default)]
+pub(crate) struct Monitor {
+    callback: Cell<Option<Callback>>,
+    /// Set when the callback is changed, so that one that removes itself stays removed.
+    changed: Cell<bool>,
+    token: RefCell<Option<CancelToken>>,
+    /// The part of a longer operation that the running one is: where it starts, and its share.
+    span: Cell<Option<(f64, f64)>>,
+}
+
+impl Monitor {
+    pub fn set_callback(&self, callback: Option<Callback>) {
+        self.callback.set(callback);
+        self.changed.set(true);
+    }
+
+    pub fn set_token(&self, token: Option<CancelToken>) {
+        self.token.replace(token);
+    }
+
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.token.borrow().as_ref().is_some_and(CancelToken::is_cancelled) {
+            return Err(Error::new(
+                ErrorKind::Cancelled,
+                "the operation was cancelled; give the device a new token, or none, to go on",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn report(&self, fraction: f64) -> Result<()> {
+        let (start, share) = self.span.get().unwrap_or((0.0, 1.0));
+        if let Some(mut callback) = self.callback.take() {
+            self.changed.set(false);
+            if share > 0.0 {
+                callback((start + share * fraction).min(1.0));
+            }
+            if !self.changed.get() {
+                self.callback.set(Some(callback));
+            }
+        }
+        self.check_cancelled()
+    }
+
+    /// Runs `work` as the part of the current operation that begins at `start`. With no share, it reports nothing.
+    pub fn part<T>(&self, start: f64, share: f64, work: impl FnOnce() -> T) -> T {
+        let outer = self.span.get();
+        let (outer_start, outer_share) = outer.unwrap_or((0.0, 1.0));
+        self.span.set(Some((outer_start + outer_share * start, outer_share * share)));
+        let result = work();
+        self.span.set(outer);
+        result
+    }
+}

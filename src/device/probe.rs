@@ -1,0 +1,157 @@
+//! Measures a device by drawing. What the driver claims is only a reason to try.
+
+use std::rc::Rc;
+
+use super::engine::Engine;
+use crate::caps::{MAX_HALF_SIDE, MIN_SIDE, Precision, Profile, Rounding};
+use crate::format::{Cell, Layout};
+use crate::plan::{Pass, Patch, Plan, Program, Role};
+use crate::shader::{Shader, WORD_CODEC, glsl};
+use crate::{Error, ErrorKind, Result};
+
+// The flags of `glsl/probe/arithmetic.glsl`, each about 2^n or 2^-n.
+const ADDS_TO_ONE: u8 = 1;
+const ROUNDS_UP: u8 = 2;
+const IS_NOT_FLUSHED: u8 = 4;
+const IS_FINITE: u8 = 8;
+const EXP2_IS_EXACT: u8 = 16;
+const BYTE_IS_EXACT: u8 = 32;
+
+fn unusable(cause: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("this GPU cannot compute correctly: {cause}; use the cpu backend"))
+}
+
+/// Fills in the arithmetic, workarounds and addressing, and confirms floats.
+/// Returns why floats that the driver offered are not used, if they are not.
+pub(super) fn probe(engine: &mut Engine, profile: Profile) -> Result<Option<String>> {
+    measure_arithmetic(engine)?;
+    let caps = &mut engine.caps;
+    profile.lower_arithmetic(caps);
+    caps.workarounds.inexact_bytes |= caps.precision.rounding != Rounding::Nearest;
+    if caps.half() {
+        caps.limit_side(MAX_HALF_SIDE);
+        caps.workarounds.power_of_two_textures = true;
+        caps.workarounds.inexact_bytes = false;
+    }
+
+    let scale = Program::new(Shader::new("probe-scale").pieces([glsl!("probe/scale.glsl")]), None);
+    while !addresses_exactly(engine, &scale)? {
+        let caps = &mut engine.caps;
+        if !std::mem::replace(&mut caps.workarounds.power_of_two_textures, true) {
+            continue;
+        }
+        caps.side /= 2;
+        if caps.side < MIN_SIDE {
+            return Err(unusable("it does not copy a small texture exactly"));
+        }
+    }
+
+    let objection = match engine.caps.float_targets {
+        false => None,
+        true if engine.caps.half() => Some("the arithmetic is below single precision".to_owned()),
+        true => float_failure(engine, &scale, false)?,
+    };
+    if objection.is_some() {
+        engine.caps.drop_floats();
+    }
+    if engine.caps.float_blending && float_failure(engine, &scale, true)?.is_some() {
+        engine.caps.float_blending = false;
+    }
+    Ok(objection)
+}
+
+/// Draws `size` texels from as many, `draws` times, and reads them back.
+fn draw(engine: &Engine, pass: Pass, cell: Cell, size: [usize; 2], source: &[u8], draws: usize) -> Result<Vec<u8>> {
+    let pitch = size[0] * cell.lanes();
+    let layout = Layout { len: pitch * size[1], pitch, tile_rows: size[1] };
+    let tiles = engine.allocate(layout, cell)?;
+    engine.upload(&tiles, layout, cell, source)?;
+    let mut plan = Plan::default();
+    let [input, output] = [Role::Input, Role::Output].map(|role| plan.slot(tiles[0].allocation, role));
+    let patches = std::iter::repeat_n(Patch::new([0, 0], size, [0; 4]), draws);
+    plan.draw(Pass { targets: vec![output], ..pass.texture("source", input).patches(patches) });
+    let mut result = vec![0; source.len()];
+    engine.download(&engine.run(&plan, &tiles, &|_| Ok(()))?, layout, cell, &mut result)?;
+    Ok(result)
+}
+
+fn pass_of(program: &Rc<Program>) -> Pass {
+    Pass::new(program, crate::plan::Slot(0), 1.0)
+}
+
+fn measure_arithmetic(engine: &mut Engine) -> Result<()> {
+    let pieces = [glsl!("codec/split.glsl"), glsl!("probe/arithmetic.glsl")];
+    let program = Program::new(Shader::new("probe-arithmetic").pieces(WORD_CODEC).pieces(pieces), None);
+    let counting: Vec<u8> = (0..=255u8).flat_map(|n| [n.wrapping_mul(77), n.wrapping_mul(201), n, 0]).collect();
+    let pass = pass_of(&program).uniform("seeds", [1.0, 2.0, 0.5, 1.5]);
+    let texels = draw(engine, pass, Cell::Word, [16, 16], &counting, 1).map_err(|error| match error.kind() {
+        ErrorKind::Shader => unusable(&format!("it cannot run a shader of the size that the codecs need ({error})")),
+        _ => error,
+    })?;
+    if texels.chunks(4).zip(0..=255).any(|(texel, n)| texel[1..3] != [n, n]) {
+        return Err(unusable(
+            "a draw of known bytes came back wrong, so its shaders are too short or too coarse for the codecs",
+        ));
+    }
+
+    let has = |n: usize, flag: u8| texels[4 * n] & flag != 0;
+    // The first n, from `start` on, at which a flag is gone.
+    let end_of = |flag: u8, start: usize| (start..255).find(|&n| !has(n, flag)).unwrap_or(255);
+    let mantissa_bits = end_of(ADDS_TO_ONE, 1);
+    let max_exponent = end_of(IS_FINITE, 2) - 1;
+    let min_exponent = end_of(IS_NOT_FLUSHED, 0) - 1;
+    // Three quarters of the last place round up, and three eighths do not.
+    let nearest = has(mantissa_bits, ROUNDS_UP) && !has((mantissa_bits + 1).min(255), ROUNDS_UP);
+    let precision = Precision {
+        mantissa_bits: mantissa_bits as u32,
+        rounding: if nearest { Rounding::Nearest } else { Rounding::Truncate },
+        max_exponent: max_exponent as i32,
+        min_exponent: -(min_exponent as i32),
+        subnormals: min_exponent > max_exponent + 1,
+    };
+    if !precision.holds_half() {
+        return Err(unusable(&format!("its arithmetic ({precision}) is below half precision")));
+    }
+    engine.caps.precision = precision;
+    engine.caps.workarounds.inexact_exp2 = end_of(EXP2_IS_EXACT, 0) <= if precision.is_single() { 126 } else { 14 };
+    engine.caps.workarounds.inexact_bytes = (0..256).any(|n| !has(n, BYTE_IS_EXACT));
+    Ok(())
+}
+
+/// Whether the longest row and the longest column are copied texel for texel.
+fn addresses_exactly(engine: &Engine, scale: &Rc<Program>) -> Result<bool> {
+    let odd = usize::from(!engine.caps.workarounds.power_of_two_textures);
+    let (long, short) = (engine.caps.side as usize - odd, 2 + odd);
+    let words: Vec<u32> = (0..(long * short) as u32).map(|index| index.wrapping_mul(0x9E37_79B9)).collect();
+    let source = bytemuck::cast_slice(&words);
+    for size in [[long, short], [short, long]] {
+        if draw(engine, pass_of(scale).uniform("factors", [1.0; 4]), Cell::Word, size, source, 1)? != source {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// What goes wrong when floats are sampled, multiplied, rendered, perhaps blended, and read.
+fn float_failure(engine: &Engine, scale: &Rc<Program>, blend: bool) -> Result<Option<String>> {
+    let source = [1.000_000_1, -3.1e37, 1.7e-37, 12_345.678, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, f32::INFINITY];
+    let factors = [2.0, 0.5, 4.0, 0.0];
+    let draws = 1 + usize::from(blend);
+    let pass = Pass { blend, ..pass_of(scale).uniform("factors", factors) };
+    match draw(engine, pass, Cell::Float, [2, 1], bytemuck::cast_slice(&source), draws) {
+        Ok(bytes) => {
+            let found: Vec<f32> = bytemuck::pod_collect_to_vec(&bytes);
+            let expected =
+                source.iter().zip(factors.iter().cycle()).map(|(value, factor)| value * factor * draws as f32);
+            let wrong = found
+                .iter()
+                .zip(expected)
+                .find(|(found, expected)| **found != *expected && !(found.is_nan() && expected.is_nan()));
+            Ok(wrong.map(|(found, expected)| format!("a test draw gave {found} for {expected}")))
+        }
+        Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Driver) => {
+            Ok(Some("a test draw could not render to them".to_owned()))
+        }
+        Err(error) => Err(error),
+    }
+}

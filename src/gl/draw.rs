@@ -1,0 +1,260 @@
+//! Draws the patches of a pass.
+
+use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeVertexArray};
+
+use super::program::ATTRIBUTES;
+use super::{Current, Linked, Object};
+use crate::Result;
+use crate::plan::{ALL_CHANNELS, Feed, Pass, Patch, Slot};
+
+/// The two attributes of one corner.
+type Vertex = [[f32; 4]; 2];
+
+/// Covers the viewport. Two triangles would shade the quads on their diagonal twice.
+const TRIANGLE: [Vertex; 3] =
+    [[[-1.0, -1.0, 0.0, 0.0], [0.0; 4]], [[3.0, -1.0, 2.0, 0.0], [0.0; 4]], [[-1.0, 3.0, 0.0, 2.0], [0.0; 4]]];
+
+/// The few objects that every draw shares.
+pub(super) struct Fixtures {
+    vertex_array: Option<NativeVertexArray>,
+    triangle: NativeBuffer,
+    quads: NativeBuffer,
+    several_targets: NativeFramebuffer,
+}
+
+impl Current<'_> {
+    pub(super) fn prepare(&self) -> Result<()> {
+        let gl = &self.gl.raw;
+        // SAFETY: the context is current, and the objects are its own.
+        unsafe {
+            if self.gl.fixtures.get().is_none() {
+                let create = || -> std::result::Result<_, String> {
+                    let vertex_array = self.gl.is_version_3().then(|| gl.create_vertex_array()).transpose()?;
+                    let (triangle, quads) = (gl.create_buffer()?, gl.create_buffer()?);
+                    Ok(Fixtures { vertex_array, triangle, quads, several_targets: gl.create_framebuffer()? })
+                };
+                let fixtures = create().map_err(|_| self.creation_error("setting up"))?;
+                gl.bind_buffer(glow::ARRAY_BUFFER, Some(fixtures.triangle));
+                gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(&TRIANGLE), glow::STATIC_DRAW);
+                self.gl.fixtures.get_or_init(|| fixtures);
+            }
+            if let Some(vertex_array) = self.fixtures().vertex_array {
+                gl.bind_vertex_array(Some(vertex_array));
+            }
+            for location in 0..ATTRIBUTES.len() as u32 {
+                gl.enable_vertex_attrib_array(location);
+            }
+            // Dithering is on by default, and corrupts bytes.
+            for capability in [glow::DITHER, glow::BLEND, glow::SCISSOR_TEST] {
+                gl.disable(capability);
+            }
+            gl.color_mask(true, true, true, true);
+            gl.active_texture(glow::TEXTURE0);
+        }
+        Ok(())
+    }
+
+    fn fixtures(&self) -> &Fixtures {
+        self.gl.fixtures.get().expect("`prepare` runs before a `Current` is handed out")
+    }
+
+    /// The last thing to do with a context.
+    pub fn delete_fixtures(self) {
+        let (gl, fixtures) = (&self.gl.raw, self.fixtures());
+        // SAFETY: the context is current, and the objects are its own.
+        unsafe {
+            if let Some(vertex_array) = fixtures.vertex_array {
+                gl.delete_vertex_array(vertex_array);
+            }
+            gl.delete_buffer(fixtures.triangle);
+            gl.delete_buffer(fixtures.quads);
+            gl.delete_framebuffer(fixtures.several_targets);
+        }
+    }
+
+    /// Sets everything up for `pass`, first clearing its targets if there is a colour for that.
+    pub fn begin<'a>(
+        &'a self,
+        linked: &'a Linked,
+        pass: &'a Pass,
+        object: impl Fn(Slot) -> &'a Object,
+        clear: Option<[u8; 4]>,
+    ) -> Result<Drawing<'a>> {
+        let gl = &self.gl.raw;
+        let target = object(pass.targets[0]);
+        let buffer = match pass.feed {
+            Feed::Buffer { slot, .. } => Some(object(slot).buffer()),
+            _ => None,
+        };
+        let drawing = Drawing { current: self, linked, pass, size: target.allocation.size(), buffer, vertices: None };
+        // SAFETY: the context is current, and the objects are its own. Several targets and uniform
+        // buffers are planned only where the context has them.
+        unsafe {
+            if pass.targets.len() == 1 {
+                self.bind_target(target)?;
+            } else {
+                gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.fixtures().several_targets));
+                let attachments: Vec<_> = (glow::COLOR_ATTACHMENT0..).take(pass.targets.len()).collect();
+                for (&attachment, &slot) in attachments.iter().zip(&pass.targets) {
+                    gl.framebuffer_texture_2d(
+                        glow::FRAMEBUFFER,
+                        attachment,
+                        glow::TEXTURE_2D,
+                        Some(object(slot).texture()),
+                        0,
+                    );
+                }
+                gl.draw_buffers(&attachments);
+                self.check_complete()?;
+            }
+            if let Some(colour) = clear {
+                let [red, green, blue, alpha] = colour.map(|byte| f32::from(byte) / 255.0);
+                gl.clear_color(red, green, blue, alpha);
+                gl.clear(glow::COLOR_BUFFER_BIT);
+            }
+            gl.use_program(Some(linked.program));
+            for (unit, (name, slot)) in pass.textures.iter().enumerate().rev() {
+                let texture = object(*slot);
+                let [width, height] = texture.allocation.size().map(|n| 1.0 / n as f32);
+                gl.active_texture(glow::TEXTURE0 + unit as u32);
+                gl.bind_texture(glow::TEXTURE_2D, Some(texture.texture()));
+                gl.uniform_1_i32(self.location(linked, name).as_ref(), unit as i32);
+                gl.uniform_2_f32(self.location(linked, &format!("{name}_texel")).as_ref(), width, height);
+            }
+            for (name, value) in &pass.uniforms {
+                gl.uniform_4_f32_slice(self.location(linked, name).as_ref(), value);
+            }
+            if pass.channels != ALL_CHANNELS {
+                let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| pass.channels >> channel & 1 == 1);
+                gl.color_mask(red, green, blue, alpha);
+            }
+            if pass.blend {
+                gl.enable(glow::BLEND);
+                gl.blend_func(glow::ONE, glow::ONE);
+            }
+        }
+        Ok(drawing)
+    }
+}
+
+/// A pass that is set up. Dropping it puts back the state that it changed.
+pub(crate) struct Drawing<'a> {
+    current: &'a Current<'a>,
+    linked: &'a Linked,
+    pass: &'a Pass,
+    size: [u32; 2],
+    buffer: Option<NativeBuffer>,
+    /// The bound vertex buffer, and the size and parameters in the patch uniforms.
+    vertices: Option<(NativeBuffer, [u32; 2], [u32; 4])>,
+}
+
+impl Drawing<'_> {
+    fn use_vertices(&mut self, buffer: NativeBuffer, scale: [u32; 2], base: [u32; 4]) {
+        // A draw for each of a thousand patches is cheap only if little changes between them.
+        let before = self.vertices.replace((buffer, scale, base));
+        if before == self.vertices {
+            return;
+        }
+        let gl = &self.current.gl.raw;
+        // SAFETY: the context is current, and the pointers are offsets into a bound buffer of vertices.
+        unsafe {
+            if before.is_none_or(|(bound, ..)| bound != buffer) {
+                gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+                for location in 0..ATTRIBUTES.len() as u32 {
+                    gl.vertex_attrib_pointer_f32(
+                        location,
+                        4,
+                        glow::FLOAT,
+                        false,
+                        size_of::<Vertex>() as i32,
+                        16 * location as i32,
+                    );
+                }
+            }
+            gl.uniform_2_f32(
+                self.current.location(self.linked, "patch_scale").as_ref(),
+                scale[0] as f32,
+                scale[1] as f32,
+            );
+            gl.uniform_4_f32_slice(self.current.location(self.linked, "patch_base").as_ref(), &base.map(|n| n as f32));
+        }
+    }
+
+    /// Draws the pass's patch number `index`, or only the `part` of it at some offset and of some size.
+    pub fn alone(&mut self, index: usize, part: Option<[[u32; 2]; 2]>) {
+        let patch = self.pass.patches[index];
+        self.use_vertices(self.current.fixtures().triangle, patch.size, patch.params);
+        let gl = &self.current.gl.raw;
+        let ([x, y], [width, height]) = (patch.at.map(|n| n as i32), patch.size.map(|n| n as i32));
+        // SAFETY: the context is current, the triangle has three vertices, and GL checks the buffer's range.
+        unsafe {
+            match &self.pass.feed {
+                Feed::None => {}
+                // A block's binding point is 0 unless it is set.
+                Feed::Buffer { stride, len, .. } => {
+                    gl.bind_buffer_range(
+                        glow::UNIFORM_BUFFER,
+                        0,
+                        self.buffer,
+                        (16 * index * stride) as i32,
+                        (16 * len) as i32,
+                    );
+                }
+                Feed::Host { data, offset, stride, len } => {
+                    let vectors = data[offset + index * stride..][..*len].as_flattened();
+                    gl.uniform_4_f32_slice(self.current.location(self.linked, "feed").as_ref(), vectors);
+                }
+            }
+            gl.viewport(x, y, width, height);
+            if let Some([at, size]) = part {
+                gl.enable(glow::SCISSOR_TEST);
+                gl.scissor(x + at[0] as i32, y + at[1] as i32, size[0] as i32, size[1] as i32);
+            }
+            gl.draw_arrays(glow::TRIANGLES, 0, 3);
+            if part.is_some() {
+                gl.disable(glow::SCISSOR_TEST);
+            }
+        }
+    }
+
+    /// Draws many small patches in one call. The pass has no feed.
+    pub fn together(&mut self, patches: &[Patch]) {
+        let corner = |patch: &Patch, corner: [u32; 2]| -> Vertex {
+            let within = [0, 1].map(|axis| corner[axis] * patch.size[axis]);
+            let clip = [0, 1]
+                .map(|axis| (2.0 * f64::from(patch.at[axis] + within[axis]) / f64::from(self.size[axis]) - 1.0) as f32);
+            [[clip[0], clip[1], within[0] as f32, within[1] as f32], patch.params.map(|n| n as f32)]
+        };
+        let quad = |patch| [[0, 0], [1, 0], [0, 1], [0, 1], [1, 0], [1, 1]].map(|at| corner(patch, at));
+        let vertices: Vec<Vertex> = patches.iter().flat_map(quad).collect();
+        self.use_vertices(self.current.fixtures().quads, [1, 1], [0; 4]);
+        let gl = &self.current.gl.raw;
+        // SAFETY: the context is current, and the bound buffer holds as many vertices as are drawn.
+        unsafe {
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(&vertices), glow::STREAM_DRAW);
+            gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
+            gl.draw_arrays(glow::TRIANGLES, 0, vertices.len() as i32);
+        }
+    }
+}
+
+impl Drop for Drawing<'_> {
+    fn drop(&mut self) {
+        let gl = &self.current.gl.raw;
+        // SAFETY: the context is current, with the framebuffer that `begin` bound.
+        unsafe {
+            if self.pass.channels != ALL_CHANNELS {
+                gl.color_mask(true, true, true, true);
+            }
+            if self.pass.blend {
+                gl.disable(glow::BLEND);
+            }
+            // An attached texture would keep its memory after it is deleted.
+            if self.pass.targets.len() > 1 {
+                for attachment in (glow::COLOR_ATTACHMENT0..).take(self.pass.targets.len()) {
+                    gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, glow::TEXTURE_2D, None, 0);
+                }
+            }
+        }
+    }
+}

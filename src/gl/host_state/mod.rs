@@ -1,0 +1,81 @@
+//! Saves a borrowed context's state, sets what could disturb us to GL's defaults, and restores it.
+//!
+//! What is saved follows the real context, whatever profile the device runs under.
+
+mod bindings;
+mod functions;
+mod pipeline;
+
+use glow::HasContext;
+
+use super::Gl;
+pub(crate) use functions::Functions;
+
+/// A version that no context has.
+const NEVER: (u32, u32) = (u32::MAX, 0);
+
+type Undo = Box<dyn FnOnce(&Gl)>;
+
+/// The steps that put the host's state back, to run last to first.
+pub(super) struct HostState(Vec<Undo>);
+
+/// Builds a [`HostState`]. While one exists, its context is current.
+struct Saver<'a> {
+    gl: &'a Gl,
+    steps: Vec<Undo>,
+}
+
+impl HostState {
+    /// The context must be current, here and in [`restore`](Self::restore).
+    pub fn save(gl: &Gl) -> HostState {
+        let mut saver = Saver { gl, steps: Vec::new() };
+        saver.save_bindings();
+        saver.save_pipeline();
+        HostState(saver.steps)
+    }
+
+    pub fn restore(self, gl: &Gl) {
+        for step in self.0.into_iter().rev() {
+            step(gl);
+        }
+    }
+}
+
+impl Saver<'_> {
+    fn undo(&mut self, step: impl FnOnce(&Gl) + 'static) {
+        self.steps.push(Box::new(step));
+    }
+
+    fn since(&self, es: (u32, u32), desktop: (u32, u32)) -> bool {
+        self.gl.version.at_least(es, desktop)
+    }
+
+    fn has_any(&self, extensions: &[&str]) -> bool {
+        extensions.iter().any(|extension| self.gl.has(extension))
+    }
+
+    fn integer(&self, name: u32) -> i32 {
+        self.integers(name)[0]
+    }
+
+    fn constant(&self, name: u32) -> u32 {
+        self.integer(name) as u32
+    }
+
+    fn integers(&self, name: u32) -> [i32; 4] {
+        let mut values = [0; 4];
+        // SAFETY: no state that this module asks for has more than four values.
+        unsafe { self.gl.raw.get_parameter_i32_slice(name, &mut values) };
+        values
+    }
+
+    /// For contexts of ES 3.0, GL 3.0 or later.
+    fn indexed(&self, name: u32, index: u32) -> [i32; 4] {
+        let mut values = [0; 4];
+        if let Some(get) = self.gl.host_functions.get_indexed {
+            // SAFETY: as in `integers`.
+            unsafe { get(name, index, values.as_mut_ptr()) };
+        }
+        values
+    }
+}

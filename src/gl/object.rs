@@ -1,0 +1,223 @@
+//! Textures and buffers, and the transfers to and from them.
+
+use std::cell::Cell;
+use std::num::NonZeroU32;
+
+use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeTexture, PixelPackData, PixelUnpackData};
+
+use super::Current;
+use crate::format::TexelType;
+use crate::plan::Allocation;
+use crate::{Error, ErrorKind, Result};
+
+/// A texture or a buffer. Dropping it calls no GL; [`Current::delete`] frees it.
+#[derive(Debug)]
+pub(crate) struct Object {
+    pub allocation: Allocation,
+    name: NonZeroU32,
+    /// Made when the texture is first drawn to or read. Reattaching one framebuffer is slower on most drivers.
+    framebuffer: Cell<Option<NativeFramebuffer>>,
+}
+
+impl Object {
+    pub(super) fn texture(&self) -> NativeTexture {
+        NativeTexture(self.name)
+    }
+
+    pub(super) fn buffer(&self) -> NativeBuffer {
+        NativeBuffer(self.name)
+    }
+
+    /// The GL type of a texture's channels, having checked that `bytes` covers a region of it.
+    fn transfer_type(&self, top: u32, size: [u32; 2], bytes: usize) -> u32 {
+        let Allocation::Texture { texel, size: whole } = self.allocation else {
+            unreachable!("only textures are transferred");
+        };
+        let needed = Allocation::Texture { texel, size }.bytes();
+        assert!(bytes >= needed && size[0] <= whole[0] && top + size[1] <= whole[1], "glow does not check transfers");
+        channel_type(texel)
+    }
+}
+
+fn channel_type(texel: TexelType) -> u32 {
+    if texel == TexelType::Floats { glow::FLOAT } else { glow::UNSIGNED_BYTE }
+}
+
+impl Current<'_> {
+    pub fn create(&self, allocation: Allocation) -> Result<Object> {
+        const DURING: &str = "an allocation";
+        let gl = &self.gl.raw;
+        // SAFETY: the context is current, and no data is passed.
+        let name = unsafe {
+            match allocation {
+                Allocation::Texture { texel, size } => {
+                    let texture = gl.create_texture().map_err(|_| self.creation_error(DURING))?;
+                    gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+                    for (parameter, value) in [
+                        (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
+                        (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
+                        (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
+                        (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+                    ] {
+                        gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
+                    }
+                    let format = match texel {
+                        _ if !self.gl.version.at_least((3, 0), (0, 0)) => glow::RGBA,
+                        TexelType::Bytes => glow::RGBA8,
+                        TexelType::Floats => glow::RGBA32F,
+                    };
+                    let ([width, height], empty) = (size.map(|n| n as i32), PixelUnpackData::Slice(None));
+                    gl.tex_image_2d(
+                        glow::TEXTURE_2D,
+                        0,
+                        format as i32,
+                        width,
+                        height,
+                        0,
+                        glow::RGBA,
+                        channel_type(texel),
+                        empty,
+                    );
+                    texture.0
+                }
+                Allocation::Buffer { bytes, for_host } => {
+                    let buffer = gl.create_buffer().map_err(|_| self.creation_error(DURING))?;
+                    gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer));
+                    gl.buffer_data_size(
+                        glow::PIXEL_PACK_BUFFER,
+                        bytes as i32,
+                        if for_host { glow::STREAM_READ } else { glow::STATIC_COPY },
+                    );
+                    gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+                    buffer.0
+                }
+            }
+        };
+        let object = Object { allocation, name, framebuffer: Cell::new(None) };
+        match self.check(DURING) {
+            Ok(()) => Ok(object),
+            Err(error) => {
+                self.delete(object);
+                Err(error)
+            }
+        }
+    }
+
+    pub fn delete(&self, object: Object) {
+        let gl = &self.gl.raw;
+        // SAFETY: the context is current, and the object is its own and is consumed.
+        unsafe {
+            if let Some(framebuffer) = object.framebuffer.get() {
+                gl.delete_framebuffer(framebuffer);
+            }
+            match object.allocation {
+                Allocation::Texture { .. } => gl.delete_texture(object.texture()),
+                Allocation::Buffer { .. } => gl.delete_buffer(object.buffer()),
+            }
+        }
+    }
+
+    /// Binds a framebuffer that holds this texture alone.
+    pub(super) fn bind_target(&self, texture: &Object) -> Result<()> {
+        let gl = &self.gl.raw;
+        // SAFETY: the context is current, and the objects are its own.
+        unsafe {
+            if let Some(framebuffer) = texture.framebuffer.get() {
+                gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+                return Ok(());
+            }
+            let framebuffer = gl.create_framebuffer().map_err(|_| self.creation_error("creating a framebuffer"))?;
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+            gl.framebuffer_texture_2d(
+                glow::FRAMEBUFFER,
+                glow::COLOR_ATTACHMENT0,
+                glow::TEXTURE_2D,
+                Some(texture.texture()),
+                0,
+            );
+            self.check_complete().inspect_err(|_| gl.delete_framebuffer(framebuffer))?;
+            texture.framebuffer.set(Some(framebuffer));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_complete(&self) -> Result<()> {
+        // SAFETY: the context is current.
+        let status = unsafe { self.gl.raw.check_framebuffer_status(glow::FRAMEBUFFER) };
+        if status == glow::FRAMEBUFFER_COMPLETE {
+            return Ok(());
+        }
+        self.check("binding a render target")?;
+        Err(Error::new(
+            ErrorKind::Unsupported,
+            format!(
+                "the driver cannot render to these textures (framebuffer status {status:#06X}); force rgba8 storage"
+            ),
+        ))
+    }
+
+    /// Writes whole rows of `size[0]` texels, from row `top` on.
+    pub fn upload(&self, texture: &Object, top: u32, size: [u32; 2], bytes: &[u8]) {
+        let channels = texture.transfer_type(top, size, bytes.len());
+        let [width, height] = size.map(|n| n as i32);
+        // SAFETY: the slice covers the region, and unpacking is in its default state.
+        unsafe {
+            self.gl.raw.bind_texture(glow::TEXTURE_2D, Some(texture.texture()));
+            let data = PixelUnpackData::Slice(Some(bytes));
+            self.gl.raw.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, top as i32, width, height, glow::RGBA, channels, data);
+        }
+    }
+
+    /// Reads as `upload` writes.
+    pub fn download(&self, texture: &Object, top: u32, size: [u32; 2], bytes: &mut [u8]) -> Result<()> {
+        let channels = texture.transfer_type(top, size, bytes.len());
+        let [width, height] = size.map(|n| n as i32);
+        self.bind_target(texture)?;
+        // SAFETY: the slice covers the region, and packing is in its default state.
+        unsafe {
+            self.gl.raw.read_pixels(
+                0,
+                top as i32,
+                width,
+                height,
+                glow::RGBA,
+                channels,
+                PixelPackData::Slice(Some(bytes)),
+            )
+        };
+        Ok(())
+    }
+
+    /// Copies the first `size` texels into a buffer, without waiting.
+    pub fn stage(&self, texture: &Object, size: [u32; 2], buffer: &Object) -> Result<()> {
+        let channels = texture.transfer_type(0, size, buffer.allocation.bytes());
+        let [width, height] = size.map(|n| n as i32);
+        self.bind_target(texture)?;
+        let gl = &self.gl.raw;
+        // SAFETY: a buffer is bound, so GL writes there, and it covers the region.
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer.buffer()));
+            gl.read_pixels(0, 0, width, height, glow::RGBA, channels, PixelPackData::BufferOffset(0));
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+        }
+        Ok(())
+    }
+
+    /// Reads the start of a buffer.
+    pub fn read_buffer(&self, buffer: &Object, bytes: &mut [u8]) -> Result<()> {
+        assert!(bytes.len() <= buffer.allocation.bytes());
+        let gl = &self.gl.raw;
+        // SAFETY: a mapping that is not null is as long as was asked for, and is read before it ends.
+        let mapped = unsafe {
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer.buffer()));
+            let mapping = gl.map_buffer_range(glow::PIXEL_PACK_BUFFER, 0, bytes.len() as i32, glow::MAP_READ_BIT);
+            if !mapping.is_null() {
+                bytes.copy_from_slice(std::slice::from_raw_parts(mapping, bytes.len()));
+                gl.unmap_buffer(glow::PIXEL_PACK_BUFFER);
+            }
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+            !mapping.is_null()
+        };
+        if mapped { Ok(()) } else { Err(self.creation_error("mapping a buffer")) }
+    }
+}

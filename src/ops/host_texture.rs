@@ -1,0 +1,1 @@
+//! Draws from and to the host's textures.

@@ -1,0 +1,66 @@
+//! Checks of transfers, moves and conversions.
+
+use super::{Outcome, Suite, compare, samples};
+use crate::{Device, Element, Storage, Tensor};
+
+pub(super) fn check(suite: &mut Suite<'_>) {
+    suite.check("transfers keep every bit", transfers);
+    suite.check("integers are moved exactly", |device| {
+        let words: Vec<u32> = (0..33 * 70u32).map(|index| index.wrapping_mul(0x9E37_79B9)).collect();
+        transposes(&device.tensor([33, 70], &words)?, &words)?;
+        same(&device.full([5], -7)?.to_vec()?, &[-7; 5])
+    });
+    for storage in suite.storages() {
+        suite.check(format!("transpose of {storage}"), |device| {
+            let tensor = device.tensor_as([12, 20], &samples(240, 1), storage)?;
+            transposes::<f32>(&tensor, &tensor.to_vec()?)
+        });
+        if storage != Storage::Rgba8 {
+            suite.check(format!("rgba8 to {storage} and back"), |device| converts(device, storage));
+        }
+    }
+}
+
+fn same<T: Element>(found: &[T], expected: &[T]) -> Outcome {
+    let differs = |(found, expected): (&T, &T)| bytemuck::bytes_of(found) != bytemuck::bytes_of(expected);
+    match found.iter().zip(expected).position(differs) {
+        Some(index) => {
+            Err(format!("element {index} is {:?}, and should be {:?}", found[index], expected[index]).into())
+        }
+        None => Ok(()),
+    }
+}
+
+fn transfers(device: &Device) -> Outcome {
+    let specials = [0.0, -0.0, 1e-45, -1e-40, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, f32::MAX, 0.1];
+    let tensor = device.tensor_as([9], &specials, device.floating_storage())?;
+    same(&tensor.to_vec()?, &specials)?;
+    same(&tensor.start_read()?.wait()?, &specials)?;
+    let bytes: Vec<u8> = (0..=255).chain([7]).collect();
+    same(&device.tensor([257], &bytes)?.to_vec()?, &bytes)
+}
+
+fn transposes<T: Element>(tensor: &Tensor, values: &[T]) -> Outcome {
+    let (rows, columns) = (tensor.shape()[0], tensor.shape()[1]);
+    let expected: Vec<T> = (0..values.len()).map(|index| values[index % rows * columns + index / rows]).collect();
+    same(&tensor.transpose()?.to_vec()?, &expected)
+}
+
+fn converts(device: &Device, storage: Storage) -> Outcome {
+    let mut values = samples(64, 2);
+    if storage == Storage::Float {
+        values[..5].copy_from_slice(&[f32::MAX, f32::MIN_POSITIVE, f32::INFINITY, f32::NAN, 0.0]);
+    }
+
+    let tensor = device.tensor_as([64], &values, Storage::Rgba8)?;
+    // Makes the device find the range itself.
+    tensor.data.extent.set(None);
+    let converted = tensor.to_storage(storage)?;
+    let steps = if storage == Storage::Fixed16 { 65_535.0 } else { 255.0 };
+    let rounding = 8.0 * device.info().precision.unit_roundoff();
+    let tolerance = if storage.is_fixed() { 1.0 / steps + rounding } else { 0.0 };
+    let stored = converted.to_vec()?;
+    compare(&stored, |index| (values[index].into(), tolerance))?;
+    let tolerance = if storage.is_fixed() { rounding } else { 0.0 };
+    compare(&converted.to_storage(Storage::Rgba8)?.to_vec()?, |index| (stored[index].into(), tolerance))
+}

@@ -1,0 +1,103 @@
+//! A tensor in another storage or order, and the ends of its values.
+
+use super::{Data, Job, Tensor};
+use crate::format::{Cell, Coding, Extent, Format, Layout, ValueRange, check_batch};
+use crate::ops::copy::{copy, transpose, transpose_on_host};
+use crate::ops::extent::extremes;
+use crate::{Error, Result};
+
+impl Tensor {
+    /// Swaps the last two axes, moving the stored bits. A vector or scalar stays as it is.
+    ///
+    /// # Errors
+    /// If memory runs out, or there are more than 2^22 matrices.
+    pub fn transpose(&self) -> Result<Self> {
+        let &[.., rows, columns] = self.shape() else { return Ok(self.clone()) };
+        let mut shape = self.shape.clone();
+        shape[self.shape.len() - 2..].reverse();
+        if rows <= 1 || columns <= 1 || self.is_empty() {
+            return self.reshape(shape);
+        }
+        check_batch(self.len() / (rows * columns))?;
+        let old = &self.data;
+        let data = match Job::on(&self.device) {
+            Some(mut job) => {
+                let (source, target) = (job.input(old), job.output(&shape, old.coding)?);
+                let tiles =
+                    job.run(|plan, small| transpose(plan, job.caps(), &source, &target, [rows, columns], small))?;
+                Data::from_output(&target, tiles)
+            }
+            None => {
+                self.device.monitor().check_cancelled()?;
+                let mut data = Data::on_host(self.len(), old.coding)?;
+                transpose_on_host(old.host_cells(), data.host_cells_mut(), old.coding.cell.size(), [rows, columns]);
+                data
+            }
+        };
+        let data = Data {
+            range_is_given: old.range_is_given,
+            magnitude: old.magnitude.clone(),
+            extent: old.extent.clone(),
+            ..data
+        };
+        Ok(Self::new(&self.device, &shape, self.element, data))
+    }
+
+    /// The same `f32` values in another storage, converted on the device.
+    ///
+    /// Fixed point with no given range takes it from a min/max pass. Values beyond a given range saturate.
+    /// Between `Float` and `Rgba8`, every normal number, zero and infinity keeps its bits and NaN stays NaN;
+    /// a subnormal may become zero.
+    ///
+    /// # Errors
+    /// If the elements are not `f32`, the device lacks the storage, or fixed point would have to hold
+    /// NaN, or an infinity with no range given.
+    pub fn to_storage(&self, format: impl Into<Format>) -> Result<Self> {
+        let format = self.device.checked_format(format.into())?;
+        if format.storage == self.storage() && format.range.is_none() {
+            return Ok(self.clone());
+        }
+        self.check_element::<f32>("changing the storage")?;
+        let Some(mut job) = Job::on(&self.device) else {
+            self.device.monitor().check_cancelled()?;
+            return self.device.upload(&self.shape, &self.data.host_values()?, format);
+        };
+        let range = match format.range {
+            _ if !format.storage.is_fixed() => ValueRange::ZERO,
+            Some(range) if self.data.magnitude.get().is_some() => range,
+            given => self.extent()?.fixed_range(given)?,
+        };
+        let (source, target) =
+            (job.input(&self.data), job.output(&self.shape, Coding::new(Cell::of(format.storage), range))?);
+        let tiles = job.run(|plan, small| copy(plan, job.caps(), &source, &target, 1, small))?;
+        let data = Data { range_is_given: format.range.is_some(), ..Data::from_output(&target, tiles) };
+        if !format.storage.is_fixed() {
+            data.magnitude.set(self.data.magnitude.get());
+        }
+        Ok(Self::new(&self.device, &self.shape, self.element, data))
+    }
+
+    /// The least and greatest of its `f32` values. Unless they are known, this waits for the GPU.
+    pub(crate) fn extent(&self) -> Result<Extent> {
+        if let Some(known) = self.data.extent.get() {
+            return Ok(known);
+        }
+        let extent = match (Job::on(&self.device), self.device.engine()) {
+            (Some(mut job), Some(engine)) => {
+                let source = job.input(&self.data);
+                let run = || job.run(|plan, small| extremes(plan, job.caps(), &source, small));
+                let read = |tile| {
+                    let mut word = [0; 4];
+                    engine.download(&[tile], Layout::flat(1), Cell::Word, &mut word)?;
+                    Ok::<_, Error>(f32::from_le_bytes(word))
+                };
+                Extent::of(
+                    &self.device.monitor().part(0.0, 0.0, run)?.into_iter().map(read).collect::<Result<Vec<_>>>()?,
+                )
+            }
+            _ => Extent::of(&self.data.host_values()?),
+        };
+        self.data.set_extent(extent);
+        Ok(extent)
+    }
+}

@@ -1,0 +1,201 @@
+//! From the host to tensors.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::{Data, Job, Tensor, check_length};
+use crate::error::try_zeroed;
+use crate::format::{Cell, Coding, Element, ElementType, Extent, Format, Storage, Strided, ValueRange, element_count};
+use crate::ops::copy::copy;
+use crate::{Device, Error, Result};
+
+/// Up to this many elements, `Float` data is scanned as it is uploaded, which can save a pass on the GPU later.
+const SCAN_LIMIT: usize = 1 << 18;
+
+/// Host data as the cells of some storage.
+struct Encoded<'a> {
+    coding: Coding,
+    cells: Cow<'a, [u8]>,
+    /// Of the values as stored, if that is known.
+    extent: Option<Extent>,
+}
+
+impl<'a> Encoded<'a> {
+    fn new<T: Element>(values: &'a [T], format: Format) -> Result<Self> {
+        let cell = Cell::of(format.storage);
+        let as_they_are = |range, extent| Self {
+            coding: Coding::new(cell, range),
+            cells: Cow::Borrowed(bytemuck::cast_slice(values)),
+            extent,
+        };
+        if T::TYPE != ElementType::F32 {
+            return Ok(as_they_are(if cell.is_fixed() { ValueRange::BYTES } else { ValueRange::ZERO }, None));
+        }
+        let values: &[f32] = bytemuck::cast_slice(values);
+        if !cell.is_fixed() {
+            // On RGBA8, knowing that all values are finite allows the faster kernel.
+            let scan = cell == Cell::Word || values.len() <= SCAN_LIMIT;
+            return Ok(as_they_are(ValueRange::ZERO, scan.then(|| Extent::of(values))));
+        }
+        let coding = Coding::new(cell, Extent::of(values).fixed_range(format.range)?);
+        let mut cells = try_zeroed(values.len() * cell.size())?;
+        coding.encode(values, &mut cells);
+        Ok(Self { coding, cells: Cow::Owned(cells), extent: None })
+    }
+
+    fn describe(&self, data: Data, format: Format) -> Data {
+        let data = Data { range_is_given: format.range.is_some(), ..Data::new(data.place, data.layout, self.coding) };
+        if let Some(extent) = self.extent {
+            data.set_extent(extent);
+        }
+        data
+    }
+}
+
+fn packed<T: Element>(shape: &[usize], data: &[T], row_stride: usize) -> Result<Vec<T>> {
+    let rows = Strided::new(shape, row_stride, data.len())?;
+    let mut packed = try_zeroed(element_count(shape)?)?;
+    rows.gather(data, &mut packed);
+    Ok(packed)
+}
+
+impl Device {
+    /// Uploads `data`, in row-major order. `f32` gets the device's [`storage`](crate::DeviceInfo::storage).
+    ///
+    /// # Errors
+    /// If the length of `data` is not that of `shape`, the shape is past the limits, memory runs out,
+    /// or the storage is fixed point and a value is not finite.
+    pub fn tensor<T: Element>(&self, shape: impl AsRef<[usize]>, data: &[T]) -> Result<Tensor> {
+        self.upload(shape.as_ref(), data, self.format_for(T::TYPE))
+    }
+
+    /// Uploads `data` in a chosen storage.
+    ///
+    /// ```
+    /// use glesium::{Device, Storage, ValueRange};
+    ///
+    /// let q8_8 = Storage::Fixed16.with_range(ValueRange::Q8_8);
+    /// let tensor = Device::new()?.tensor_as([3], &[0.5, -1.25, 1000.0], q8_8)?;
+    /// assert_eq!(tensor.to_vec::<f32>()?, [0.5, -1.25, 127.99609375]);
+    /// # Ok::<(), glesium::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`tensor`](Self::tensor), and if the device lacks the storage. With a given range, infinities saturate.
+    pub fn tensor_as(&self, shape: impl AsRef<[usize]>, data: &[f32], format: impl Into<Format>) -> Result<Tensor> {
+        self.upload(shape.as_ref(), data, self.checked_format(format.into())?)
+    }
+
+    /// Uploads data with gaps: index `i` of the first axis starts at `data[i * row_stride]`.
+    ///
+    /// # Errors
+    /// As for [`tensor`](Self::tensor), and if the stride is shorter than a row or `data` ends early.
+    pub fn tensor_strided<T: Element>(
+        &self,
+        shape: impl AsRef<[usize]>,
+        data: &[T],
+        row_stride: usize,
+    ) -> Result<Tensor> {
+        self.tensor(shape.as_ref(), &packed(shape.as_ref(), data, row_stride)?)
+    }
+
+    /// A tensor with `value` in every element.
+    ///
+    /// # Errors
+    /// As for [`tensor`](Self::tensor).
+    pub fn full<T: Element>(&self, shape: impl AsRef<[usize]>, value: T) -> Result<Tensor> {
+        self.repeat(shape.as_ref(), value, self.format_for(T::TYPE))
+    }
+
+    fn format_for(&self, element: ElementType) -> Format {
+        Format::from(match element {
+            ElementType::F32 => self.info().storage,
+            ElementType::U8 => Storage::Unorm8,
+            _ => Storage::Rgba8,
+        })
+    }
+
+    pub(crate) fn checked_format(&self, format: Format) -> Result<Format> {
+        if format.range.is_some() && !format.storage.is_fixed() {
+            return Err(Error::invalid(format!(
+                "{} storage has no range; leave it out, or use fixed16 or unorm8",
+                format.storage
+            )));
+        }
+        self.check_storage(format.storage).map(|()| format)
+    }
+
+    pub(super) fn upload<T: Element>(&self, shape: &[usize], values: &[T], format: Format) -> Result<Tensor> {
+        check_length("the data", shape, values.len())?;
+        let encoded = Encoded::new(values, format)?;
+        let data = Data::upload(self, self.layout_for(shape), encoded.coding, &encoded.cells)?;
+        Ok(Tensor::new(self, shape, T::TYPE, encoded.describe(data, format)))
+    }
+
+    fn repeat<T: Element>(&self, shape: &[usize], value: T, format: Format) -> Result<Tensor> {
+        let len = element_count(shape)?;
+        let value = [value];
+        let one = Encoded::new(&value, format)?;
+        let data = match Job::on(self) {
+            Some(mut job) => {
+                let target = job.output(shape, one.coding)?;
+                let source = job.input(&Data::upload(self, self.layout_for(&[1]), one.coding, &one.cells)?);
+                Data::from_output(&target, job.run(|plan, small| copy(plan, job.caps(), &source, &target, 0, small))?)
+            }
+            None => {
+                let mut data = Data::on_host(len, one.coding)?;
+                data.host_cells_mut()
+                    .chunks_exact_mut(one.cells.len())
+                    .for_each(|cell| cell.copy_from_slice(&one.cells));
+                data
+            }
+        };
+        Ok(Tensor::new(self, shape, T::TYPE, one.describe(data, format)))
+    }
+}
+
+impl Tensor {
+    /// Overwrites every element. A fixed-point range stays if it was given, and otherwise follows the new data.
+    ///
+    /// # Errors
+    /// As for [`Device::tensor`], and if `T` is not the element type. The tensor is then unchanged.
+    pub fn write<T: Element>(&mut self, data: &[T]) -> Result<()> {
+        self.check_element::<T>("write")?;
+        check_length("the data", &self.shape, data.len())?;
+        let format = self.format();
+        let unshared =
+            Rc::strong_count(&self.data) == 1 && self.data.tiles().iter().all(|tile| Rc::strong_count(tile) == 1);
+        match self.device.engine() {
+            Some(engine) if unshared => {
+                let (encoded, old) = (Encoded::new(data, format)?, &self.data);
+                engine.upload(old.tiles(), old.layout, old.coding.cell, &encoded.cells)?;
+                let same_tiles = Data::new(super::Place::Tiles(old.tiles().to_vec()), old.layout, old.coding);
+                self.data = Rc::new(encoded.describe(same_tiles, format));
+            }
+            _ => *self = self.device.upload(&self.shape, data, format)?,
+        }
+        Ok(())
+    }
+
+    /// As [`write`](Self::write), from data laid out as for [`Device::tensor_strided`].
+    ///
+    /// # Errors
+    /// As for those two.
+    pub fn write_strided<T: Element>(&mut self, data: &[T], row_stride: usize) -> Result<()> {
+        self.write(&packed(&self.shape, data, row_stride)?)
+    }
+
+    /// Sets every element to `value`.
+    ///
+    /// # Errors
+    /// As for [`write`](Self::write).
+    pub fn fill<T: Element>(&mut self, value: T) -> Result<()> {
+        self.check_element::<T>("fill")?;
+        *self = self.device.repeat(&self.shape, value, self.format())?;
+        Ok(())
+    }
+
+    fn format(&self) -> Format {
+        Format { storage: self.storage(), range: self.range().filter(|_| self.data.range_is_given) }
+    }
+}
