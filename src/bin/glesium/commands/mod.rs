@@ -1,0 +1,44 @@
+//! One module a command, each with its `Args` and their `run`.
+
+mod info;
+mod linear;
+mod matmul;
+mod selftest;
+mod shaders;
+mod tune;
+
+use crate::bench;
+use crate::failure::Outcome;
+use crate::globals::Globals;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show the adapters, what the device can do, and what was chosen
+    Info(info::Args),
+    /// Run known-answer checks of every operation
+    Selftest(selftest::Args),
+    /// Multiply matrices: alpha·op(A)·op(B) + beta·C
+    Matmul(matmul::Args),
+    /// Apply a dense layer: activation(A·x + bias)
+    Linear(linear::Args),
+    /// Time the matrix multiply variants, and save the fastest
+    Tune(tune::Args),
+    /// Write the shaders that the self-test compiles on this device
+    Shaders(shaders::Args),
+    /// Time an operation and check its result
+    Bench(bench::Args),
+}
+
+impl Command {
+    pub fn run(self, globals: &Globals) -> Outcome {
+        match self {
+            Self::Info(args) => args.run(globals),
+            Self::Selftest(args) => args.run(globals),
+            Self::Matmul(args) => args.run(globals),
+            Self::Linear(args) => args.run(globals),
+            Self::Tune(args) => args.run(globals),
+            Self::Shaders(args) => args.run(globals),
+            Self::Bench(args) => args.run(globals),
+        }
+    }
+}
