@@ -1,0 +1,10 @@
+//! The `glesium` command, run as a user runs it.
+
+mod calls;
+mod csv;
+mod devices;
+mod linear;
+mod matmul;
+mod npy;
+mod output;
+mod support;
