@@ -106,7 +106,7 @@ fn a_damaged_file_is_refused_with_the_line_and_the_cause() {
         ("\"Title\n1,2\n\"\n3,4\n", &["line 1", "quote"]),
         ("", &["no numbers"]),
         ("x,y\n", &["no numbers"]),
-        ("1\0,\02\0", &["UTF-8"]),
+        ("1\0,\0", &["UTF-8"]),
         ("PK\x03\x04", &["export"]),
     ] {
         load(text, 2, "").says(&["in.csv"]).fails(1, parts);
