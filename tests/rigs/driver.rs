@@ -1,0 +1,265 @@
+//! A driver that misbehaves to order: Mesa, with some of its entry points wrapped.
+//!
+//! The crate gets it through `DeviceBuilder::attach_with`, as it would any host's loader.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::time::Duration;
+
+use glesium::{Device, DeviceBuilder, Profile};
+
+use crate::context::{Context, entry_point};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Vertex,
+    Fragment,
+}
+
+/// How a driver says that its context is gone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loss {
+    /// By `GL_CONTEXT_LOST` from every call, as in ES 3.2.
+    Error,
+    /// Only to whoever asks for the reset status, as with `GL_EXT_robustness`.
+    ResetStatus,
+}
+
+/// The time that a chip takes over one fragment of a product, and of any other shader.
+#[derive(Clone, Copy, Default)]
+pub struct Speed {
+    pub product: Duration,
+    pub other: Duration,
+}
+
+type Rewrite = Box<dyn FnMut(Stage, &str) -> String>;
+
+/// What the driver is to do wrong, and what it has seen. There is one for each thread.
+#[derive(Default)]
+pub struct Driver {
+    pub rewrite: Option<Rewrite>,
+    /// After this many more textures, `glTexImage2D` runs out of memory.
+    pub textures_left: Option<usize>,
+    /// After this many more draws, the context is lost.
+    pub loss: Option<(usize, Loss)>,
+    /// `glFinish` takes as long as a chip of this speed would.
+    pub speed: Speed,
+
+    pub draws: usize,
+    /// The objects of each kind that were created and not deleted.
+    pub live: BTreeMap<&'static str, i64>,
+    /// How long the chip would take over each submission.
+    pub submissions: Vec<Duration>,
+
+    pending_error: u32,
+    unsubmitted: Duration,
+    unfinished: Duration,
+    compiled_a_product: bool,
+    product_programs: HashSet<u32>,
+}
+
+thread_local! {
+    static DRIVER: RefCell<Driver> = RefCell::default();
+}
+
+pub fn with_driver<T>(action: impl FnOnce(&mut Driver) -> T) -> T {
+    DRIVER.with_borrow_mut(action)
+}
+
+/// Whether this is the source of one of the multiply's shaders.
+pub fn is_product(source: &str) -> bool {
+    source.contains("#define MULTIPLY_ADDS ")
+}
+
+/// A device on a context of its own. The device is dropped first, while the context is current.
+pub struct Rig {
+    pub device: Device,
+    pub context: Context,
+}
+
+impl Rig {
+    pub fn open(builder: DeviceBuilder, rewrite: Option<Rewrite>) -> glesium::Result<Self> {
+        DRIVER.set(Driver { rewrite, ..Driver::default() });
+        // A cache that does not exist, so that this machine's tuning cannot change which shaders run.
+        #[cfg(feature = "tuning-cache")]
+        let builder = builder.tuning_cache(concat!(env!("CARGO_TARGET_TMPDIR"), "/untuned.json"));
+        let context = Context::new();
+        // SAFETY: the context is current and outlives the device, and each wrapper has the
+        // signature of the function that it stands for.
+        let device = unsafe { builder.attach_with(load) }?;
+        Ok(Self { device, context })
+    }
+
+    pub fn new(profile: Profile) -> Self {
+        Self::open(Device::builder().profile(profile), None).unwrap()
+    }
+
+    pub fn rewriting(profile: Profile, rewrite: impl FnMut(Stage, &str) -> String + 'static) -> Self {
+        Self::open(Device::builder().profile(profile), Some(Box::new(rewrite))).unwrap()
+    }
+}
+
+impl Driver {
+    fn lost(&self) -> Option<Loss> {
+        self.loss.filter(|(draws, _)| *draws == 0).map(|(_, how)| how)
+    }
+
+    fn submit(&mut self) {
+        let work = std::mem::take(&mut self.unsubmitted);
+        if !work.is_zero() {
+            self.submissions.push(work);
+            self.unfinished += work;
+        }
+    }
+}
+
+fn is_lost() -> bool {
+    with_driver(|driver| driver.lost().is_some())
+}
+
+fn count(kind: &'static str, change: i32) {
+    with_driver(|driver| *driver.live.entry(kind).or_default() += i64::from(change));
+}
+
+/// Mesa's own function of this name and signature.
+macro_rules! mesa {
+    ($name:ident($($argument:ty),*) $(-> $result:ty)?) => {{
+        let name = CString::new(stringify!($name)).unwrap();
+        // SAFETY: the signature is the one that the GL headers give this name.
+        unsafe { std::mem::transmute::<*const c_void, extern "system" fn($($argument),*) $(-> $result)?>(entry_point(&name)) }
+    }};
+}
+
+/// Defines `load`, which hands out these wrappers. In each, `$forward` makes the real call.
+macro_rules! wrappers {
+    ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = |$forward:pat_param| $body:expr;)*) => {
+        fn load(wanted: &CStr) -> *const c_void {
+            $(if wanted.to_bytes() == stringify!($name).as_bytes() {
+                extern "system" fn wrapper($($argument: $type),*) $(-> $result)? {
+                    let $forward = || mesa!($name($($type),*) $(-> $result)?)($($argument),*);
+                    $body
+                }
+                return wrapper as *const c_void;
+            })*
+            entry_point(wanted)
+        }
+    };
+}
+
+type Names = *mut u32;
+type Pixels = *mut c_void;
+
+wrappers! {
+    glGenTextures(n: i32, names: Names) = |real| { count("textures", n); real() };
+    glDeleteTextures(n: i32, names: Names) = |real| { count("textures", -n); real() };
+    glGenBuffers(n: i32, names: Names) = |real| { count("buffers", n); real() };
+    glDeleteBuffers(n: i32, names: Names) = |real| { count("buffers", -n); real() };
+    glGenFramebuffers(n: i32, names: Names) = |real| { count("framebuffers", n); real() };
+    glDeleteFramebuffers(n: i32, names: Names) = |real| { count("framebuffers", -n); real() };
+    glGenVertexArrays(n: i32, names: Names) = |real| { count("vertex arrays", n); real() };
+    glDeleteVertexArrays(n: i32, names: Names) = |real| { count("vertex arrays", -n); real() };
+    glCreateShader(kind: u32) -> u32 = |real| { count("shaders", 1); real() };
+    glDeleteShader(shader: u32) = |real| { count("shaders", -1); real() };
+    glCreateProgram() -> u32 = |real| { count("programs", 1); real() };
+    glDeleteProgram(program: u32) = |real| { count("programs", -1); real() };
+    glFenceSync(condition: u32, flags: u32) -> *mut c_void = |real| { count("fences", 1); real() };
+    glDeleteSync(fence: *mut c_void) = |real| { count("fences", -1); real() };
+
+    glShaderSource(shader: u32, pieces: i32, texts: *const *const c_char, lengths: *const i32) = |_| {
+        assert_eq!(pieces, 1);
+        // SAFETY: glow passes one string, with its length.
+        let bytes = unsafe { std::slice::from_raw_parts((*texts).cast(), *lengths as usize) };
+        set_source(shader, std::str::from_utf8(bytes).unwrap());
+    };
+    glLinkProgram(program: u32) = |real| {
+        with_driver(|driver| match driver.compiled_a_product {
+            true => driver.product_programs.insert(program),
+            false => driver.product_programs.remove(&program),
+        });
+        real()
+    };
+    glTexImage2D(
+        target: u32, level: i32, stored: i32, width: i32, height: i32, border: i32, format: u32, kind: u32, data: Pixels
+    ) = |real| if take_texture() { real() };
+    glDrawArrays(mode: u32, first: i32, vertices: i32) = |real| if !is_lost() {
+        record_draw();
+        real()
+    };
+    glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: Pixels) = |real| {
+        wait_for_the_chip();
+        if !is_lost() { real() }
+    };
+    glFlush() = |real| { with_driver(Driver::submit); real() };
+    glFinish() = |real| { wait_for_the_chip(); real() };
+
+    glGetError() -> u32 = |real| match with_driver(|driver| (driver.lost(), std::mem::take(&mut driver.pending_error))) {
+        (Some(Loss::Error), _) => glow::CONTEXT_LOST,
+        (_, glow::NO_ERROR) => real(),
+        (_, error) => error,
+    };
+    glGetGraphicsResetStatusKHR() -> u32 = |real| reset_status(real);
+    glGetGraphicsResetStatusEXT() -> u32 = |real| reset_status(real);
+}
+
+fn set_source(shader: u32, source: &str) {
+    let mut kind = 0;
+    mesa!(glGetShaderiv(u32, u32, *mut u32))(shader, glow::SHADER_TYPE, &mut kind);
+    let stage = match kind {
+        glow::VERTEX_SHADER => Stage::Vertex,
+        _ => Stage::Fragment,
+    };
+    let rewritten = with_driver(|driver| {
+        if stage == Stage::Fragment {
+            driver.compiled_a_product = is_product(source);
+        }
+        driver.rewrite.as_mut().map(|rewrite| rewrite(stage, source))
+    });
+    let text = CString::new(rewritten.as_deref().unwrap_or(source)).unwrap();
+    mesa!(glShaderSource(u32, i32, *const *const c_char, *const i32))(shader, 1, &text.as_ptr(), std::ptr::null());
+}
+
+fn take_texture() -> bool {
+    with_driver(|driver| {
+        let granted = driver.textures_left != Some(0);
+        if granted {
+            driver.textures_left = driver.textures_left.map(|left| left - 1);
+        } else {
+            driver.pending_error = glow::OUT_OF_MEMORY;
+        }
+        granted
+    })
+}
+
+/// Charges a draw for its whole viewport or scissor box, which is exact unless it is a batch of quads.
+fn record_draw() {
+    let integers = |name| {
+        let mut values = [0; 4];
+        mesa!(glGetIntegerv(u32, *mut [u32; 4]))(name, &mut values);
+        values
+    };
+    let scissored = integers(glow::SCISSOR_TEST)[0] != 0;
+    let [_, _, width, height] = integers(if scissored { glow::SCISSOR_BOX } else { glow::VIEWPORT });
+    let program = integers(glow::CURRENT_PROGRAM)[0];
+    with_driver(|driver| {
+        let Speed { product, other } = driver.speed;
+        let is_product = driver.product_programs.contains(&program);
+        driver.unsubmitted += width * height * if is_product { product } else { other };
+        driver.draws += 1;
+        if let Some((draws_left, _)) = &mut driver.loss {
+            *draws_left -= 1;
+        }
+    });
+}
+
+fn wait_for_the_chip() {
+    with_driver(Driver::submit);
+    std::thread::sleep(with_driver(|driver| std::mem::take(&mut driver.unfinished)));
+}
+
+fn reset_status(real: impl FnOnce() -> u32) -> u32 {
+    match with_driver(|driver| driver.lost()) {
+        Some(Loss::ResetStatus) => glow::UNKNOWN_CONTEXT_RESET,
+        _ => real(),
+    }
+}

@@ -1,0 +1,12 @@
+//! The crate on drivers that compute, fail and stall as low-end ones do. They need only Mesa.
+#![allow(unsafe_code, reason = "these tests stand in for a GL driver")]
+
+mod arithmetic;
+mod context;
+mod data;
+mod dialect;
+mod driver;
+mod faults;
+mod product;
+mod resources;
+mod small_product;
