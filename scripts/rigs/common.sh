@@ -3,6 +3,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/glesium
+MESA_EGL_VENDOR=/usr/share/glvnd/egl_vendor.d/50_mesa.json
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 mkdir -p "$CACHE"
@@ -12,6 +13,7 @@ source "$ROOT/scripts/lib/packages.sh"
 
 # A rig decides these itself.
 unset GLESIUM_BACKEND GLESIUM_PROFILE
+export GLESIUM_TUNING_CACHE=$SCRATCH/untuned.json
 
 die() {
     say "error: $*"
@@ -96,5 +98,21 @@ on_llvmpipe() {
 
 # on_software_mesa [VARIABLE=VALUE...] COMMAND...
 on_software_mesa() {
-    env __EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json LIBGL_ALWAYS_SOFTWARE=1 "$@"
+    env "__EGL_VENDOR_LIBRARY_FILENAMES=$MESA_EGL_VENDOR" LIBGL_ALWAYS_SOFTWARE=1 "$@"
+}
+
+# emulate aarch64|arm SYSROOT VARIABLE=VALUE... -- PROGRAM ARGUMENT...
+# Runs a program under qemu on the Mesa in SYSROOT, with none of this machine's environment.
+emulate() {
+    local qemu guest=$2
+    qemu=$(command -v "qemu-$1")
+    shift 2
+    local flags=(-E MESA_SHADER_CACHE_DISABLE=true -E "__EGL_VENDOR_LIBRARY_FILENAMES=$guest$MESA_EGL_VENDOR")
+    while [[ $1 != -- ]]; do
+        flags+=(-E "$1")
+        shift
+    done
+    shift
+    # A driver that crashes should leave no core file in the checkout.
+    (ulimit -c 0 && env -i "$qemu" -L "$guest" "${flags[@]}" "$@")
 }
