@@ -13,6 +13,9 @@
 //! Every device is measured when it opens. [`Device::info`] gives the precision that it really has, and
 //! [`Tensor::matmul_error_bound`] the error that follows from it.
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod caps;
 mod context;
 mod device;

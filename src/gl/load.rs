@@ -53,11 +53,12 @@ pub(super) type GetString = unsafe extern "system" fn(u32) -> *const c_char;
 unsafe extern "system" fn plain_string(name: u32) -> *const c_char {
     LOADING.with(|loading| {
         // SAFETY: the cell belongs to this thread, and is not written while glow loads, which is the
-        // only time that it calls this. The function in it is the current context's.
+        // only time that it calls this.
         match unsafe { &*loading.as_ptr() } {
             Some((_, version)) if name == glow::VERSION => version.as_ptr().cast(),
-            // SAFETY: as above.
             Some((get_string, _)) => {
+                // SAFETY: the function is the current context's.
+
                 Some(unsafe { get_string(name) }).filter(|text| !text.is_null()).unwrap_or(c"".as_ptr())
             }
             None => c"".as_ptr(),

@@ -67,3 +67,21 @@ fn multiply([m, k, n]: [usize; 3], a: Matrix<&[f32]>, b: Matrix<&[f32]>, output:
         matrixmultiply::sgemm(m, k, n, 1.0, a, a_row, a_column, b, b_row, b_column, 0.0, c, n as isize, 1);
     }
 }
+
+/// The product of two row-major matrices in f64, against which benchmarks check their results.
+#[cfg(feature = "bench")]
+#[allow(unsafe_code)]
+pub(crate) fn reference([m, k, n]: [usize; 3], a: &[f32], b: &[f32]) -> Result<Vec<f64>> {
+    let widened = |values: &[f32], len: usize| {
+        let mut wide = crate::error::try_zeroed::<f64>(len)?;
+        wide.iter_mut().zip(values).for_each(|(to, &from)| *to = from.into());
+        Ok::<_, crate::Error>(wide)
+    };
+    let (a, b, mut c) = (widened(a, m * k)?, widened(b, k * n)?, widened(&[], m * n)?);
+    let (a_row, b_row) = (k as isize, n as isize);
+    // SAFETY: each vector was just allocated with all the elements that these strides reach.
+    unsafe {
+        matrixmultiply::dgemm(m, k, n, 1.0, a.as_ptr(), a_row, 1, b.as_ptr(), b_row, 1, 0.0, c.as_mut_ptr(), b_row, 1)
+    };
+    Ok(c)
+}
