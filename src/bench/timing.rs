@@ -7,6 +7,9 @@ use crate::{Device, Result};
 /// After this long, the rounds that are left are dropped.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+/// A subject this quick is run once more just before each timing.
+const BRIEF_MS: f64 = 5.0;
+
 pub(super) type Subject<'a> = Box<dyn FnMut() -> Result<()> + 'a>;
 
 pub(super) fn milliseconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
@@ -28,6 +31,10 @@ pub(super) fn medians(device: &Device, subjects: &mut [Subject<'_>], rounds: usi
             break;
         }
         for (subject, times) in subjects.iter_mut().zip(&mut times) {
+            // A GPU that has just been idle takes tens of microseconds to wake.
+            if times.last().is_some_and(|&last| last < BRIEF_MS) {
+                subject()?;
+            }
             device.finish()?;
             times.push(milliseconds(|| subject().and_then(|()| device.finish()))?);
         }

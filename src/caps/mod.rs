@@ -68,6 +68,11 @@ impl Caps {
         !self.precision.is_single()
     }
 
+    /// Whether the GPU may load a target's old contents unless it is cleared. Elsewhere a clear only costs time.
+    pub fn tiles(&self) -> bool {
+        self.family == Family::Other
+    }
+
     pub fn loops(&self) -> bool {
         self.loop_iterations > 0
     }

@@ -41,7 +41,7 @@ impl Engine {
         let gl = self.gl.enter()?;
         let linked =
             plan.programs().map(|program| self.programs.get(&gl, &self.caps, program)).collect::<Result<Vec<_>>>()?;
-        Executor::new(&gl, &self.pool, &mut self.pacer.borrow_mut(), plan, report).run(inputs, &linked)
+        Executor::new(&gl, self, &mut self.pacer.borrow_mut(), plan, report).run(inputs, &linked)
     }
 
     /// Tiles for `layout`, with anything in them.

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::engine::{Report, Tile};
+use super::engine::{Engine, Report, Tile};
 use super::pool::Pool;
 use crate::Result;
 use crate::gl::{Current, Drawing, Linked};
-use crate::plan::{Feed, Pacer, Pass, Plan, Role, Step};
+use crate::plan::{Feed, Pacer, Pass, Patch, Plan, Role, Slot, Step};
 
 /// Patches smaller than this many texels are drawn together, if a pass has more than a few.
 const SMALL_PATCH: f64 = 8192.0;
@@ -20,6 +20,8 @@ const GRAIN: u32 = 16;
 pub(super) struct Executor<'a> {
     gl: &'a Current<'a>,
     pool: &'a Pool,
+    /// See `Caps::tiles`.
+    tiles: bool,
     pacer: &'a mut Pacer,
     plan: &'a Plan,
     report: Report<'a>,
@@ -31,9 +33,10 @@ pub(super) struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(gl: &'a Current<'a>, pool: &'a Pool, pacer: &'a mut Pacer, plan: &'a Plan, report: Report<'a>) -> Self {
+    pub fn new(gl: &'a Current<'a>, engine: &'a Engine, pacer: &'a mut Pacer, plan: &'a Plan, report: Report<'a>) -> Self {
         let total = plan.passes().map(Pass::work).sum();
-        Self { gl, pool, pacer, plan, report, total, done: 0.0, pending: 0.0, opened: Instant::now() }
+        let (pool, tiles) = (&engine.pool, engine.caps.tiles());
+Self { gl, pool, tiles, pacer, plan, report, total, done: 0.0, pending: 0.0, opened: Instant::now() }
     }
 
     /// `linked` has the program of each pass.
@@ -53,13 +56,14 @@ impl<'a> Executor<'a> {
                 }
             }
             let object =
-                |slot: crate::plan::Slot| &***bound[slot.0].as_ref().expect("every slot of the step was just bound");
+                |slot: Slot| &***bound[slot.0].as_ref().expect("every slot of the step was just bound");
             match step {
                 Step::Stage { texture, size, buffer } => self.gl.stage(object(*texture), *size, object(*buffer))?,
                 Step::Draw(pass) => {
                     let linked = linked.next().expect("each pass has a program");
-                    // Clearing also spares a tiling GPU from loading the old contents.
-                    let clear = fresh.contains(&pass.targets[0]).then_some(plan.slots[pass.targets[0].0].clear);
+let target = &plan.slots[pass.targets[0].0];
+let needs_clear = self.tiles || pass.blend || !target.overwritten;
+let clear = (needs_clear && fresh.contains(&pass.targets[0])).then_some(target.clear);
                     self.draw(pass, self.gl.begin(linked, pass, object, clear)?)?;
                 }
             }
@@ -79,7 +83,7 @@ impl<'a> Executor<'a> {
         let mut next = 0;
         while next < pass.patches.len() {
             let mut work = 0.0;
-            let fits = |patch: &&crate::plan::Patch| {
+            let fits = |patch: &&Patch| {
                 let fits = batches
                     && patch.texels() < SMALL_PATCH
                     && work + patch.texels() * pass.cost <= self.pacer.allowance();

@@ -67,6 +67,8 @@ pub(crate) struct SlotInfo {
     pub role: Role,
     /// What a new texture is cleared to, so that padding never holds a stale NaN.
     pub clear: [u8; 4],
+    /// Whether every texel that matters is drawn before it is read, so that clearing is optional.
+    pub overwritten: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -97,13 +99,20 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn slot(&mut self, allocation: Allocation, role: Role) -> Slot {
-        self.slots.push(SlotInfo { allocation, role, clear: [0; 4] });
+        self.slots.push(SlotInfo { allocation, role, clear: [0; 4], overwritten: false });
         Slot(self.slots.len() - 1)
     }
 
     /// A texture of at least `size` texels.
     pub fn texture(&mut self, caps: &Caps, texel: TexelType, size: [u32; 2], role: Role) -> Slot {
         self.slot(Allocation::Texture { texel, size: caps.texture_size(size) }, role)
+    }
+
+    /// A scratch texture of at least `size` texels, of which nothing is used that was not drawn.
+    pub fn scratch(&mut self, caps: &Caps, texel: TexelType, size: [usize; 2]) -> Slot {
+        let slot = self.texture(caps, texel, size.map(|n| n as u32), Role::Scratch);
+        self.slots[slot.0].overwritten = true;
+        slot
     }
 
     pub fn draw(&mut self, pass: Pass) {

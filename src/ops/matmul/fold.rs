@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::caps::Caps;
 use crate::format::{Cell, Coding};
-use crate::plan::{Pass, Patch, Plan, Program, Role, Slot, Trial};
+use crate::plan::{Pass, Patch, Plan, Program, Slot, Trial};
 use crate::shader::{Shader, WORD_CODEC, glsl};
 
 pub(super) struct Folder {
@@ -32,17 +32,13 @@ impl Folder {
         Self { program: Program::new(shader, Some(trial)), partial, fan_in }
     }
 
-    /// A texture for `count` entries, one under another.
-    pub fn stack(&self, plan: &mut Plan, caps: &Caps, entry: [usize; 2], count: usize) -> Slot {
-        let size = [entry[0], entry[1] * count].map(|n| n as u32);
-        plan.texture(caps, self.partial.cell.texel_type(), size, Role::Scratch)
-    }
 
     /// Adds the `count` entries of a stack, into entry `index` of `target`.
     pub fn fold(&self, plan: &mut Plan, caps: &Caps, entry: [usize; 2], stack: (Slot, usize), target: (Slot, usize)) {
         let (source, count) = stack;
         let sums = count.div_ceil(self.fan_in);
-        let (slot, index) = if sums == 1 { target } else { (self.stack(plan, caps, entry, sums), 0) };
+        let mut next_stack = || plan.scratch(caps, self.partial.cell.texel_type(), [entry[0], entry[1] * sums]);
+let (slot, index) = if sums == 1 { target } else { (next_stack(), 0) };
         let patches = (0..sums).map(|sum| {
             let first = sum * self.fan_in;
             let params = [first * entry[1], self.fan_in.min(count - first), entry[1], 0];

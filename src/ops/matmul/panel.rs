@@ -3,7 +3,7 @@
 use crate::caps::Caps;
 use crate::format::{Coding, TexelType};
 use crate::ops::remap::{Conversion, Remap};
-use crate::plan::{Grid, Pass, Patch, Plan, Program, Role, Slot, Trial};
+use crate::plan::{Grid, Pass, Patch, Plan, Program, Slot, Trial};
 use crate::shader::{Shader, glsl};
 
 /// The same rectangle of some matrices in a grid.
@@ -75,8 +75,9 @@ impl Window<'_> {
         let shared = form.item_rows.is_none() && self.firsts.iter().all(|&first| first == self.firsts[0]);
         let count = if shared { 1 } else { self.firsts.len() };
         let texels = [form.padded[0].div_ceil(block[0]), count * item_rows / block[1]];
-        let slot = plan.texture(caps, form.coding.cell.texel_type(), texels.map(|n| n as u32), Role::Scratch);
+        let slot = plan.scratch(caps, form.coding.cell.texel_type(), texels);
         plan.slots[slot.0].clear = form.coding.zero_texel();
+        plan.slots[slot.0].overwritten = form.padded == self.size;
 
         let conversion = Conversion::new(self.grid.coding, form.coding, form.small);
         let mut remap = Remap::new(caps, self.grid, Conversion { target_in_squares: form.in_squares, ..conversion });
@@ -97,7 +98,8 @@ impl Panel {
             Shader::new(format!("interleave-{ways}")).define("WAYS", ways).pieces([glsl!("ops/interleave.glsl")]);
         shader.instructions = 16;
         let trial = Trial::expecting(Coding::FLOAT, 2.5, 0.0).texture("source", Coding::FLOAT, 2.5);
-        let slot = plan.texture(caps, TexelType::Floats, size.map(|n| n as u32), Role::Scratch);
+        let slot = plan.scratch(caps, TexelType::Floats, size);
+plan.slots[slot.0].overwritten = drawn == size;
         let [x, y] = self.origins[0];
         plan.draw(
             Pass::new(&Program::new(shader, Some(trial)), slot, 2.0)

@@ -12,6 +12,7 @@ use super::weights::FEED_PADDING;
 use super::{Dimensions, Matrix, Method, Operand, Product, Strides, Variant};
 use crate::caps::Caps;
 use crate::format::Coding;
+use crate::ops::Activation;
 use crate::ops::copy::sheet_layout;
 use crate::ops::remap::{Arrangement, Conversion, Finish, Remap, Side};
 use crate::plan::{Allocation, Feed, Grid, Pass, Patch, Plan, Program, Role, Slot, Step};
@@ -60,7 +61,8 @@ pub(crate) fn plan_product(
             a_panel: None,
             b_panels: HashMap::new(),
         };
-        planner.all_blocks();
+        product.output.tiles.iter().for_each(|tile| planner.plan.slots[tile.0].overwritten = true);
+planner.all_blocks();
         let fits = planner.plan.peak_scratch_bytes() <= budget;
         if fits || !blocking.shrink(&product.dimensions) || blocking.passes(&product.dimensions) > MOST_PASSES / 16 {
             return Ok(planner.plan);
@@ -117,19 +119,31 @@ impl<'a> Planner<'a> {
                     let (items, columns) = (items.clone(), columns.clone());
                     let mut block = Block { items, rows, columns, item_entry, arrangement, anchors: None };
                     block.anchors = self.row_range(&block, 0);
-                    let sums = self.stacks(&block, 1);
+                    let own_tile = self.own_tile(&block);
+let sums = own_tile.map_or_else(|| self.stacks(&block, 1), |tile| vec![tile]);
                     self.sum(&block, 0..dimensions.k.div_ceil(blocking.slice), &sums, 0);
-                    self.write_out(&block, &sums);
+                    if own_tile.is_none() { self.write_out(&block, &sums); }
                 }
             }
         }
     }
 
     fn stacks(&mut self, block: &Block, count: usize) -> Vec<Slot> {
-        let [width, height] = block.entry().map(|n| n as u32);
+        let [width, height] = block.entry();
         let texel = self.kernel.partial.cell.texel_type();
-        let size = [width, height * count as u32];
-        (0..self.kernel.targets()).map(|_| self.plan.texture(self.caps, texel, size, Role::Scratch)).collect()
+        (0..self.kernel.targets()).map(|_| self.plan.scratch(self.caps, texel, [width, height * count])).collect()
+    }
+
+    /// The tile of the output that holds just this block, if the sums need nothing more done to them.
+    fn own_tile(&self, block: &Block) -> Option<Slot> {
+        let Product { output, dimensions, .. } = self.product;
+        let unfinished = self.product.alpha != 1.0 || self.product.addend.is_some() || self.product.activation != Activation::None;
+        let as_rows = self.kernel.targets() == 1 && block.arrangement == Arrangement::Rows && self.kernel.partial == output.coding;
+        let first = (block.items.start * dimensions.m + block.rows.start) * dimensions.n;
+        let elements = first..first + block.items.len() * block.rows.len() * dimensions.n;
+        let (tile, _) = output.layout.locate(first);
+        let fills = block.columns.len() == dimensions.n && output.layout.pitch == dimensions.n && output.layout.tile_range(tile) == elements;
+        (as_rows && fills && !unfinished && block.anchors.is_none()).then(|| output.tiles[tile])
     }
 
     /// Puts the sum of `slices` into entry `index` of the targets.

@@ -55,8 +55,8 @@ impl Variant {
             let targets = if caps.draw_buffers >= 8 { 8 } else { 4 };
             // Elsewhere, staging a buffer from a texture may stall; `Device::tune` finds out.
             if caps.family == Family::Nvidia {
-                ladder.push(Self::new(Method::Buffered { targets, width: 16 }, 2));
-                ladder.push(Self::new(Method::Uniforms { width: 32 }, Self::longest_feed(caps).min(64)));
+                ladder.push(Self::new(Method::Buffered { targets, width: 128 }, 2));
+                ladder.push(Self::new(Method::Uniforms { width: 64 }, Self::longest_feed(caps).min(32)));
             }
             let one_row = Self::new(Method::Rows { targets: 1 }, 1);
             ladder.extend([
@@ -94,13 +94,13 @@ impl Variant {
                     add(Method::Rows { targets }, &[1, 2]);
                 }
                 add(Method::Squares, &[2, 4, 8]);
-                for width in [16, 32, 128] {
+                for width in [32, 128] {
                     add(Method::Buffered { targets: 8, width }, &[1, 2, 4]);
                 }
             }
             Class::FloatLayer => {
                 add(Method::Squares, &[2, 8]);
-                for width in [32, 64] {
+                for width in [32, 64, 256] {
                     add(Method::Uniforms { width }, &[32, 64, 128]);
                 }
             }
@@ -140,7 +140,7 @@ impl Variant {
             Method::Bytes { narrow } => !(narrow && product.b.needs_bytes() && product.b.coding().cell.is_fixed()),
             _ if !class.is_float() => false,
             Method::Rows { targets } => m >= targets,
-            Method::Buffered { .. } => m >= 32 && k >= 256 && n >= 1024,
+            Method::Buffered { .. } => m >= 32 && k >= 32 && n >= 1024,
             // Repacking a layer's weights pays only for a batch.
             Method::Squares => m >= if packed { 64 } else { 4 },
             Method::Uniforms { .. } => class == Class::FloatLayer && m >= UNIFORMS_MIN_ROWS && k >= 4 * self.unroll,
