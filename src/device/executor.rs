@@ -33,10 +33,16 @@ pub(super) struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(gl: &'a Current<'a>, engine: &'a Engine, pacer: &'a mut Pacer, plan: &'a Plan, report: Report<'a>) -> Self {
+    pub fn new(
+        gl: &'a Current<'a>,
+        engine: &'a Engine,
+        pacer: &'a mut Pacer,
+        plan: &'a Plan,
+        report: Report<'a>,
+    ) -> Self {
         let total = plan.passes().map(Pass::work).sum();
         let (pool, tiles) = (&engine.pool, engine.caps.tiles());
-Self { gl, pool, tiles, pacer, plan, report, total, done: 0.0, pending: 0.0, opened: Instant::now() }
+        Self { gl, pool, tiles, pacer, plan, report, total, done: 0.0, pending: 0.0, opened: Instant::now() }
     }
 
     /// `linked` has the program of each pass.
@@ -55,15 +61,14 @@ Self { gl, pool, tiles, pacer, plan, report, total, done: 0.0, pending: 0.0, ope
                     fresh.push(slot);
                 }
             }
-            let object =
-                |slot: Slot| &***bound[slot.0].as_ref().expect("every slot of the step was just bound");
+            let object = |slot: Slot| &***bound[slot.0].as_ref().expect("every slot of the step was just bound");
             match step {
                 Step::Stage { texture, size, buffer } => self.gl.stage(object(*texture), *size, object(*buffer))?,
                 Step::Draw(pass) => {
                     let linked = linked.next().expect("each pass has a program");
-let target = &plan.slots[pass.targets[0].0];
-let needs_clear = self.tiles || pass.blend || !target.overwritten;
-let clear = (needs_clear && fresh.contains(&pass.targets[0])).then_some(target.clear);
+                    let target = &plan.slots[pass.targets[0].0];
+                    let needs_clear = self.tiles || pass.blend || !target.overwritten;
+                    let clear = (needs_clear && fresh.contains(&pass.targets[0])).then_some(target.clear);
                     self.draw(pass, self.gl.begin(linked, pass, object, clear)?)?;
                 }
             }

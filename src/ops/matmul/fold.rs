@@ -32,13 +32,12 @@ impl Folder {
         Self { program: Program::new(shader, Some(trial)), partial, fan_in }
     }
 
-
     /// Adds the `count` entries of a stack, into entry `index` of `target`.
     pub fn fold(&self, plan: &mut Plan, caps: &Caps, entry: [usize; 2], stack: (Slot, usize), target: (Slot, usize)) {
         let (source, count) = stack;
         let sums = count.div_ceil(self.fan_in);
         let mut next_stack = || plan.scratch(caps, self.partial.cell.texel_type(), [entry[0], entry[1] * sums]);
-let (slot, index) = if sums == 1 { target } else { (next_stack(), 0) };
+        let (slot, index) = if sums == 1 { target } else { (next_stack(), 0) };
         let patches = (0..sums).map(|sum| {
             let first = sum * self.fan_in;
             let params = [first * entry[1], self.fan_in.min(count - first), entry[1], 0];

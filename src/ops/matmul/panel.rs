@@ -99,7 +99,7 @@ impl Panel {
         shader.instructions = 16;
         let trial = Trial::expecting(Coding::FLOAT, 2.5, 0.0).texture("source", Coding::FLOAT, 2.5);
         let slot = plan.scratch(caps, TexelType::Floats, size);
-plan.slots[slot.0].overwritten = drawn == size;
+        plan.slots[slot.0].overwritten = drawn == size;
         let [x, y] = self.origins[0];
         plan.draw(
             Pass::new(&Program::new(shader, Some(trial)), slot, 2.0)

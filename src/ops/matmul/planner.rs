@@ -62,7 +62,7 @@ pub(crate) fn plan_product(
             b_panels: HashMap::new(),
         };
         product.output.tiles.iter().for_each(|tile| planner.plan.slots[tile.0].overwritten = true);
-planner.all_blocks();
+        planner.all_blocks();
         let fits = planner.plan.peak_scratch_bytes() <= budget;
         if fits || !blocking.shrink(&product.dimensions) || blocking.passes(&product.dimensions) > MOST_PASSES / 16 {
             return Ok(planner.plan);
@@ -120,9 +120,11 @@ impl<'a> Planner<'a> {
                     let mut block = Block { items, rows, columns, item_entry, arrangement, anchors: None };
                     block.anchors = self.row_range(&block, 0);
                     let own_tile = self.own_tile(&block);
-let sums = own_tile.map_or_else(|| self.stacks(&block, 1), |tile| vec![tile]);
+                    let sums = own_tile.map_or_else(|| self.stacks(&block, 1), |tile| vec![tile]);
                     self.sum(&block, 0..dimensions.k.div_ceil(blocking.slice), &sums, 0);
-                    if own_tile.is_none() { self.write_out(&block, &sums); }
+                    if own_tile.is_none() {
+                        self.write_out(&block, &sums);
+                    }
                 }
             }
         }
@@ -137,12 +139,17 @@ let sums = own_tile.map_or_else(|| self.stacks(&block, 1), |tile| vec![tile]);
     /// The tile of the output that holds just this block, if the sums need nothing more done to them.
     fn own_tile(&self, block: &Block) -> Option<Slot> {
         let Product { output, dimensions, .. } = self.product;
-        let unfinished = self.product.alpha != 1.0 || self.product.addend.is_some() || self.product.activation != Activation::None;
-        let as_rows = self.kernel.targets() == 1 && block.arrangement == Arrangement::Rows && self.kernel.partial == output.coding;
+        let unfinished =
+            self.product.alpha != 1.0 || self.product.addend.is_some() || self.product.activation != Activation::None;
+        let as_rows = self.kernel.targets() == 1
+            && block.arrangement == Arrangement::Rows
+            && self.kernel.partial == output.coding;
         let first = (block.items.start * dimensions.m + block.rows.start) * dimensions.n;
         let elements = first..first + block.items.len() * block.rows.len() * dimensions.n;
         let (tile, _) = output.layout.locate(first);
-        let fills = block.columns.len() == dimensions.n && output.layout.pitch == dimensions.n && output.layout.tile_range(tile) == elements;
+        let fills = block.columns.len() == dimensions.n
+            && output.layout.pitch == dimensions.n
+            && output.layout.tile_range(tile) == elements;
         (as_rows && fills && !unfinished && block.anchors.is_none()).then(|| output.tiles[tile])
     }
 
