@@ -14,6 +14,8 @@ const SMALL_PATCH: f64 = 8192.0;
 const FEW_PATCHES: usize = 4;
 /// Keeps a vertex buffer under a megabyte.
 const LARGEST_BATCH: usize = 4096;
+/// Work that outlasts the cost of a flush on a fast GPU.
+const WORTH_A_FLUSH: f64 = 1e6;
 /// A patch is cut along the 16×16 tiles that tiling GPUs shade at a time.
 const GRAIN: u32 = 16;
 
@@ -70,6 +72,10 @@ impl<'a> Executor<'a> {
                     let needs_clear = self.tiles || pass.blend || !target.overwritten;
                     let clear = (needs_clear && fresh.contains(&pass.targets[0])).then_some(target.clear);
                     self.draw(pass, self.gl.begin(linked, pass, object, clear)?)?;
+                    // Lets the GPU start while the rest is issued. A tiling GPU would store and reload its target.
+                    if !self.tiles && pass.work() >= WORTH_A_FLUSH {
+                        self.gl.flush();
+                    }
                 }
             }
             for slot in released {

@@ -6,6 +6,7 @@ mod pacer;
 mod pass;
 mod trial;
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 pub(crate) use grid::Grid;
@@ -154,22 +155,40 @@ impl Plan {
         outputs.map(|info| info.allocation.bytes()).sum()
     }
 
-    /// The most scratch memory that is in use at once.
-    pub fn peak_scratch_bytes(&self) -> usize {
+    pub fn scratch_bytes(&self) -> ScratchBytes {
         let mut seen = vec![false; self.slots.len()];
-        let (mut live, mut peak) = (0usize, 0);
+        let mut idle: HashMap<Allocation, usize> = HashMap::new();
+        let (mut live, mut bytes) = (0usize, ScratchBytes::default());
         for (step, released) in self.steps.iter().zip(self.releases()) {
             for slot in step.slots() {
-                let info = &self.slots[slot.0];
-                if info.role == Role::Scratch && !std::mem::replace(&mut seen[slot.0], true) {
-                    live = live.saturating_add(info.allocation.bytes());
+                let SlotInfo { allocation, role, .. } = self.slots[slot.0];
+                if role == Role::Scratch && !std::mem::replace(&mut seen[slot.0], true) {
+                    live = live.saturating_add(allocation.bytes());
+                    match idle.get_mut(&allocation) {
+                        Some(count @ 1..) => *count -= 1,
+                        _ => bytes.pooled = bytes.pooled.saturating_add(allocation.bytes()),
+                    }
                 }
             }
-            peak = peak.max(live);
-            for slot in released {
-                live = live.saturating_sub(self.slots[slot.0].allocation.bytes());
+            bytes.at_once = bytes.at_once.max(live);
+            for allocation in released.into_iter().map(|slot| self.slots[slot.0].allocation) {
+                live = live.saturating_sub(allocation.bytes());
+                *idle.entry(allocation).or_default() += 1;
             }
         }
-        peak
+        bytes
     }
+
+    /// The most scratch memory that is in use at once.
+    pub fn peak_scratch_bytes(&self) -> usize {
+        self.scratch_bytes().at_once
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ScratchBytes {
+    /// The most that is in use at once, which is all that the plan needs.
+    pub at_once: usize,
+    /// What it takes when nothing is freed, and a texture is reused only at the same size.
+    pub pooled: usize,
 }

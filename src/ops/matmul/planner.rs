@@ -25,7 +25,7 @@ const SCRATCH_FLOOR: usize = 8 << 20;
 
 /// Adds the draws of `product` to `base`, which declares its grids.
 ///
-/// Blocks shrink until the scratch memory is within `available`, and within 2.25 times the largest matrix.
+/// Blocks shrink until the scratch memory is within `available`, and within 2.75 times the largest matrix.
 pub(crate) fn plan_product(
     base: &Plan,
     caps: &Caps,
@@ -35,7 +35,7 @@ pub(crate) fn plan_product(
 ) -> Result<Plan> {
     let Dimensions { m, k, n, .. } = product.dimensions;
     let largest = (m * k).max(k * n).max(product.output.layout.len);
-    let budget = available.min(largest.saturating_mul(9).max(SCRATCH_FLOOR));
+    let modest = largest.saturating_mul(11).max(SCRATCH_FLOOR);
     let kernel = Kernel::new(variant, product, caps);
     let small = variant.method == Method::Bytes { narrow: true };
     let mut blocking = Blocking::new(&product.dimensions, &kernel, caps);
@@ -63,7 +63,8 @@ pub(crate) fn plan_product(
         };
         product.output.tiles.iter().for_each(|tile| planner.plan.slots[tile.0].overwritten = true);
         planner.all_blocks();
-        let fits = planner.plan.peak_scratch_bytes() <= budget;
+        let scratch = planner.plan.scratch_bytes();
+        let fits = scratch.at_once <= available && scratch.pooled <= modest;
         if fits || !blocking.shrink(&product.dimensions) || blocking.passes(&product.dimensions) > MOST_PASSES / 16 {
             return Ok(planner.plan);
         }
