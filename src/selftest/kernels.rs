@@ -1,3 +1,60 @@
-//! Checks of users' kernels.
+//! Checks of users' kernels. The expected values are Rust's own arithmetic.
 
-pub(super) fn check(_suite: &mut super::Suite<'_>) {}
+use super::{Outcome, Suite, compare, samples};
+use crate::{Device, Kernel};
+
+type Reference = fn(u32, u32) -> u32;
+
+/// Expressions of the `uint`s `a` and `b`, each short enough for the smallest chip.
+const INTEGER_CHECKS: [(&str, &str, Reference); 6] = [
+    ("multiplication", "a * b + a - b", |a, b| a.wrapping_mul(b).wrapping_add(a).wrapping_sub(b)),
+    ("division", "a / (b >> 9)", |a, b| a.checked_div(b >> 9).unwrap_or(u32::MAX)),
+    ("remainder", "uint(int(a) % 1000)", |a, _| (a as i32 % 1000) as u32),
+    ("bit operations", "(a ^ b) | 0x80000001u", |a, b| (a ^ b) | 0x8000_0001),
+    ("shifts", "uint(int(a << b) >> a)", |a, b| (a.wrapping_shl(b) as i32).wrapping_shr(a) as u32),
+    ("bit counts", "uint(bitCount(a) * 64 + countLeadingZeros(b))", |a, b| a.count_ones() * 64 + b.leading_zeros()),
+];
+
+pub(super) fn check(suite: &mut Suite<'_>) {
+    for (name, expression, reference) in INTEGER_CHECKS {
+        suite.check(format!("kernel: integer {name}"), |device| integers(device, expression, reference));
+    }
+    suite.check("kernel: loop and gather", row_sums);
+    suite.check("kernel: float built-ins", built_ins);
+}
+
+fn integers(device: &Device, expression: &str, reference: Reference) -> Outcome {
+    let varied =
+        samples(251, 6).into_iter().enumerate().map(|(at, x)| x.to_bits().wrapping_mul(0x9E37_79B9) >> (at % 4 * 7));
+    let words: Vec<_> = varied.chain([u32::MAX, 1 << 31, 0, 1]).collect();
+    let source = format!("uint kernel(uint w[]) {{ uint a = w[thread.x], b = w[thread.x + 1]; return {expression}; }}");
+    let input = device.tensor([words.len()], &words)?;
+    let found = Kernel::new(device, &source)?.run([words.len() - 1], &[(&input).into()])?.to_vec::<u32>()?;
+    for (found, pair) in found.into_iter().zip(words.windows(2)) {
+        let expected = reference(pair[0], pair[1]);
+        if found != expected {
+            return Err(format!("{expression} of {pair:#x?} is {found:#x}, and should be {expected:#x}").into());
+        }
+    }
+    Ok(())
+}
+
+fn row_sums(device: &Device) -> Outcome {
+    const WIDTH: usize = 41;
+    let source = "float kernel(float m[][]) {
+        float sum = 0.0;
+        for (int x = 0; x < m[0].length(); x++) sum += m[thread.x][x];
+        return sum;
+    }";
+    let values: Vec<_> = (0..7 * WIDTH).map(|at| (at % 23) as f32).collect();
+    let input = device.tensor_as([7, WIDTH], &values, device.floating_storage())?;
+    let found = Kernel::new(device, source)?.run([7], &[(&input).into()])?.to_vec()?;
+    compare(&found, |row| (values[row * WIDTH..][..WIDTH].iter().sum::<f32>().into(), 0.0))
+}
+
+fn built_ins(device: &Device) -> Outcome {
+    let source = "vec3 kernel(float large, vec2 p, vec2 m) { return vec3(tanh(large), pow(p.x, p.y), mod(m.x, m.y)); }";
+    let arguments = [1000.0.into(), [-2.0, 3.0].into(), [82.0, 41.0].into()];
+    let found = Kernel::new(device, source)?.run([], &arguments)?.to_vec()?;
+    compare(&found, |at| ([1.0, -8.0, 0.0][at], 0.0))
+}

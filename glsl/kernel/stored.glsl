@@ -1,0 +1,30 @@
+// Between floats and Rgba8 texels. These give what `float_from_word` and `word_from_float` do. With
+// single arithmetic they need no wide numbers on the way, and take under half the instructions.
+#if HALF || BIT_CASTS
+#define load_float float_from_word
+#define store_float word_from_float
+#else
+float load_float(vec4 texel) {
+    vec4 bytes = to_bytes(texel);
+    vec2 top_bits = step(127.5, bytes.zw);
+    bytes.zw -= 128.0 * top_bits;
+    float field = 2.0 * bytes.w + top_bits.x;
+    float fraction = dot(bytes.xyz, vec3(1.1920928955078125e-7, 3.0517578125e-5, 0.0078125));
+    float finite = field > 0.5 ? (1.0 + fraction) * pow2(field - 127.0) : opaque_zero;
+    float special = (1.0 / opaque_zero) * (fraction > 0.0 ? opaque_zero : 1.0);
+    return (field > 254.5 ? special : finite) * (1.0 - 2.0 * top_bits.y);
+}
+
+vec4 store_float(float x) {
+    float size = abs(x);
+    // log2 only gives an estimate, which is then corrected.
+    float exponent = clamp(floor(log2(size)), -LARGEST_SHIFT, LARGEST_SHIFT);
+    float mantissa = size * pow2(-exponent);
+    vec2 correction = mantissa >= 2.0 ? vec2(0.5, 128.0) : (mantissa >= 1.0 ? vec2(1.0, 127.0) : vec2(2.0, 126.0));
+    vec2 fields = vec2(fract(mantissa * correction.x), exponent + correction.y);
+    fields = size < 1.1754943508222875e-38 ? vec2(0.0) : (size > LARGEST_FLOAT ? vec2(0.0, 255.0) : fields);
+    fields = float_is_nan(x) ? vec2(0.5, 255.0) : fields;
+    // Only its inverse shows the sign of a zero.
+    return word_from_fields(vec3(fields, min(x, 1.0 / x) < 0.0 ? 1.0 : 0.0));
+}
+#endif

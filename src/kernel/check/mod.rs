@@ -1,0 +1,223 @@
+//! Checks a syntax tree and, in the same walk, turns it into a [`Program`].
+//!
+//! The walk follows every path at once. A variable maps to the nodes that hold its value, and
+//! where two paths meet, a selection chooses between their values.
+
+mod builtins;
+mod calls;
+mod expressions;
+mod frame;
+mod loops;
+mod operators;
+mod statements;
+mod types;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glsl_lang::ast;
+
+use self::frame::Frame;
+pub(crate) use self::loops::changed_variable;
+use self::types::{Formal, Operand, Value, View};
+pub(crate) use self::types::{Passing, Signature, Type};
+use super::graph::Graph;
+use super::ir::{Id, Op, Schedule};
+use super::mistake::{Checked, Mistake, Source, Span};
+use super::native::Native;
+use super::parse::{parse, span_of};
+use super::{Output, Parameter, Program, limits};
+
+const ENTRY_POINT: &str = "kernel";
+
+struct Function<'a> {
+    definition: &'a ast::FunctionDefinition,
+    signature: Signature,
+}
+
+impl<'a> Function<'a> {
+    fn name(&self) -> &'a ast::Identifier {
+        &self.definition.prototype.name
+    }
+}
+
+struct Checker<'a> {
+    wide_literals: &'a HashMap<usize, u32>,
+    natives: &'a [Native],
+    functions: HashMap<&'a str, Vec<Rc<Function<'a>>>>,
+    /// The bits of each global constant.
+    constants: HashMap<&'a str, (Type, Vec<u32>)>,
+    graph: Graph,
+    schedules: HashMap<Id, Schedule>,
+    frame: Frame,
+    /// The functions being inlined, outermost first.
+    calls: Vec<Rc<Function<'a>>>,
+    depth: usize,
+    loop_depth: usize,
+    steps: usize,
+}
+
+pub(crate) fn check(source: &Source, natives: Vec<Native>) -> Checked<Program> {
+    let syntax = parse(&source.text)?;
+    let mut checker = Checker::new(&syntax.wide_literals, &natives);
+    let functions = checker.declare(&syntax.unit)?;
+    let (entries, helpers): (Vec<_>, Vec<_>) = functions.iter().partition(|f| f.name().as_str() == ENTRY_POINT);
+    // Each helper is checked once alone, so that those never called are checked too.
+    for helper in helpers {
+        checker.check_alone(helper)?;
+    }
+    let entry = match entries.as_slice() {
+        [entry] => entry,
+        [] => return Err(Mistake::new(0..0, "there is no function named `kernel`")),
+        [_, second, ..] => return Err(Mistake::new(span_of(second.name()), "`kernel` is defined twice")),
+    };
+    let (parameters, outputs) = checker.entry_point(entry)?;
+    let (nodes, schedules) = (checker.graph.nodes, checker.schedules);
+    Ok(Program { source: source.clone(), parameters, outputs, nodes, schedules, natives })
+}
+
+impl<'a> Checker<'a> {
+    fn new(wide_literals: &'a HashMap<usize, u32>, natives: &'a [Native]) -> Self {
+        let mut graph = Graph::default();
+        let always = graph.boolean(true);
+        Self {
+            wide_literals,
+            natives,
+            functions: HashMap::new(),
+            constants: HashMap::new(),
+            graph,
+            schedules: HashMap::new(),
+            frame: Frame::new(always, always),
+            calls: Vec::new(),
+            depth: 0,
+            loop_depth: 0,
+            steps: 0,
+        }
+    }
+
+    /// Evaluates the global constants, and returns the functions in their order.
+    fn declare(&mut self, unit: &'a ast::TranslationUnit) -> Checked<Vec<Rc<Function<'a>>>> {
+        let mut functions = Vec::new();
+        for declaration in &unit.0 {
+            match &declaration.content {
+                ast::ExternalDeclarationData::FunctionDefinition(definition) => {
+                    functions.push(self.declare_function(definition)?);
+                }
+                ast::ExternalDeclarationData::Declaration(declaration) => self.declaration(declaration, true)?,
+                ast::ExternalDeclarationData::Preprocessor(_) => {
+                    return Err(Mistake::new(span_of(declaration), "there is no preprocessor"));
+                }
+            }
+        }
+        Ok(functions)
+    }
+
+    fn declare_function(&mut self, definition: &'a ast::FunctionDefinition) -> Checked<Rc<Function<'a>>> {
+        let function = Rc::new(Function { definition, signature: self.signature(&definition.prototype)? });
+        let name = function.name().as_str();
+        let types = |f: &Function| f.signature.parameters.iter().map(Formal::spelling).collect::<Vec<_>>();
+        let overloads = self.functions.entry(name).or_default();
+        if overloads.iter().any(|other| types(other) == types(&function)) || self.natives.iter().any(|n| n.name == name)
+        {
+            return Err(Mistake::new(span_of(function.name()), format!("`{name}` is defined twice")));
+        }
+        overloads.push(Rc::clone(&function));
+        Ok(function)
+    }
+
+    /// Inlines `function` into an empty graph, with the inputs of a kernel as its arguments.
+    fn check_alone(&mut self, function: &Rc<Function<'a>>) -> Checked<(Operand, Vec<Value>)> {
+        self.graph = Graph::default();
+        self.schedules.clear();
+        let always = self.graph.boolean(true);
+        self.frame = Frame::new(always, always);
+        let mut arguments = Vec::new();
+        let mut parameter = 0;
+        for formal in &function.signature.parameters {
+            let kind = formal.ty.scalar.kind();
+            arguments.push(match formal.passing {
+                Passing::Out => Operand::Value(self.zero(formal.ty)),
+                Passing::View(dimensions) => {
+                    Operand::View(View { parameter, element: formal.ty, index: Vec::new(), dimensions })
+                }
+                _ => {
+                    let parts = (0..formal.ty.size())
+                        .map(|component| self.graph.add(Op::Argument { parameter, component }, kind));
+                    Operand::Value(Value { ty: formal.ty, parts: parts.collect() })
+                }
+            });
+            parameter += usize::from(formal.passing != Passing::Out);
+        }
+        self.inline(function, arguments, span_of(function.name()))
+    }
+
+    fn entry_point(&mut self, function: &Rc<Function<'a>>) -> Checked<(Vec<Parameter>, Vec<Output>)> {
+        let span = span_of(function.name());
+        let formals = &function.signature.parameters;
+        for formal in formals {
+            if formal.passing == Passing::InOut || formal.ty.length.is_some() {
+                let message =
+                    "a parameter of `kernel` is a value, an `out` value, or an array without a size, as in `float a[]`";
+                return Err(Mistake::new(formal.span.clone(), message));
+            }
+        }
+        let (returned, written) = self.check_alone(function)?;
+        let mut outputs = Vec::new();
+        if let Operand::Value(value) = returned {
+            if value.ty.length.is_some() {
+                return Err(Mistake::new(span, "`kernel` returns a scalar or a vector, not an array"));
+            }
+            if let Some(clash) = formals.iter().find(|f| f.passing == Passing::Out && f.name == "result") {
+                return Err(Mistake::new(clash.span.clone(), "the returned value is already called `result`"));
+            }
+            outputs.push(Output { declared: parameter("result", value.ty, 0), values: value.parts });
+        }
+        let (outs, ins): (Vec<_>, Vec<_>) = formals.iter().partition(|formal| formal.passing == Passing::Out);
+        for (formal, value) in outs.into_iter().zip(written) {
+            outputs.push(Output { declared: parameter(&formal.name, formal.ty, 0), values: value.parts });
+        }
+        if outputs.is_empty() {
+            return Err(Mistake::new(span, "`kernel` gives nothing: return a value, or add an `out` parameter"));
+        }
+        Ok((ins.iter().map(|formal| parameter(&formal.name, formal.ty, formal.dimensions())).collect(), outputs))
+    }
+
+    fn zero(&mut self, ty: Type) -> Value {
+        Value { ty, parts: vec![self.graph.constant(ty.scalar.kind(), 0); ty.size()] }
+    }
+
+    /// Runs one level of the walk, within the limits on depth and size.
+    fn nested<T>(&mut self, span: Span, walk: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.depth == limits::TREE_DEPTH {
+            let message = format!("operators, statements and calls nest more than {} deep", limits::TREE_DEPTH);
+            return Err(Mistake::limit(span, message));
+        }
+        self.depth += 1;
+        let result = walk(self)?;
+        self.depth -= 1;
+        self.steps += 1 + self.frame.slots.len() / 64;
+        if self.steps > limits::CHECKER_STEPS || self.graph.nodes.len() > limits::OPERATIONS {
+            let message = format!("with its calls inlined, the kernel has more than {} operations", limits::OPERATIONS);
+            return Err(Mistake::limit(span, message));
+        }
+        Ok(result)
+    }
+}
+
+impl Formal {
+    fn dimensions(&self) -> usize {
+        match self.passing {
+            Passing::View(dimensions) => dimensions,
+            _ => 0,
+        }
+    }
+
+    /// The type, spelt as [`Operand`] displays an argument that suits it.
+    fn spelling(&self) -> String {
+        format!("{}{}", self.ty, "[]".repeat(self.dimensions()))
+    }
+}
+
+fn parameter(name: &str, ty: Type, dimensions: usize) -> Parameter {
+    Parameter { name: name.to_owned(), scalar_type: ty.scalar, components: ty.width, dimensions }
+}

@@ -1,0 +1,122 @@
+//! From text to a syntax tree. A first scan keeps from the parser what it cannot take safely.
+
+use std::collections::HashMap;
+
+use glsl_lang::ast::{Node, NodeContent, TranslationUnit};
+use glsl_lang::parse::{DefaultParse, ParseOptions};
+
+use super::limits;
+use super::mistake::{Checked, Mistake, Span};
+
+pub(crate) struct Syntax {
+    pub unit: TranslationUnit,
+    /// The text that was parsed: comments are blanks, and everything keeps its offset.
+    pub text: String,
+    /// Signed literals with the top bit set, by offset. The parser refuses them, so it saw a zero.
+    pub wide_literals: HashMap<usize, u32>,
+}
+
+pub(crate) fn span_of<T: NodeContent>(node: &Node<T>) -> Span {
+    node.span.map_or(0..0, |span| span.range().into())
+}
+
+pub(crate) fn parse(source: &str) -> Checked<Syntax> {
+    let mut text = without_comments(source)?;
+    let wide_literals = scan(&mut text)?;
+    let options = ParseOptions { default_version: 300, ..ParseOptions::default() };
+    let parsed = TranslationUnit::parse_with_options(text.as_str(), &options).map(|(unit, ..)| unit);
+    match parsed {
+        Ok(unit) => Ok(Syntax { unit, text, wide_literals }),
+        Err(error) => {
+            let span: Span = error.pos().into();
+            let message = match text.get(span.clone()).map(str::trim) {
+                Some(found) if !found.is_empty() => syntax_message(found, &error.inner().to_string()),
+                _ => "the source ends too soon: a `}`, `)` or `;` is missing".to_owned(),
+            };
+            Err(Mistake::new(span, message))
+        }
+    }
+}
+
+/// The parser's own message can list hundreds of tokens.
+fn syntax_message(found: &str, detail: &str) -> String {
+    match detail.split_once("expected ").map(|(_, rest)| rest.rsplit("expected ").next().unwrap_or(rest)) {
+        Some(expected) if expected.len() <= 60 => format!("unexpected `{found}`: expected {expected}"),
+        Some(_) => format!("unexpected `{found}`: is a `;`, a bracket or an operand missing before it?"),
+        None => format!("`{found}` is a reserved word or a malformed token"),
+    }
+}
+
+/// Blanks comments and a leading `#version 300 es`. What remains is plain ASCII.
+fn without_comments(source: &str) -> Checked<String> {
+    const VERSION: &str = "#version 300 es";
+    let mut text = String::with_capacity(source.len());
+    while let Some(first) = source[text.len()..].chars().next() {
+        let (at, rest) = (text.len(), &source[text.len()..]);
+        let blank = if rest.starts_with("//") {
+            rest.find('\n').unwrap_or(rest.len())
+        } else if let Some(comment) = rest.strip_prefix("/*") {
+            comment.find("*/").ok_or_else(|| Mistake::new(at..at + 2, "this comment has no closing `*/`"))? + 4
+        } else if rest.starts_with(VERSION) && text.trim().is_empty() {
+            VERSION.len()
+        } else if first.is_ascii_whitespace() || (at == 0 && first == '\u{feff}') {
+            first.len_utf8()
+        } else if first == '#' {
+            return Err(Mistake::new(at..at + 1, "there is no preprocessor: use a `const` or a function"));
+        } else if first.is_ascii_alphanumeric() || "_.+-*/%<>[](){}^|&~=!:;,?".contains(first) {
+            text.push(first);
+            0
+        } else {
+            let message = format!("the character {first:?} is allowed only in comments");
+            return Err(Mistake::new(at..at + first.len_utf8(), message));
+        };
+        text.extend(std::iter::repeat_n(' ', blank));
+    }
+    Ok(text)
+}
+
+/// Enforces the limits on length and nesting, and takes out the wide literals.
+fn scan(text: &mut String) -> Checked<HashMap<usize, u32>> {
+    let mut wide_literals = HashMap::new();
+    let (mut at, mut depth, mut tokens) = (0, 0usize, 0);
+    while let Some(&first) = text.as_bytes().get(at) {
+        let in_word = |c: &u8| c.is_ascii_alphanumeric() || *c == b'_' || (*c == b'.' && !first.is_ascii_alphabetic());
+        let span = at..at + text.as_bytes()[at..].iter().take_while(|c| in_word(c)).count().max(1);
+        at = span.end;
+        match first {
+            b' ' => continue,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b';' => tokens = 0,
+            _ => {}
+        }
+        tokens += 1;
+        if depth > limits::BRACKET_DEPTH {
+            return Err(Mistake::limit(span, format!("brackets nest more than {} deep", limits::BRACKET_DEPTH)));
+        }
+        if tokens > limits::STATEMENT_TOKENS {
+            let message = format!("a statement may have {} tokens: split this one", limits::STATEMENT_TOKENS);
+            return Err(Mistake::limit(span, message));
+        }
+        if let Some(bits) = wide_literal(&text[span.clone()], &span)? {
+            wide_literals.insert(span.start, bits);
+            // All zeros, so that the literal keeps its span.
+            text.replace_range(span.clone(), &"0".repeat(span.len()));
+        }
+    }
+    Ok(wide_literals)
+}
+
+fn wide_literal(word: &str, span: &Span) -> Checked<Option<u32>> {
+    let number = word.strip_suffix(['u', 'U']).unwrap_or(word);
+    let (digits, radix) = match number.strip_prefix("0x").or(number.strip_prefix("0X")) {
+        Some(digits) => (digits, 16),
+        None => (number, if number.starts_with('0') { 8 } else { 10 }),
+    };
+    if digits.is_empty() || !digits.chars().all(|c| c.is_digit(radix)) {
+        return Ok(None);
+    }
+    let bits = u32::from_str_radix(digits, radix)
+        .map_err(|_| Mistake::new(span.clone(), "this integer does not fit in 32 bits"))?;
+    Ok((number.len() == word.len() && bits > i32::MAX as u32).then_some(bits))
+}

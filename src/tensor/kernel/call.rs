@@ -1,0 +1,144 @@
+//! Gathers a call's arguments, and says where its outputs go.
+
+use super::run::Destination;
+use super::{Argument, Kernel, listed};
+use crate::format::element_count;
+use crate::kernel::Call;
+use crate::{ElementType, Error, ErrorKind, Format, Result, ScalarType, Tensor};
+
+/// A call of a [`Kernel`] that is being put together. Mistakes in it are reported when it runs.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct KernelCall<'a> {
+    kernel: &'a Kernel,
+    shape: Vec<usize>,
+    /// One for each parameter.
+    arguments: Vec<Option<Argument<'a>>>,
+    format: Option<Format>,
+    mistake: Option<Error>,
+}
+
+impl<'a> KernelCall<'a> {
+    pub(super) fn new(kernel: &'a Kernel, shape: &[usize]) -> Self {
+        Self {
+            kernel,
+            shape: shape.to_vec(),
+            arguments: vec![None; kernel.parameters().len()],
+            format: None,
+            mistake: None,
+        }
+    }
+
+    /// Gives the parameter `name` its argument.
+    pub fn arg(mut self, name: &str, argument: impl Into<Argument<'a>>) -> Self {
+        let parameters = self.kernel.parameters();
+        let mistake = match parameters.iter().position(|parameter| parameter.name == name) {
+            Some(at) => self.arguments[at].replace(argument.into()).map(|_| format!("`{name}` was given twice")),
+            None => Some(format!("the kernel has no parameter `{name}`; it takes ({})", listed(parameters))),
+        };
+        self.mistake = self.mistake.or(mistake.map(Error::invalid));
+        self
+    }
+
+    /// The format of new float outputs, in place of the device's choice. Values beyond a fixed-point
+    /// range saturate; with no range given, a min/max pass finds one.
+    pub fn output(mut self, format: impl Into<Format>) -> Self {
+        self.format = Some(format.into());
+        self
+    }
+
+    /// Runs a kernel that has one output, into a new tensor. A vector output adds a last axis to the shape.
+    ///
+    /// # Errors
+    /// If an argument is missing or does not suit its parameter; [`ErrorKind::LimitExceeded`], naming the
+    /// limit, if the kernel's loops, length or reads are more than the device can do; and
+    /// [`ErrorKind::NotFinite`] if fixed point would have to hold NaN.
+    pub fn run(self) -> Result<Tensor> {
+        self.expect_outputs(1, "use `run_all`")?;
+        Ok(self.run_all()?.remove(0))
+    }
+
+    /// Runs it into a new tensor for each of [`Kernel::outputs`].
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_all(self) -> Result<Vec<Tensor>> {
+        let destinations = self.kernel.outputs().iter().map(|output| {
+            let format = self.format.filter(|_| output.scalar_type == ScalarType::Float);
+            Destination { element: output.element_types()[0], format }
+        });
+        self.run_to(&destinations.collect::<Vec<_>>())
+    }
+
+    /// Runs a kernel that has one output into `target`, which keeps its type and format. Its clones
+    /// keep their values, so one of them may be an argument. A `u8` tensor takes an integer's low byte.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run), and if `target` does not suit the output. It is then unchanged.
+    pub fn run_into(self, target: &mut Tensor) -> Result<()> {
+        self.run_all_into(&mut [target])
+    }
+
+    /// As [`run_into`](Self::run_into), with a target for each of [`Kernel::outputs`].
+    ///
+    /// # Errors
+    /// As for `run_into`. No target changes unless all do.
+    pub fn run_all_into(self, targets: &mut [&mut Tensor]) -> Result<()> {
+        self.expect_outputs(targets.len(), "give `run_all_into` a tensor for each")?;
+        let mut destinations = Vec::new();
+        for (output, target) in self.kernel.outputs().iter().zip(&*targets) {
+            self.kernel.device().check_same(target.device(), "calling a kernel")?;
+            output.check_element_type(target.element_type())?;
+            let shape = output.output_shape(&self.shape);
+            if shape != target.shape() {
+                return Err(Error::shapes(
+                    &format!("the output `{output}`"),
+                    &shape,
+                    target.shape(),
+                    "reshape the target",
+                ));
+            }
+            let format =
+                Format { storage: target.storage(), range: target.range().filter(|_| target.data.range_is_given) };
+            let element = target.element_type();
+            destinations.push(Destination { element, format: (element == ElementType::F32).then_some(format) });
+        }
+        for (target, result) in targets.iter_mut().zip(self.run_to(&destinations)?) {
+            **target = result;
+        }
+        Ok(())
+    }
+
+    fn expect_outputs(&self, count: usize, remedy: &str) -> Result<()> {
+        let outputs = self.kernel.outputs();
+        if outputs.len() == count {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("the kernel's outputs are ({}), which is not {count}; {remedy}", listed(outputs))))
+    }
+
+    /// The checked arguments, and the tensor of each array parameter.
+    pub(crate) fn bind(&self) -> Result<(Call, Vec<Option<&'a Tensor>>)> {
+        if let Some(mistake) = &self.mistake {
+            return Err(mistake.clone());
+        }
+        for output in self.kernel.outputs() {
+            element_count(&output.output_shape(&self.shape))?;
+        }
+        if self.format.is_some() && self.kernel.outputs().iter().all(|output| output.scalar_type != ScalarType::Float) {
+            return Err(Error::new(ErrorKind::TypeMismatch, "only float outputs take a format; leave it out"));
+        }
+        let bound = self.kernel.parameters().iter().zip(&self.arguments).map(|(parameter, argument)| {
+            let missing = || Error::invalid(format!("`{parameter}` was given nothing; give it an argument"));
+            argument.ok_or_else(missing)?.bind(parameter, self.kernel.device())
+        });
+        let call = Call::new(&self.shape, bound.collect::<Result<_>>()?);
+        Ok((call, self.arguments.iter().map(|argument| argument.and_then(Argument::tensor)).collect()))
+    }
+
+    /// Runs it into new tensors, with a destination for each output.
+    pub(crate) fn run_to(&self, destinations: &[Destination]) -> Result<Vec<Tensor>> {
+        let (call, tensors) = self.bind()?;
+        self.kernel.execute(&self.shape, &call, &tensors, destinations)
+    }
+}

@@ -1,0 +1,137 @@
+//! The handle of a user's kernel.
+
+mod argument;
+mod call;
+mod run;
+
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+
+pub use argument::Argument;
+pub use call::KernelCall;
+
+use self::run::CachedPlan;
+use crate::kernel::Program;
+use crate::{Device, Error, NativeFunction, Parameter, Result, Tensor};
+
+/// A function in a subset of GLSL ES 3.00, which gives one element of its output in each thread.
+///
+/// Build it once, and call it with any sizes and arguments. `docs/kernels.md` describes the language.
+///
+/// ```
+/// use glesium::{Device, Kernel};
+///
+/// let gpu = Device::new()?;
+/// let hash = Kernel::new(&gpu, "uint kernel(uint a[], uint k) { return a[thread.x] * k >> 28; }")?;
+/// let a = gpu.tensor([3], &[1u32, 2, 3])?;
+/// let hashed = hash.call([3]).arg("a", &a).arg("k", 0x9E37_79B9u32).run()?;
+/// assert_eq!(hashed.to_vec::<u32>()?, [9, 3, 13]);
+/// # Ok::<(), glesium::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Kernel(Rc<Shared>);
+
+struct Shared {
+    device: Device,
+    program: Program,
+    outputs: Vec<Parameter>,
+    /// The plans that ran last, the latest at the end.
+    plans: RefCell<Vec<CachedPlan>>,
+}
+
+/// Gives a [`Kernel`] a name and native functions.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct KernelBuilder {
+    source: String,
+    name: String,
+    natives: Vec<NativeFunction>,
+}
+
+impl KernelBuilder {
+    /// What messages call the source, such as its file's name. The default is `kernel`.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Adds a function that the source may call.
+    pub fn native(mut self, function: NativeFunction) -> Self {
+        self.natives.push(function);
+        self
+    }
+
+    /// Checks the source. Shaders are compiled later, at the first call that needs each.
+    ///
+    /// # Errors
+    /// [`Compile`](crate::ErrorKind::Compile) for a mistake, with its line, column and an excerpt, and
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) for a source that is too long or too deep.
+    pub fn build(self, device: &Device) -> Result<Kernel> {
+        let program = Program::new(&self.name, &self.source, &self.natives)?;
+        let outputs = program.outputs.iter().map(|output| output.declared.clone()).collect();
+        Ok(Kernel(Rc::new(Shared { device: device.clone(), program, outputs, plans: RefCell::default() })))
+    }
+}
+
+impl Kernel {
+    /// Checks `source`, which defines a function named `kernel`.
+    ///
+    /// # Errors
+    /// As for [`KernelBuilder::build`].
+    pub fn new(device: &Device, source: &str) -> Result<Self> {
+        Self::builder(source).build(device)
+    }
+
+    /// Starts a kernel that has a name or native functions.
+    pub fn builder(source: impl Into<String>) -> KernelBuilder {
+        KernelBuilder { source: source.into(), name: "kernel".to_owned(), natives: Vec::new() }
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// The parameters that take arguments, in their order.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.0.program.parameters
+    }
+
+    /// The returned value if there is one, and then the `out` parameters.
+    pub fn outputs(&self) -> &[Parameter] {
+        &self.0.outputs
+    }
+
+    /// Starts a call with one thread for each element of `shape`. `thread.x` runs along the last axis.
+    pub fn call(&self, shape: impl AsRef<[usize]>) -> KernelCall<'_> {
+        KernelCall::new(self, shape.as_ref())
+    }
+
+    /// Calls a kernel that has one output, with an argument for each parameter in turn.
+    ///
+    /// # Errors
+    /// As for [`KernelCall::run`].
+    pub fn run(&self, shape: impl AsRef<[usize]>, arguments: &[Argument<'_>]) -> Result<Tensor> {
+        if arguments.len() != self.parameters().len() {
+            return Err(Error::invalid(format!(
+                "the kernel takes {} arguments ({}), and was given {}",
+                self.parameters().len(),
+                listed(self.parameters()),
+                arguments.len()
+            )));
+        }
+        let named = self.parameters().iter().zip(arguments);
+        named.fold(self.call(shape), |call, (parameter, argument)| call.arg(&parameter.name, *argument)).run()
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({}) -> ({})", listed(self.parameters()), listed(self.outputs()))
+    }
+}
+
+fn listed(parameters: &[Parameter]) -> String {
+    parameters.iter().map(Parameter::to_string).collect::<Vec<_>>().join(", ")
+}

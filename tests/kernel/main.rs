@@ -1,0 +1,13 @@
+//! Users' kernels, on the CPU device and under every profile.
+#![cfg(feature = "kernel")]
+
+mod builtins;
+mod floats;
+mod integers;
+mod language;
+mod loops;
+mod mistakes;
+mod random;
+mod running;
+mod support;
+mod tiles;
