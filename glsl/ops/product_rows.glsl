@@ -5,7 +5,8 @@ layout(std140) uniform feed_block {
     vec4 feed[FEED_VECTORS];
 };
 #define START_ROW(i) sums[i] = vec4(0.0);
-#define A_VALUES(i) feed[k * TARGETS + i]
+#define A_VALUES(i) feed[first_vector + k * TARGETS + i]
+uniform vec4 groups; // the inverse of a fold's height, that height, and the vectors of one group of rows
 #else
 #define START_ROW(i) sums[i] = vec4(0.0); rows[i] = cursor(a, a_texel, first.xy + vec2(0.0, float(i) * extent.z));
 #define A_VALUES(i) read_right(a, a_texel, rows[i], k)
@@ -28,6 +29,14 @@ void main() {
     vec2 at = patch_position();
     vec4 first = first_texels(at);
 #if A_IN_BUFFER
+#if GROUPED
+    // Short rows make short draws, so one draw takes several groups of them.
+    float group = floor((at.y + 0.5) * groups.x);
+    int first_vector = int(group * groups.z);
+    at.y -= group * groups.y;
+#else
+    const int first_vector = 0;
+#endif
     // One row of fragments would leave most of the GPU idle, so the row is folded into a block.
     at.x += at.y * extent.z;
 #endif

@@ -94,7 +94,9 @@ fn bare_transfers<'a>(uploads: Vec<&'a Tensor>, result: &'a Tensor) -> Result<Su
     }
     let mut sink = cell_bytes(result)?;
     Ok(Box::new(move || {
-        sources.iter().try_for_each(|(tiles, layout, cell, cells)| engine.upload(tiles, *layout, *cell, cells))?;
+        sources
+            .iter()
+            .try_for_each(|(tiles, layout, cell, cells)| engine.upload_with(false, tiles, *layout, *cell, cells))?;
         engine.download(result.data.tiles(), result.data.layout, result.data.coding.cell, &mut sink)
     }))
 }

@@ -8,10 +8,13 @@ use super::executor::Executor;
 use super::pool::{Lease, MemoryUse, Pool};
 use super::programs::{Programs, ShaderSource};
 use crate::Result;
-use crate::caps::Caps;
+use crate::caps::{Caps, Family};
 use crate::format::{Cell, Layout};
 use crate::gl::Gl;
 use crate::plan::{Allocation, Pacer, Plan};
+
+/// Small enough to stay in the processor's cache until the GPU has fetched it.
+const UPLOAD_BUFFER: usize = 1 << 20;
 
 /// One texture of a tensor.
 pub(crate) type Tile = Rc<Lease>;
@@ -57,15 +60,27 @@ impl Engine {
 
     /// Writes `cells`, one for each element of `layout`.
     pub fn upload(&self, tiles: &[Tile], layout: Layout, cell: Cell, cells: &[u8]) -> Result<()> {
+        // Where the GPU shares the host's memory, a buffer would only add a copy.
+        let worth_a_buffer =
+            self.caps.pixel_buffers && self.caps.family == Family::Nvidia && cells.len() >= 2 * UPLOAD_BUFFER;
+        self.upload_with(worth_a_buffer && self.pool.available() >= UPLOAD_BUFFER, tiles, layout, cell, cells)
+    }
+
+    /// As `upload`, through a pixel buffer or else straight from `cells`.
+    pub fn upload_with(&self, buffered: bool, tiles: &[Tile], layout: Layout, cell: Cell, cells: &[u8]) -> Result<()> {
         let gl = self.gl.enter()?;
+        let buffer = buffered
+            .then(|| self.pool.lease(&gl, Allocation::Buffer { bytes: UPLOAD_BUFFER, for_host: true }))
+            .transpose()?;
         for part in layout.rectangles(0..layout.len) {
             let size = [part.size[0].div_ceil(cell.lanes()), part.size[1]].map(|n| n as u32);
             let cells = &cells[part.first * cell.size()..][..part.size[0] * part.size[1] * cell.size()];
-            if part.size[0] % cell.lanes() == 0 {
-                gl.upload(&tiles[part.tile], part.at[1] as u32, size, cells);
-            } else {
+            let (tile, top) = (&tiles[part.tile], part.at[1] as u32);
+            match &buffer {
                 // Only the last row can end within a texel.
-                gl.upload(&tiles[part.tile], part.at[1] as u32, size, &[cells, &[0; 16]].concat());
+                _ if part.size[0] % cell.lanes() != 0 => gl.upload(tile, top, size, &[cells, &[0; 16]].concat()),
+                Some(buffer) => gl.upload_through(buffer, tile, top, size, cells)?,
+                None => gl.upload(tile, top, size, cells),
             }
         }
         gl.check("an upload")

@@ -7,6 +7,7 @@ mod load;
 mod object;
 mod program;
 mod query;
+mod streamed_upload;
 
 use std::cell::{Cell, OnceCell};
 

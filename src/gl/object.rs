@@ -29,7 +29,7 @@ impl Object {
     }
 
     /// The GL type of a texture's channels, having checked that `bytes` covers a region of it.
-    fn transfer_type(&self, top: u32, size: [u32; 2], bytes: usize) -> u32 {
+    pub(super) fn transfer_type(&self, top: u32, size: [u32; 2], bytes: usize) -> u32 {
         let Allocation::Texture { texel, size: whole } = self.allocation else {
             unreachable!("only textures are transferred");
         };

@@ -149,7 +149,7 @@ fn odd_long_and_thin_shapes() {
 #[test]
 fn shapes_that_take_the_fastest_kernels() {
     for profile in [Profile::Native, Profile::Es2Float] {
-        for sizes in [[64, 256, 1024], [35, 301, 1030]] {
+        for sizes in [[64, 256, 1024], [35, 301, 1030], [530, 40, 1025]] {
             assert!(check_uniform(&open(profile), sizes, [Storage::Float; 2]) <= 2e-6);
         }
     }

@@ -38,7 +38,7 @@ fn a_cache_of_version_1_chooses_the_variants_and_each_is_right() {
     fixture(&path, None);
 
     let native = with_cache(Profile::Native, &path);
-    for sizes in [[32, 64, 1024], [37, 83, 1031], [33, 4100, 1024]] {
+    for sizes in [[32, 64, 1024], [37, 83, 1031], [530, 40, 1025], [33, 4100, 1024]] {
         multiply(&native, sizes, Storage::Float);
     }
     assert!(compiled(&native, "product-buffered4-w32-loop1"));

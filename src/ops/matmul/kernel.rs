@@ -12,6 +12,9 @@ use crate::shader::{Shader, WORD_CODEC, glsl};
 /// Vectors in the uniform block, where the device has that many.
 const LONGEST_BLOCK: u32 = 4096;
 
+/// With no more terms than this, a draw from a uniform buffer costs less than starting it.
+pub(super) const SHORT_ROWS: usize = 128;
+
 /// How a kernel on RGBA8 sums. The numbers are those of `glsl/ops/product_bytes.glsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Sum {
@@ -33,6 +36,8 @@ pub(super) struct Kernel {
     pub terms: usize,
     /// Vectors in the shader's `feed`.
     pub feed_len: usize,
+    /// Whether one draw takes as many groups of rows as the `feed` holds.
+    pub grouped: bool,
     /// `None` on Float.
     sum: Option<Sum>,
     anchors: bool,
@@ -48,6 +53,7 @@ impl Kernel {
             b_transposed: false,
             terms: 4,
             feed_len: 0,
+            grouped: false,
             sum: None,
             anchors: false,
         };
@@ -59,7 +65,8 @@ impl Kernel {
         match variant.method {
             Method::Rows { .. } => Self { b_transposed, ..float },
             Method::Buffered { .. } => {
-                Self { b_transposed, feed_len: caps.uniform_block_vectors.min(LONGEST_BLOCK) as usize, ..float }
+                let feed_len = caps.uniform_block_vectors.min(LONGEST_BLOCK) as usize;
+                Self { b_transposed, feed_len, grouped: product.dimensions.k <= SHORT_ROWS, ..float }
             }
             Method::Squares => Self { terms: 2, ..float },
             Method::Uniforms { .. } => Self { feed_len: 4 * variant.unroll, ..float },
@@ -158,8 +165,12 @@ impl Kernel {
         if let Some(sum) = self.sum {
             name += &format!("-{sum:?}-{:?}-{:?}", self.a.cell, self.b.cell).to_lowercase();
         }
-        let traits =
-            [(self.b_transposed && self.sum.is_none(), "-transposed"), (self.anchors, "-anchors"), (ragged, "-ragged")];
+        let traits = [
+            (self.b_transposed && self.sum.is_none(), "-transposed"),
+            (self.grouped, "-grouped"),
+            (self.anchors, "-anchors"),
+            (ragged, "-ragged"),
+        ];
         name.extend(traits.iter().filter(|(on, _)| *on).map(|(_, text)| *text));
 
         let mut shader = Shader::new(name)
@@ -174,6 +185,7 @@ impl Kernel {
             Method::Rows { targets } | Method::Buffered { targets, .. } => shader
                 .repeat("EACH_TARGET", targets)
                 .flag("A_IN_BUFFER", self.feed_len > 0)
+                .flag("GROUPED", self.grouped)
                 .flag("B_TRANSPOSED", self.b_transposed)
                 .pieces([glsl!("ops/product_rows.glsl")]),
             Method::Squares => shader.pieces([glsl!("ops/product_squares.glsl")]),

@@ -224,8 +224,11 @@ impl<'a> Planner<'a> {
         let (mut band, mut row_step) = (height, [0, 1, 0, 0]);
         if let Arrangement::FoldedRows(fold) = block.arrangement {
             let stride = self.buffer_stride(terms.len());
-            pass.feed = Feed::Buffer { slot: a.slot, stride, len: kernel.feed_len };
-            pass.patches.extend((0..height).step_by(fold[1]).map(|y| Patch::new([0, top + y], fold, params(0, 0))));
+            let groups = if kernel.grouped { kernel.feed_len / stride } else { 1 };
+            pass.feed = Feed::Buffer { slot: a.slot, stride: groups * stride, len: kernel.feed_len };
+            let patch = |rows: Range<usize>| Patch::new([0, top + rows.start], [width, rows.len()], params(0, 0));
+            let uniform = [1.0 / fold[1] as f32, fold[1] as f32, stride as f32, 0.0];
+            pass = pass.uniform("groups", uniform).patches(pieces(0..height, groups * fold[1]).map(patch));
             (band, row_step) = (fold[0], [0; 4]);
         } else if block.entry()[1] == 1 {
             // One patch for all slices, since a patch one texel tall wastes half of each 2×2 quad.

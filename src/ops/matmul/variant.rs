@@ -55,7 +55,9 @@ impl Variant {
             let targets = if caps.draw_buffers >= 8 { 8 } else { 4 };
             // Elsewhere, staging a buffer from a texture may stall; `Device::tune` finds out.
             if caps.family == Family::Nvidia {
-                ladder.push(Self::new(Method::Buffered { targets, width: 128 }, 2));
+                // Grouped rows must be folded tall, so that neighbouring fragments read the same vector.
+                let width = if product.dimensions.k <= super::kernel::SHORT_ROWS { 32 } else { 128 };
+                ladder.push(Self::new(Method::Buffered { targets, width }, 2));
                 ladder.push(Self::new(Method::Uniforms { width: 64 }, Self::longest_feed(caps).min(32)));
             }
             let one_row = Self::new(Method::Rows { targets: 1 }, 1);
