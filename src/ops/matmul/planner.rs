@@ -11,7 +11,7 @@ use super::panel::{Form, Panel, Window};
 use super::weights::FEED_PADDING;
 use super::{Dimensions, Matrix, Method, Operand, Product, Strides, Variant};
 use crate::caps::Caps;
-use crate::format::Coding;
+use crate::format::{Coding, Layout};
 use crate::ops::Activation;
 use crate::ops::copy::sheet_layout;
 use crate::ops::remap::{Arrangement, Conversion, Finish, Remap, Side};
@@ -403,22 +403,28 @@ impl<'a> Planner<'a> {
         let item_rows = if block.arrangement == Arrangement::Squares { band.next_multiple_of(2) } else { band };
         let side = |panel: Panel| Side { slot: panel.slot, origin: panel.origins[0] };
         let gain = self.row_range(block, 1).map(side);
-        for (rows, &slot) in pieces(block.rows.clone(), band).zip(sums) {
+        let sheet = sheet_layout([columns, item_rows * block.items.len()]);
+        let layout = Layout { len: sheet.len * sums.len(), ..sheet };
+        let source = Grid { layout, coding: self.kernel.partial, tiles: sums.to_vec() };
+        // Each band has its own panel of the addend. Without one, a single remap serves them all.
+        let together = if product.addend.is_some() { band } else { block.rows.len() };
+        for bands in pieces(block.rows.clone(), together) {
             let addend = product
                 .addend
                 .as_ref()
-                .map(|(beta, c)| (*beta, side(self.side_panel(&c.data, c.strides, block, rows.clone(), item_rows))));
+                .map(|(beta, c)| (*beta, side(self.side_panel(&c.data, c.strides, block, bands.clone(), item_rows))));
             let conversion = Conversion {
                 source_arrangement: block.arrangement,
                 finish: Finish { alpha: product.alpha, gain, addend, activation: product.activation },
                 ..Conversion::new(self.kernel.partial, product.output.coding, self.small)
             };
-            let layout = sheet_layout([columns, item_rows * block.items.len()]);
-            let source = Grid { layout, coding: self.kernel.partial, tiles: vec![slot] };
             let mut remap = Remap::new(self.caps, &source, conversion);
-            for (at, item) in block.items.clone().enumerate() {
-                let start = (item * m + rows.start) * n + block.columns.start;
-                remap.block(&product.output, start, n, [columns, rows.len()], at * item_rows * columns);
+            for rows in pieces(bands, band) {
+                let first = (rows.start - block.rows.start) / band * sheet.len;
+                for (at, item) in block.items.clone().enumerate() {
+                    let start = (item * m + rows.start) * n + block.columns.start;
+                    remap.block(&product.output, start, n, [columns, rows.len()], first + at * item_rows * columns);
+                }
             }
             remap.emit(&mut self.plan);
         }

@@ -6,6 +6,8 @@ use crate::format::Cell;
 
 /// Below this many rows, the many small draws of [`Method::Uniforms`] cost more than they save.
 const UNIFORMS_MIN_ROWS: usize = 1024;
+/// On a fast GPU, this many multiply-adds take less time than the passes that pack and unpack them.
+const BRIEF_WORK: usize = 1 << 23;
 /// Uniform vectors that the kernel needs besides its feed.
 const RESERVED_UNIFORMS: u32 = 16;
 
@@ -81,7 +83,7 @@ impl Variant {
         }
         ladder.extend([Self::new(bytes, 1), Self::new(narrow, 1)]);
         ladder.extend([Self::new(bytes, 4), Self::new(bytes, 1), Self::new(narrow, 1)].map(Self::unlooped));
-        ladder.retain(|variant| variant.runs_on(caps) && variant.suits(product, class));
+        ladder.retain(|variant| variant.runs_on(caps) && variant.suits(product, class, caps));
         ladder.dedup();
         ladder
     }
@@ -135,12 +137,15 @@ impl Variant {
             && self.unroll <= longest
     }
 
-    fn suits(&self, product: &Product, class: Class) -> bool {
+    fn suits(&self, product: &Product, class: Class, caps: &Caps) -> bool {
         let super::Dimensions { m, k, n, .. } = product.dimensions;
+        let work = [m, k, n].into_iter().fold(product.dimensions.items(), usize::saturating_mul);
         let packed = matches!(product.b, Operand::Packed(_));
         match self.method {
             Method::Bytes { narrow } => !(narrow && product.b.needs_bytes() && product.b.coding().cell.is_fixed()),
             _ if !class.is_float() => false,
+            Method::Rows { targets: 1 } => true,
+            _ if caps.family == Family::Nvidia && work <= BRIEF_WORK => false,
             Method::Rows { targets } => m >= targets,
             Method::Buffered { .. } => m >= 32 && k >= 32 && n >= 1024,
             // Repacking a layer's weights pays only for a batch.
