@@ -25,7 +25,11 @@ use crate::{Error, ErrorKind, Result};
 const EGL_DRAW: i32 = 0x3059;
 const EGL_READ: i32 = 0x305A;
 
-const REMEDY: &str = "install a driver (on Debian: apt-get install libegl1 libegl-mesa0 libgles2 libgl1-mesa-dri), or choose the cpu backend";
+const REMEDY: &str = if cfg!(windows) {
+    "build glesium with its `window` feature, which opens the GPU on a hidden window, or choose the cpu backend"
+} else {
+    "install a driver (on Debian: apt-get install libegl1 libegl-mesa0 libgles2 libgl1-mesa-dri), or choose the cpu backend"
+};
 
 /// A display is shared by the whole process, so one that has been opened is never terminated.
 static DISPLAYS: Mutex<Vec<(Option<Device>, Display)>> = Mutex::new(Vec::new());
@@ -91,13 +95,13 @@ pub(crate) fn open_headless<T>(
     let mut candidates = enumerate()?;
     let listed: Vec<_> = candidates.iter().map(|(adapter, _)| adapter.clone()).collect();
     candidates.retain(|(adapter, device)| match choice {
-        Choice::Best => true,
         Choice::Index(index) => adapter.index == *index,
         Choice::RenderNode(path) => {
             let path = path.canonicalize().unwrap_or_else(|_| path.clone());
             let card = device.as_ref().and_then(Device::drm_device_node_path);
             adapter.render_node.as_ref() == Some(&path) || card == Some(&path)
         }
+        _ => true,
     });
     let mut failures = Vec::new();
     for (adapter, device) in candidates {
@@ -124,7 +128,7 @@ pub(crate) fn open_headless<T>(
     let wanted = match choice {
         Choice::RenderNode(path) => format!("at {}", path.display()),
         Choice::Index(index) => format!("number {index}"),
-        Choice::Best => "at all".to_owned(),
+        _ => "at all".to_owned(),
     };
     let known: Vec<_> = listed.iter().map(describe).collect();
     Err(Error::new(ErrorKind::NoDevice, format!("there is no adapter {wanted}; choose one of {}", known.join(", "))))

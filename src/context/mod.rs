@@ -10,13 +10,13 @@ mod egl;
 mod fence;
 mod platform;
 #[cfg(all(feature = "window", not(target_os = "android")))]
-pub(crate) mod window;
+mod window;
 
 use std::ffi::{CStr, c_void};
 use std::path::PathBuf;
 
 pub(crate) use borrowed::Borrowed;
-pub(crate) use egl::{adapters, open_headless, open_on};
+pub(crate) use egl::{adapters, open_on};
 pub(crate) use fence::EglFence;
 
 use crate::Result;
@@ -56,11 +56,29 @@ pub struct Adapter {
 
 /// Which adapter to open.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(target_vendor = "apple", allow(dead_code, reason = "only EGL has adapters to choose from"))]
 pub(crate) enum Choice {
     #[default]
     Best,
     Index(usize),
     RenderNode(PathBuf),
+    #[cfg(all(feature = "window", not(target_os = "android")))]
+    HiddenWindow,
+}
+
+/// Opens a context that shows nothing on any screen, and hands it to `accept`.
+pub(crate) fn open_headless<T>(
+    backend: Backend,
+    choice: &Choice,
+    accept: impl Fn(Box<dyn Context>) -> Result<T>,
+) -> Result<T> {
+    #[cfg(all(feature = "window", not(target_os = "android")))]
+    match choice {
+        Choice::HiddenWindow => return accept(window::open(backend)?),
+        Choice::Best if cfg!(any(windows, target_os = "macos")) => return accept(window::open(backend)?),
+        _ => {}
+    }
+    egl::open_headless(backend, choice, accept)
 }
 
 /// A GL context on this thread. Calls to `enter` and `leave` alternate.

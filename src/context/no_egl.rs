@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind, Result};
 fn no_egl<T>() -> Result<T> {
     Err(Error::new(
         ErrorKind::NoDevice,
-        "this system has no EGL; enable the `window` feature and open a device on a hidden window, or attach to a current context",
+        "this system has no EGL; build glesium with its `window` feature and open the default device, or attach to a current context",
     ))
 }
 

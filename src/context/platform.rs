@@ -55,7 +55,7 @@ const NATIVE_NAMES: (&[&str], &CStr, &CStr) = if cfg!(windows) {
     (&["libGL.so.1"], c"glXGetCurrentContext", c"glXGetProcAddressARB")
 };
 
-static NATIVE: Platform = Platform {
+pub(super) static NATIVE: Platform = Platform {
     library: SystemLibrary::new(NATIVE_NAMES.0),
     get_current: NATIVE_NAMES.1,
     get_proc_address: NATIVE_NAMES.2,

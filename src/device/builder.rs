@@ -33,7 +33,7 @@ pub struct DeviceBuilder {
     backend: Option<Backend>,
     profile: Option<Profile>,
     storage: Option<Storage>,
-    choice: Choice,
+    pub(super) choice: Choice,
     max_texture_size: Option<u32>,
     memory_limit: Option<usize>,
     budget: Option<Duration>,

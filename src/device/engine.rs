@@ -26,7 +26,7 @@ pub(crate) struct Engine {
     pub caps: Caps,
     pub pool: Pool,
     pub gl: Gl,
-    programs: Programs,
+    pub(super) programs: Programs,
     pacer: RefCell<Pacer>,
 }
 

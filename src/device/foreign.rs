@@ -5,11 +5,25 @@ use std::ffi::{CStr, c_void};
 
 use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
 
-use super::{Device, DeviceBuilder};
+use super::{Device, DeviceBuilder, Engine};
 use crate::Result;
+use crate::caps::{Caps, Dialect};
 use crate::context::{self, Borrowed};
+use crate::gl::{Current, Object, Origin};
+use crate::ops::host_texture::{Quad, resample_program};
+use crate::plan::{Pass, Slot};
 
 impl DeviceBuilder {
+    /// Has [`build`](Self::build) open its context on a hidden window, and not through headless EGL.
+    ///
+    /// That is the default on Windows, and on macOS, where no window is needed. It takes the one event loop
+    /// that winit allows a process, so a program that uses winit should [`attach`](Self::attach) instead.
+    #[cfg(all(feature = "window", not(target_os = "android")))]
+    pub fn hidden_window(mut self) -> Self {
+        self.choice = context::Choice::HiddenWindow;
+        self
+    }
+
     /// Opens an EGL context of its own on the caller's display, for drivers with no headless platform.
     ///
     /// Nothing is drawn to the window. It is used only where the driver has neither surfaceless contexts nor pbuffers.
@@ -28,13 +42,13 @@ impl DeviceBuilder {
     ///
     /// Every call saves the context's state and restores it. A call while the context is not current
     /// fails. Drop the device and its tensors while it is current, or their textures stay until it is destroyed.
+    /// A new context that gets the old one's handle is recognised, and gives [`ErrorKind::ContextLost`](crate::ErrorKind::ContextLost).
     ///
     /// # Errors
     /// [`ErrorKind::NoDevice`](crate::ErrorKind::NoDevice) if no context is current, and otherwise as for [`build`](Self::build).
     ///
     /// # Safety
-    /// The host must not delete or change GL objects that it did not create, and must not use or drop
-    /// the device after destroying the context: a new one may get the same handle.
+    /// The host must not delete or change GL objects that it did not create.
     pub unsafe fn attach(self) -> Result<Device> {
         self.open(|_, finish| finish(Box::new(Borrowed::current()), None))
     }
@@ -49,5 +63,26 @@ impl DeviceBuilder {
     /// must stay loaded. If the context is not one of the system's, it must be current at every call.
     pub unsafe fn attach_with(self, mut loader: impl FnMut(&CStr) -> *const c_void) -> Result<Device> {
         self.open(|_, finish| finish(Box::new(Borrowed::current()), Some(&mut loader)))
+    }
+}
+
+impl Engine {
+    /// Draws `quads` from `source` into a viewport of `target`, where either may be the host's.
+    pub fn resample(
+        &self,
+        gl: &Current<'_>,
+        source: &Object,
+        target: &Object,
+        (at, size): ([i32; 2], [u32; 2]),
+        quads: &[Quad],
+    ) -> Result<()> {
+        let external = source.origin == Origin::HostExternalTexture;
+        // GLSL ES 3.00 needs another extension for external textures, which many drivers lack.
+        let dialect = if external { Dialect::Es100 } else { self.caps.dialect };
+        let program = resample_program(external);
+        let linked = self.programs.get(gl, &Caps { dialect, ..self.caps.clone() }, &program)?;
+        let pass = Pass::new(&program, Slot(1), 1.0).texture("source", Slot(0));
+        gl.begin(&linked, &pass, |slot| [source, target][slot.0], None)?.mapped(quads, at, size);
+        gl.check("copying a picture")
     }
 }

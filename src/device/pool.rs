@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::gl::{Current, Object};
+use crate::gl::{Current, Object, Origin};
 use crate::plan::Allocation;
 use crate::{Error, ErrorKind, Result};
 
@@ -62,7 +62,7 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(object) = self.object.take() {
+        if let Some(object) = self.object.take().filter(|object| object.origin == Origin::Own) {
             let mut state = self.pool.0.borrow_mut();
             state.usage.in_use -= object.allocation.bytes();
             state.usage.pooled += object.allocation.bytes();
@@ -107,6 +107,11 @@ impl Pool {
         usage.in_use += bytes;
         usage.peak = usage.peak.max(usage.in_use + usage.pooled);
         Ok(Rc::new(Lease { object: Some(object), pool: self.clone() }))
+    }
+
+    /// Lets a texture of the host's serve as a tile. It is not counted, and never joins the pool.
+    pub fn borrow_from_host(&self, texture: Object) -> Rc<Lease> {
+        Rc::new(Lease { object: Some(texture), pool: self.clone() })
     }
 
     fn reuse(&self, allocation: Allocation) -> Option<Object> {

@@ -5,6 +5,7 @@ use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeVertexArray};
 use super::program::ATTRIBUTES;
 use super::{Current, Linked, Object};
 use crate::Result;
+use crate::ops::host_texture::Quad;
 use crate::plan::{ALL_CHANNELS, Feed, Pass, Patch, Slot};
 
 /// The two attributes of one corner.
@@ -13,6 +14,9 @@ type Vertex = [[f32; 4]; 2];
 /// Covers the viewport. Two triangles would shade the quads on their diagonal twice.
 const TRIANGLE: [Vertex; 3] =
     [[[-1.0, -1.0, 0.0, 0.0], [0.0; 4]], [[3.0, -1.0, 2.0, 0.0], [0.0; 4]], [[-1.0, 3.0, 0.0, 2.0], [0.0; 4]]];
+
+/// The corners of a rectangle's two triangles.
+const QUAD: [[u32; 2]; 6] = [[0, 0], [1, 0], [0, 1], [0, 1], [1, 0], [1, 1]];
 
 /// The few objects that every draw shares.
 pub(super) struct Fixtures {
@@ -117,7 +121,7 @@ impl Current<'_> {
                 let texture = object(*slot);
                 let [width, height] = texture.allocation.size().map(|n| 1.0 / n as f32);
                 gl.active_texture(glow::TEXTURE0 + unit as u32);
-                gl.bind_texture(glow::TEXTURE_2D, Some(texture.texture()));
+                self.bind_source(texture);
                 gl.uniform_1_i32(self.location(linked, name).as_ref(), unit as i32);
                 gl.uniform_2_f32(self.location(linked, &format!("{name}_texel")).as_ref(), width, height);
             }
@@ -225,14 +229,29 @@ impl Drawing<'_> {
                 .map(|axis| (2.0 * f64::from(patch.at[axis] + within[axis]) / f64::from(self.size[axis]) - 1.0) as f32);
             [[clip[0], clip[1], within[0] as f32, within[1] as f32], patch.params.map(|n| n as f32)]
         };
-        let quad = |patch| [[0, 0], [1, 0], [0, 1], [0, 1], [1, 0], [1, 1]].map(|at| corner(patch, at));
-        let vertices: Vec<Vertex> = patches.iter().flat_map(quad).collect();
+        let vertices: Vec<Vertex> = patches.iter().flat_map(|patch| QUAD.map(|at| corner(patch, at))).collect();
+        self.triangles(&vertices, [0, 0], self.size);
+    }
+
+    /// Draws quads that bring their own texture coordinates, in a viewport of `size` from `at` on.
+    pub fn mapped(&mut self, quads: &[Quad], at: [i32; 2], size: [u32; 2]) {
+        let corner = |quad: &Quad, corner: [u32; 2]| -> Vertex {
+            let [x, y] = corner.map(|end| end as usize);
+            let clip = [quad.bounds[x][0], quad.bounds[y][1]].map(|fraction| (2.0 * fraction - 1.0) as f32);
+            let [s, t] = quad.coordinates[x + 2 * y];
+            [[clip[0], clip[1], s, t], [0.0; 4]]
+        };
+        let vertices: Vec<Vertex> = quads.iter().flat_map(|quad| QUAD.map(|at| corner(quad, at))).collect();
+        self.triangles(&vertices, at, size);
+    }
+
+    fn triangles(&mut self, vertices: &[Vertex], at: [i32; 2], size: [u32; 2]) {
         self.use_vertices(self.current.fixtures().quads, [1, 1], [0; 4]);
         let gl = &self.current.gl.raw;
         // SAFETY: the context is current, and the bound buffer holds as many vertices as are drawn.
         unsafe {
-            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(&vertices), glow::STREAM_DRAW);
-            gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(vertices), glow::STREAM_DRAW);
+            gl.viewport(at[0], at[1], size[0] as i32, size[1] as i32);
             gl.draw_arrays(glow::TRIANGLES, 0, vertices.len() as i32);
         }
     }

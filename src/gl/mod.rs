@@ -3,6 +3,7 @@
 
 mod draw;
 mod host_state;
+mod host_texture;
 mod load;
 mod object;
 mod program;
@@ -14,6 +15,7 @@ use std::cell::{Cell, OnceCell};
 pub(crate) use draw::Drawing;
 use glow::HasContext;
 use host_state::HostState;
+pub(crate) use host_texture::Origin;
 pub(crate) use load::{Loader, Version};
 pub(crate) use object::Object;
 pub(crate) use program::Linked;

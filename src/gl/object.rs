@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeTexture, PixelPackData, PixelUnpackData};
 
-use super::Current;
+use super::{Current, Origin};
 use crate::format::TexelType;
 use crate::plan::Allocation;
 use crate::{Error, ErrorKind, Result};
@@ -14,12 +14,18 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Debug)]
 pub(crate) struct Object {
     pub allocation: Allocation,
+    pub origin: Origin,
     name: NonZeroU32,
     /// Made when the texture is first drawn to or read. Reattaching one framebuffer is slower on most drivers.
-    framebuffer: Cell<Option<NativeFramebuffer>>,
+    pub(super) framebuffer: Cell<Option<NativeFramebuffer>>,
 }
 
 impl Object {
+    /// Stands for something of the host's. A framebuffer's name is in its `origin`.
+    pub fn of_host(origin: Origin, name: NonZeroU32, allocation: Allocation) -> Self {
+        Self { allocation, origin, name, framebuffer: Cell::new(None) }
+    }
+
     pub(super) fn texture(&self) -> NativeTexture {
         NativeTexture(self.name)
     }
@@ -93,7 +99,7 @@ impl Current<'_> {
                 }
             }
         };
-        let object = Object { allocation, name, framebuffer: Cell::new(None) };
+        let object = Object { allocation, origin: Origin::Own, name, framebuffer: Cell::new(None) };
         match self.check(DURING) {
             Ok(()) => Ok(object),
             Err(error) => {
@@ -119,6 +125,9 @@ impl Current<'_> {
 
     /// Binds a framebuffer that holds this texture alone.
     pub(super) fn bind_target(&self, texture: &Object) -> Result<()> {
+        if texture.origin != Origin::Own {
+            return self.bind_host_target(texture);
+        }
         let gl = &self.gl.raw;
         // SAFETY: the context is current, and the objects are its own.
         unsafe {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::copy::sheet_layout;
 use super::remap::{Conversion, Remap};
 use crate::caps::Caps;
-use crate::format::{Coding, TexelType};
+use crate::format::{Coding, Rectangle, TexelType};
 use crate::plan::{Grid, Pass, Patch, Plan, Program, Role, Slot, Trial};
 use crate::shader::{Shader, glsl};
 
@@ -24,7 +24,17 @@ pub(crate) fn extremes(plan: &mut Plan, caps: &Caps, source: &Grid, small: bool)
 
     let band = source.layout.pitch * BAND_ROWS;
     let runs = (0..source.layout.len).step_by(band).map(|start| start..source.layout.len.min(start + band));
-    for part in runs.flat_map(|run| source.layout.rectangles(run)) {
+    // A wrapped texture's rows can hold more elements than a texture of words is wide.
+    let side = caps.side as usize;
+    let strips = |part: Rectangle| {
+        (0..part.size[0]).step_by(side).map(move |x| Rectangle {
+            at: [part.at[0] + x, part.at[1]],
+            size: [side.min(part.size[0] - x), part.size[1]],
+            first: part.first + x,
+            ..part
+        })
+    };
+    for part in runs.flat_map(|run| source.layout.rectangles(run)).flat_map(strips) {
         let (slot, at) = if source.coding == Coding::WORD {
             (source.tiles[part.tile], part.at)
         } else {

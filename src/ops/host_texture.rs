@@ -1,1 +1,126 @@
-//! Draws from and to the host's textures.
+//! The geometry and shaders that move pictures between tensors and the host's textures.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::format::{Cell, Coding, Layout, ValueRange};
+use crate::plan::{Grid, Pass, Patch, Plan, Program, Trial};
+use crate::shader::{Shader, glsl};
+
+/// Bytes in a pixel.
+pub(crate) const RGBA: usize = 4;
+
+/// A rectangle of a viewport, and the texture coordinates of its corners.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quad {
+    /// From 0 to 1 across the viewport: the corner nearest the origin, then the opposite one.
+    pub bounds: [[f64; 2]; 2],
+    /// Row by row, from the corner nearest the origin.
+    pub coordinates: [[f32; 2]; 4],
+}
+
+impl Quad {
+    const CORNERS: [[usize; 2]; 4] = [[0, 0], [1, 0], [0, 1], [1, 1]];
+
+    /// Fills `target` from `source`, after `transform`: 4×4, columns first.
+    pub fn new(target: Area, source: Area, transform: Option<&[f32; 16]>) -> Self {
+        let from = source.bounds();
+        let coordinates = Self::CORNERS.map(|[x, y]| {
+            let [s, t] = [from[x][0], from[y][1]];
+            let apply =
+                |m: &[f32; 16], row: usize| f64::from(m[row]) * s + f64::from(m[4 + row]) * t + f64::from(m[12 + row]);
+            transform.map_or([s, t], |matrix| [apply(matrix, 0), apply(matrix, 1)]).map(|n| n as f32)
+        });
+        Self { bounds: target.bounds(), coordinates }
+    }
+}
+
+/// Some pixels of a picture or texture that measures `within`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Area {
+    pub at: [usize; 2],
+    pub size: [usize; 2],
+    pub within: [u32; 2],
+}
+
+impl Area {
+    pub const WHOLE: Self = Self { at: [0, 0], size: [1, 1], within: [1, 1] };
+
+    fn bounds(&self) -> [[f64; 2]; 2] {
+        [0, 1]
+            .map(|end| [0, 1].map(|axis| (self.at[axis] + end * self.size[axis]) as f64 / f64::from(self.within[axis])))
+    }
+}
+
+/// The rectangles of a tile that are also rectangles of the RGBA picture in it: each as an area of the
+/// tile, which measures `texels`, and of the picture.
+pub(crate) fn pieces(layout: Layout, tile: usize, texels: [u32; 2], picture: [u32; 2]) -> Vec<[Area; 2]> {
+    let (width, pitch) = (picture[0] as usize, layout.pitch / RGBA);
+    let elements = layout.tile_range(tile);
+    let (start, end) = (elements.start / RGBA, elements.end / RGBA);
+    let mut pieces = Vec::new();
+    let mut pixel = start;
+    while pixel < end {
+        let (in_tile, in_picture) = ([pixel % pitch, (pixel - start) / pitch], [pixel % width, pixel / width]);
+        let size = if pitch == width {
+            [width, (end - pixel) / width]
+        } else {
+            [(pitch - in_tile[0]).min(width - in_picture[0]), 1]
+        };
+        pieces.push([Area { at: in_tile, size, within: texels }, Area { at: in_picture, size, within: picture }]);
+        pixel += size[0] * size[1];
+    }
+    pieces
+}
+
+fn bytes() -> Coding {
+    Coding::new(Cell::Unorm8, ValueRange::BYTES)
+}
+
+fn copies_a_byte() -> Trial {
+    Trial::expecting(bytes(), 77.0, 0.0).texture("source", bytes(), 77.0)
+}
+
+pub(crate) fn resample_program(external: bool) -> Rc<Program> {
+    let mut shader = Shader::new("resample").flag("EXTERNAL", external).pieces([glsl!("ops/resample.glsl")]);
+    shader.instructions = 2;
+    if external {
+        // There is no making an external texture with a known answer in it.
+        return Program::new(shader.extension("GL_OES_EGL_image_external"), None);
+    }
+    Program::new(shader, Some(copies_a_byte()))
+}
+
+/// Turns a picture of one or three bytes a pixel into opaque RGBA.
+pub(crate) fn spread(plan: &mut Plan, source: &Grid, target: &Grid, channels: usize) {
+    let mut shader = Shader::new("spread_channel").pieces([glsl!("ops/spread_channel.glsl")]);
+    shader.instructions = 16;
+    let program = Program::new(shader, Some(copies_a_byte()));
+    let mut passes: BTreeMap<_, Vec<Patch>> = BTreeMap::new();
+    let pixels = source.layout.len / channels;
+    for channel in 0..channels {
+        let mut pixel = 0;
+        while pixel < pixels {
+            let (from_tile, from) = source.layout.locate(channels * pixel + channel);
+            let (to_tile, to) = target.layout.locate(RGBA * pixel);
+            let count = (source.layout.pitch - from[0])
+                .div_ceil(channels)
+                .min((target.layout.pitch - to[0]) / RGBA)
+                .min(pixels - pixel);
+            let patch = Patch::new([to[0] / RGBA, to[1]], [count, 1], [from[0], from[1], 0, 0]);
+            passes.entry((to_tile, from_tile, channel)).or_default().push(patch);
+            pixel += count;
+        }
+    }
+    for tile in &target.tiles {
+        plan.slots[tile.0].clear = [0, 0, 0, u8::MAX];
+    }
+    for ((to_tile, from_tile, channel), patches) in passes {
+        let mut pass = Pass::new(&program, target.tiles[to_tile], 2.0)
+            .texture("source", source.tiles[from_tile])
+            .uniform("stride", [channels as f32; 4])
+            .patches(patches);
+        pass.channels = if channels == 1 { 0b0111 } else { 1 << channel };
+        plan.draw(pass);
+    }
+}

@@ -50,6 +50,12 @@ impl Shader {
         self
     }
 
+    /// Requires a GLSL extension.
+    pub fn extension(mut self, name: &str) -> Self {
+        self.defines += &format!("#extension {name} : require\n");
+        self
+    }
+
     pub fn flag(self, name: &str, on: bool) -> Self {
         self.define(name, u8::from(on))
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Data, Job, Tensor, check_length};
 use crate::error::try_zeroed;
 use crate::format::{Cell, Coding, Element, ElementType, Extent, Format, Storage, Strided, ValueRange, element_count};
+use crate::gl::Origin;
 use crate::ops::copy::copy;
 use crate::{Device, Error, Result};
 
@@ -163,8 +164,8 @@ impl Tensor {
         self.check_element::<T>("write")?;
         check_length("the data", &self.shape, data.len())?;
         let format = self.format();
-        let unshared =
-            Rc::strong_count(&self.data) == 1 && self.data.tiles().iter().all(|tile| Rc::strong_count(tile) == 1);
+        let unshared = Rc::strong_count(&self.data) == 1
+            && self.data.tiles().iter().all(|tile| Rc::strong_count(tile) == 1 && tile.origin == Origin::Own);
         match self.device.engine() {
             Some(engine) if unshared => {
                 let (encoded, old) = (Encoded::new(data, format)?, &self.data);

@@ -6,12 +6,12 @@ use std::ptr;
 use glow::HasContext;
 
 use super::{Gl, Saver};
+use crate::gl::host_texture::TEXTURE_EXTERNAL_OES;
 
 /// The units that a pass may sample from.
 const TEXTURE_UNITS: u32 = 8;
 /// The attribute arrays that the vertex shader reads.
 const OWN_ATTRIBUTES: u32 = 2;
-const TEXTURE_EXTERNAL_OES: u32 = 0x8D65;
 const TEXTURE_BINDING_EXTERNAL_OES: u32 = 0x8D67;
 
 impl Saver<'_> {

@@ -6,9 +6,11 @@ mod bindings;
 mod functions;
 mod pipeline;
 
+use std::cell::RefCell;
+
 use glow::HasContext;
 
-use super::Gl;
+use super::{Current, Gl};
 pub(crate) use functions::Functions;
 
 /// A version that no context has.
@@ -17,7 +19,7 @@ const NEVER: (u32, u32) = (u32::MAX, 0);
 type Undo = Box<dyn FnOnce(&Gl)>;
 
 /// The steps that put the host's state back, to run last to first.
-pub(super) struct HostState(Vec<Undo>);
+pub(super) struct HostState(RefCell<Vec<Undo>>);
 
 /// Builds a [`HostState`]. While one exists, its context is current.
 struct Saver<'a> {
@@ -31,12 +33,21 @@ impl HostState {
         let mut saver = Saver { gl, steps: Vec::new() };
         saver.save_bindings();
         saver.save_pipeline();
-        HostState(saver.steps)
+        HostState(RefCell::new(saver.steps))
     }
 
     pub fn restore(self, gl: &Gl) {
-        for step in self.0.into_iter().rev() {
+        for step in self.0.into_inner().into_iter().rev() {
             step(gl);
+        }
+    }
+}
+
+impl Current<'_> {
+    /// Has `step` run just before the host's state is put back.
+    pub(super) fn undo_for_host(&self, step: impl FnOnce(&Gl) + 'static) {
+        if let Some(HostState(steps)) = &self.host {
+            steps.borrow_mut().push(Box::new(step));
         }
     }
 }

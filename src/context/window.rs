@@ -1,1 +1,0 @@
-//! Contexts on a hidden window.
