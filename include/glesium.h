@@ -1,0 +1,443 @@
+// glesium: computes on OpenGL ES 2.0 GPUs and any desktop GL, with the error stated.
+// Generated from src/ffi/c/ by scripts/bindings/header. The manual is docs/embedding.md.
+//
+// - A function returns GLESIUM_STATUS_OK, or another status with a message in glesium_last_error().
+//   It writes its result only on success.
+// - Objects are handles, passed by value. A zero, closed or invented handle is an error.
+// - A pointer is NULL, which is an error unless stated, or valid for the count given with it.
+//   Counts are in elements. Strings are UTF-8. No pointer is kept after a call, except `user_data`.
+// - Any thread may call any function, except on a device from glesium_device_attach.
+
+#ifndef GLESIUM_H
+#define GLESIUM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GLESIUM_F32 0 // float
+#define GLESIUM_I32 1 // int32_t
+#define GLESIUM_U32 2 // uint32_t
+#define GLESIUM_U8 3  // uint8_t
+
+// How a call ended. Later releases may add values.
+enum glesium_status
+#ifdef __cplusplus
+  : int32_t
+#endif // __cplusplus
+ {
+  // Success.
+  GLESIUM_STATUS_OK = 0,
+  // An argument is null, too short or otherwise unusable.
+  GLESIUM_STATUS_INVALID_ARGUMENT = 1,
+  // The shapes of the operands do not fit each other or the data.
+  GLESIUM_STATUS_SHAPE_MISMATCH = 2,
+  // The element type is not the one that the operation needs.
+  GLESIUM_STATUS_TYPE_MISMATCH = 3,
+  // NaN or infinity was headed for fixed-point storage.
+  GLESIUM_STATUS_NOT_FINITE = 4,
+  // A size is past a documented limit.
+  GLESIUM_STATUS_LIMIT_EXCEEDED = 5,
+  // The GPU, the host or the device's memory limit has no room.
+  GLESIUM_STATUS_OUT_OF_MEMORY = 6,
+  // No GL context could be opened, or an attached device's context is not current.
+  GLESIUM_STATUS_NO_DEVICE = 7,
+  // This device cannot do what was asked.
+  GLESIUM_STATUS_UNSUPPORTED = 8,
+  // Single precision was required and the GPU computes in less.
+  GLESIUM_STATUS_INSUFFICIENT_PRECISION = 9,
+  // No variant of a shader works on this driver.
+  GLESIUM_STATUS_SHADER = 10,
+  // The GL context is gone. Close the device and open a new one.
+  GLESIUM_STATUS_CONTEXT_LOST = 11,
+  // The call was cancelled, or its device was closed while it ran.
+  GLESIUM_STATUS_CANCELLED = 12,
+  // An operand belongs to another device.
+  GLESIUM_STATUS_WRONG_DEVICE = 13,
+  // The GL driver reported an error.
+  GLESIUM_STATUS_DRIVER = 14,
+  // A file could not be read or written.
+  GLESIUM_STATUS_IO = 15,
+  // The object, or its device, has been closed.
+  GLESIUM_STATUS_CLOSED = 16,
+  // The handle is zero, of another type, or was never given out.
+  GLESIUM_STATUS_INVALID_HANDLE = 17,
+  // A device attached to the host's context was used from another thread.
+  GLESIUM_STATUS_WRONG_THREAD = 18,
+  // A bug in glesium, stopped before it could end the process.
+  GLESIUM_STATUS_INTERNAL = 19,
+  // The source of a kernel has a mistake in it.
+  GLESIUM_STATUS_COMPILE = 20,
+};
+#ifndef __cplusplus
+typedef int32_t glesium_status;
+#endif // __cplusplus
+
+// Something that was reported at one moment, as text, as JSON and by field. It outlives its device.
+typedef struct {
+  uint64_t id;
+} glesium_report;
+
+// Names and values in turn, then NULL: `{"profile", "mali-400", NULL}`. NULL is no options.
+typedef const char *const *glesium_options;
+
+// A GPU to compute on.
+typedef struct {
+  uint64_t id;
+} glesium_device;
+
+// Returns the address of a GL function, or NULL.
+typedef const void *(*glesium_loader)(const char *name, void *user_data);
+
+// One of `GLESIUM_F32`, `GLESIUM_I32`, `GLESIUM_U32` and `GLESIUM_U8`.
+typedef int32_t glesium_element_type;
+
+// An array of up to four dimensions on a device.
+typedef struct {
+  uint64_t id;
+} glesium_tensor;
+
+// Hears one message, on any thread. `level` is 1 for errors, 2 warnings, 3 information, 4 debugging.
+typedef void (*glesium_logger)(int32_t level, const char *message, void *user_data);
+
+// A dense layer, `activation(A x + b)`, whose matrix is uploaded and packed once.
+typedef struct {
+  uint64_t id;
+} glesium_linear;
+
+// Returns `GLESIUM_STATUS_OK`, or any other status for `glesium_task_wait` to return.
+typedef int32_t (*glesium_job)(glesium_device device, void *user_data);
+
+// A job given to `glesium_device_submit`. It outlives its device.
+typedef struct {
+  uint64_t id;
+} glesium_task;
+
+// A copy to the host that has been started.
+typedef struct {
+  uint64_t id;
+} glesium_readback;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Lists what can be opened, hardware first. Fields: `count`, and `adapters.N.` followed by
+// `index`, `name`, `render_node` or `software`.
+glesium_status glesium_device_adapters(glesium_report *out);
+
+// Opens a device with its own context and thread. It needs no display server.
+//
+// Options: `backend`, `profile`, `storage`, `adapter`, `render_node`, `max_texture_size`,
+// `memory_limit`, `submission_budget_ms`, `require_single_precision`, `cpu_fallback` and
+// `tuning_cache`.
+glesium_status glesium_device_new(glesium_options options, glesium_device *out);
+
+// Opens a device in the GL context that is current on this thread. Every call leaves that
+// context's state as it found it. Use and close the device on this thread, while the context is
+// current. `loader` is used only during this call, and may be NULL to find GL's functions unaided.
+glesium_status glesium_device_attach(glesium_options options,
+                                     glesium_loader loader,
+                                     void *user_data,
+                                     glesium_device *out);
+
+// Cancels what is running, then closes the device and every object made on it.
+glesium_status glesium_device_close(glesium_device device);
+
+// Reports what the device found and chose. Fields: `renderer`, `vendor`, `version`, `backend`,
+// `profile`, `storage`, `storage_reason`, `precision.mantissa_bits` and more.
+glesium_status glesium_device_info(glesium_device device, glesium_report *out);
+
+// Reports GPU memory. Fields: `in_use`, `pooled`, `peak` and `limit` in bytes; `textures`,
+// `programs` and `allocations`.
+glesium_status glesium_device_memory(glesium_device device, glesium_report *out);
+
+// Caps GPU memory at `bytes`; 0 removes the cap.
+glesium_status glesium_device_set_memory_limit(glesium_device device, size_t bytes);
+
+// Frees the textures kept for reuse.
+glesium_status glesium_device_trim(glesium_device device);
+
+// Waits until the GPU has done everything asked of it.
+glesium_status glesium_device_finish(glesium_device device);
+
+// Cancels every call and task that is running or waiting, from any thread. Later ones run as usual.
+glesium_status glesium_device_cancel(glesium_device device);
+
+// Checks every operation against known answers. The field `passed` gives the verdict.
+glesium_status glesium_device_self_test(glesium_device device, glesium_report *out);
+
+// Times the ways to multiply for about `milliseconds`, and keeps and saves the fastest.
+glesium_status glesium_device_tune(glesium_device device,
+                                   uint32_t milliseconds,
+                                   glesium_report *out);
+
+// Multiplies an `m` by `k` matrix with a `k` by `n` one, host to host and a block at a time, for
+// operands that do not fit in GPU memory. `out` must not overlap them.
+glesium_status glesium_device_matmul_streamed(glesium_device device,
+                                              size_t m,
+                                              size_t k,
+                                              size_t n,
+                                              const float *a,
+                                              size_t a_count,
+                                              const float *b,
+                                              size_t b_count,
+                                              float *out,
+                                              size_t out_count);
+
+// On an attached device, gives the host's texture as `[height, width, 4]`, with GL's row 0 first:
+// `GLESIUM_U8` for 0 to 255, or `GLESIUM_F32` for 0 to 1. It may be read in place, so leave the
+// texture alone until the tensor is closed.
+//
+// It is a `GL_TEXTURE_2D` of 8-bit RGBA, or if `external` a `GL_TEXTURE_EXTERNAL_OES`. `transform`
+// is NULL, or 16 floats, columns first, that map `(s, t, 0, 1)` to the coordinates to sample.
+glesium_status glesium_device_wrap_texture(glesium_device device,
+                                           uint32_t name,
+                                           uint32_t width,
+                                           uint32_t height,
+                                           bool external,
+                                           const float *transform,
+                                           glesium_element_type element_type,
+                                           glesium_tensor *out);
+
+// On an attached device, gives the name of a new RGBA texture that holds an image: bytes, or floats
+// from 0 to 1, shaped `[height, width]` or `[height, width, 1, 3 or 4]`. It is yours to delete.
+glesium_status glesium_tensor_to_texture(glesium_tensor tensor, uint32_t *out);
+
+// On an attached device, stretches such an image over a rectangle of the host's framebuffer.
+glesium_status glesium_tensor_draw(glesium_tensor tensor,
+                                   uint32_t framebuffer,
+                                   int32_t x,
+                                   int32_t y,
+                                   uint32_t width,
+                                   uint32_t height);
+
+// The library's version, as `MAJOR.MINOR.PATCH`.
+const char *glesium_version(void);
+
+// The cause and remedy of this thread's last failure, or "". Valid until its next failure.
+const char *glesium_last_error(void);
+
+// How many handles are open in the process, for finding leaks.
+size_t glesium_open_handles(void);
+
+// Sends messages of `max_level` and below to `logger`, which must not call glesium. It can be set
+// once in a process. Without it nothing is logged.
+glesium_status glesium_set_logger(glesium_logger logger, int32_t max_level, void *user_data);
+
+// Uploads a layer with one row of `inputs` weights for each output. For no bias, pass NULL and 0.
+//
+// Options: `activation` (`none`, `relu`, `relu6`, `clamp:MIN:MAX`, `sigmoid` or `tanh`), `storage`
+// for the weights, and `output` (a format).
+glesium_status glesium_linear_new(glesium_device device,
+                                  size_t outputs,
+                                  size_t inputs,
+                                  const float *weights,
+                                  size_t weight_count,
+                                  const float *bias,
+                                  size_t bias_count,
+                                  glesium_options options,
+                                  glesium_linear *out);
+
+// Frees a layer, from any thread.
+glesium_status glesium_linear_close(glesium_linear linear);
+
+// Applies the layer to one vector, or to each vector along the last axis.
+glesium_status glesium_linear_apply(glesium_linear linear, glesium_tensor x, glesium_tensor *out);
+
+// Replaces the matrix with one of the same size.
+glesium_status glesium_linear_set_weights(glesium_linear linear,
+                                          const float *weights,
+                                          size_t count);
+
+// Replaces the bias; NULL and 0 remove it.
+glesium_status glesium_linear_set_bias(glesium_linear linear, const float *bias, size_t count);
+
+// Reports its size. Fields: `inputs`, `outputs` and `size_in_bytes`.
+glesium_status glesium_linear_info(glesium_linear linear, glesium_report *out);
+
+// Gives the report for a person to read, valid until the report is closed.
+glesium_status glesium_report_text(glesium_report report, const char **out);
+
+// Gives the report as JSON, valid until the report is closed.
+glesium_status glesium_report_json(glesium_report report, const char **out);
+
+// Gives the value at a path into the JSON, such as `adapters.0.name`, as text that is valid until
+// the report is closed. A null value is an error, like a missing one.
+glesium_status glesium_report_field(glesium_report report, const char *path, const char **out);
+
+// Gives a field as a number, whatever the locale. True is 1 and false is 0.
+glesium_status glesium_report_number(glesium_report report, const char *path, double *out);
+
+// Frees a report and its strings.
+glesium_status glesium_report_close(glesium_report report);
+
+// Queues `job` to run on the device's thread, and returns at once. The job may call any function
+// here, and ends with whatever callback you want. If it is cancelled before it starts, it never runs.
+glesium_status glesium_device_submit(glesium_device device,
+                                     glesium_job job,
+                                     void *user_data,
+                                     glesium_task *out);
+
+// Waits for the job and returns its status, with its last error as this thread's.
+int32_t glesium_task_wait(glesium_task task);
+
+// Gives whether `glesium_task_wait` would return at once.
+glesium_status glesium_task_is_done(glesium_task task, bool *out);
+
+// Gives how much of the job's current operation is done, from 0 to 1; 1 once the job has ended.
+glesium_status glesium_task_progress(glesium_task task, double *out);
+
+// Makes the job's current and later calls fail with `GLESIUM_STATUS_CANCELLED`. This never blocks.
+glesium_status glesium_task_cancel(glesium_task task);
+
+// Cancels the job, waits for it to end, and frees the task. After that its `user_data` is unused.
+// A job cannot close its own task.
+glesium_status glesium_task_close(glesium_task task);
+
+// Uploads `count` elements, rows first. They must be exactly the shape's.
+glesium_status glesium_device_tensor(glesium_device device,
+                                     const size_t *shape,
+                                     size_t rank,
+                                     glesium_element_type element_type,
+                                     const void *values,
+                                     size_t count,
+                                     glesium_tensor *out);
+
+// Uploads floats in a format: `float`, `rgba8`, `fixed16` or `unorm8`, the last two with an
+// optional range, as in `fixed16:-4:4`.
+glesium_status glesium_device_tensor_as(glesium_device device,
+                                        const size_t *shape,
+                                        size_t rank,
+                                        const float *values,
+                                        size_t count,
+                                        const char *format,
+                                        glesium_tensor *out);
+
+// Uploads data in which the indices of the first axis lie `row_stride` elements apart.
+glesium_status glesium_device_tensor_strided(glesium_device device,
+                                             const size_t *shape,
+                                             size_t rank,
+                                             glesium_element_type element_type,
+                                             const void *values,
+                                             size_t count,
+                                             size_t row_stride,
+                                             glesium_tensor *out);
+
+// Makes a tensor with `value`, which the element type must hold, in every element.
+glesium_status glesium_device_full(glesium_device device,
+                                   const size_t *shape,
+                                   size_t rank,
+                                   glesium_element_type element_type,
+                                   double value,
+                                   glesium_tensor *out);
+
+// Frees a tensor, from any thread.
+glesium_status glesium_tensor_close(glesium_tensor tensor);
+
+// Makes a cheap copy, to be closed by itself. Writing to one never changes the other.
+glesium_status glesium_tensor_clone(glesium_tensor tensor, glesium_tensor *out);
+
+// Gives the number of axes in `rank`, and their sizes in `shape`, which has room for `capacity`.
+glesium_status glesium_tensor_shape(glesium_tensor tensor,
+                                    size_t *shape,
+                                    size_t capacity,
+                                    size_t *rank);
+
+// Gives the number of elements.
+glesium_status glesium_tensor_len(glesium_tensor tensor, size_t *out);
+
+// Gives what the elements are.
+glesium_status glesium_tensor_element_type(glesium_tensor tensor, glesium_element_type *out);
+
+// Reports how it is stored. Fields: `storage`, `size_in_bytes`, and for fixed point `range.min`
+// and `range.max`.
+glesium_status glesium_tensor_info(glesium_tensor tensor, glesium_report *out);
+
+// Overwrites every element.
+glesium_status glesium_tensor_write(glesium_tensor tensor,
+                                    glesium_element_type element_type,
+                                    const void *values,
+                                    size_t count);
+
+// Overwrites from data whose first-axis indices lie `row_stride` elements apart.
+glesium_status glesium_tensor_write_strided(glesium_tensor tensor,
+                                            glesium_element_type element_type,
+                                            const void *values,
+                                            size_t count,
+                                            size_t row_stride);
+
+// Sets every element to `value`, which the element type must hold.
+glesium_status glesium_tensor_fill(glesium_tensor tensor, double value);
+
+// Waits for the elements and copies them to `values`, which has room for `count`.
+glesium_status glesium_tensor_read_into(glesium_tensor tensor,
+                                        glesium_element_type element_type,
+                                        void *values,
+                                        size_t count);
+
+// Reads with first-axis indices `row_stride` elements apart, leaving the gaps alone.
+glesium_status glesium_tensor_read_strided(glesium_tensor tensor,
+                                           glesium_element_type element_type,
+                                           void *values,
+                                           size_t count,
+                                           size_t row_stride);
+
+// Gives the same elements in another shape.
+glesium_status glesium_tensor_reshape(glesium_tensor tensor,
+                                      const size_t *shape,
+                                      size_t rank,
+                                      glesium_tensor *out);
+
+// Swaps the last two axes.
+glesium_status glesium_tensor_transpose(glesium_tensor tensor, glesium_tensor *out);
+
+// Gives the values in another format, spelt as for `glesium_device_tensor_as`.
+glesium_status glesium_tensor_to_storage(glesium_tensor tensor,
+                                         const char *format,
+                                         glesium_tensor *out);
+
+// Multiplies by NumPy's rules for matrices, vectors, batches and broadcasting.
+glesium_status glesium_tensor_matmul(glesium_tensor a, glesium_tensor b, glesium_tensor *out);
+
+// Computes `alpha op(a) op(b) + beta c`. With a `beta` of 0, `c` may be the zero handle.
+//
+// Options: `transpose_a` and `transpose_b` (`true` or `false`), and `output` (a format).
+glesium_status glesium_tensor_matmul_with(glesium_tensor a,
+                                          glesium_tensor b,
+                                          float alpha,
+                                          float beta,
+                                          glesium_tensor c,
+                                          glesium_options options,
+                                          glesium_tensor *out);
+
+// Reports how far that product can be from the exact one. Fields: `relative` (times an element's
+// sum of `|a||b|`), `absolute`, and `max_error`, which bounds every element.
+glesium_status glesium_tensor_matmul_error_bound(glesium_tensor a,
+                                                 glesium_tensor b,
+                                                 float alpha,
+                                                 float beta,
+                                                 glesium_tensor c,
+                                                 glesium_options options,
+                                                 glesium_report *out);
+
+// Starts copying to the host without waiting for the GPU. Later writes do not change the copy.
+glesium_status glesium_tensor_start_read(glesium_tensor tensor, glesium_readback *out);
+
+// Gives whether the GPU has finished, so that reading will not wait for it.
+glesium_status glesium_readback_is_ready(glesium_readback readback, bool *out);
+
+// Waits for the elements and copies them to `values`, which has room for `count`.
+glesium_status glesium_readback_read_into(glesium_readback readback,
+                                          glesium_element_type element_type,
+                                          void *values,
+                                          size_t count);
+
+// Frees a readback, from any thread.
+glesium_status glesium_readback_close(glesium_readback readback);
+
+#ifdef __cplusplus
+} // extern "C"
+#endif // __cplusplus
+
+#endif /* GLESIUM_H */

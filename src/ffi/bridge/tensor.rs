@@ -1,0 +1,137 @@
+//! Making, reading and multiplying tensors.
+
+use serde_json::json;
+
+use super::data::{Input, Output, Scalar, check_type, with_element};
+use super::failure::Outcome;
+use super::handles::{Handle, Object};
+use super::report::{Report, to_json};
+use super::settings::{FormatText, Settings};
+use super::{Call, Home, call};
+use crate::{ElementType, Kept, MatmulOptions, Tensor};
+
+/// What never changes is copied here, so that asking for it does not wait for the GL thread.
+pub struct TensorObject {
+    pub kept: Kept<Tensor>,
+    pub shape: Vec<usize>,
+    pub element_type: ElementType,
+}
+
+impl Object for TensorObject {
+    const KIND: &str = "tensor";
+}
+
+/// Runs `body` with a cheap clone of a tensor, on its device's thread.
+pub fn using<R: Send>(tensor: Handle, body: impl FnOnce(&Call, Tensor) -> Outcome<R> + Send) -> Outcome<R> {
+    call(tensor, |gpu, object: &TensorObject| body(gpu, gpu.get(&object.kept)?))
+}
+
+fn changing(tensor: Handle, body: impl FnOnce(&mut Tensor) -> Outcome<()> + Send) -> Outcome<()> {
+    call(tensor, |gpu, object: &TensorObject| gpu.lend(&object.kept, body))
+}
+
+pub fn new(device: Handle, shape: &[usize], data: Input, stride: Option<usize>) -> Outcome<Handle> {
+    call(device, |gpu, _: &Home| {
+        gpu.add_tensor(with_element!(data.element_type, T => match stride {
+            None => gpu.tensor::<T>(shape, &data.values()?),
+            Some(stride) => gpu.tensor_strided::<T>(shape, &data.values()?, stride),
+        })?)
+    })
+}
+
+pub fn new_as(device: Handle, shape: &[usize], data: Input, format: &str) -> Outcome<Handle> {
+    let format = FormatText::parse(format)?;
+    call(device, |gpu, _: &Home| gpu.add_tensor(gpu.tensor_as(shape, &data.values()?, format)?))
+}
+
+pub fn full(device: Handle, shape: &[usize], of: ElementType, value: f64) -> Outcome<Handle> {
+    call(device, |gpu, _: &Home| gpu.add_tensor(with_element!(of, T => gpu.full(shape, T::from_double(value)?))?))
+}
+
+pub fn info(tensor: Handle) -> Outcome<Report> {
+    using(tensor, |_, tensor| {
+        Ok(Report::listing(&json!({
+            "storage": tensor.storage().to_string(),
+            "range": tensor.range().map(|range| json!({ "min": range.min(), "max": range.max() })),
+            "size_in_bytes": tensor.size_in_bytes(),
+        })))
+    })
+}
+
+pub fn clone(tensor: Handle) -> Outcome<Handle> {
+    using(tensor, |gpu, tensor| gpu.add_tensor(tensor))
+}
+
+pub fn write(tensor: Handle, data: Input, stride: Option<usize>) -> Outcome<()> {
+    changing(tensor, |tensor| {
+        Ok(with_element!(data.element_type, T => match stride {
+            None => tensor.write::<T>(&data.values()?),
+            Some(stride) => tensor.write_strided::<T>(&data.values()?, stride),
+        })?)
+    })
+}
+
+pub fn fill(tensor: Handle, value: f64) -> Outcome<()> {
+    changing(tensor, |tensor| Ok(with_element!(tensor.element_type(), T => tensor.fill(T::from_double(value)?))?))
+}
+
+pub fn read(tensor: Handle, out: Output, stride: Option<usize>) -> Outcome<()> {
+    using(tensor, |_, tensor| {
+        check_type(out.element_type, tensor.element_type())?;
+        with_element!(out.element_type, T => match stride {
+            None => out.first(tensor.len())?.fill::<T>(|out| tensor.read_into(out)),
+            Some(stride) => out.fill::<T>(|out| tensor.read_strided(out, stride)),
+        })
+    })
+}
+
+pub fn reshape(tensor: Handle, shape: &[usize]) -> Outcome<Handle> {
+    using(tensor, |gpu, tensor| gpu.add_tensor(tensor.reshape(shape)?))
+}
+
+pub fn transpose(tensor: Handle) -> Outcome<Handle> {
+    using(tensor, |gpu, tensor| gpu.add_tensor(tensor.transpose()?))
+}
+
+pub fn to_storage(tensor: Handle, format: &str) -> Outcome<Handle> {
+    let format = FormatText::parse(format)?;
+    using(tensor, |gpu, tensor| gpu.add_tensor(tensor.to_storage(format)?))
+}
+
+/// `alpha·op(a)·op(b) + beta·c`.
+pub struct Product {
+    pub a: Handle,
+    pub b: Handle,
+    pub alpha: f32,
+    pub beta: f32,
+    pub c: Option<Handle>,
+    pub settings: Settings,
+}
+
+impl Product {
+    fn run<R: Send>(mut self, body: impl FnOnce(&Call, [Tensor; 2], MatmulOptions) -> Outcome<R> + Send) -> Outcome<R> {
+        using(self.a, move |gpu, a| {
+            let settings = &mut self.settings;
+            let mut options = MatmulOptions::new().alpha(self.alpha);
+            options = settings.apply(options, "transpose_a", MatmulOptions::transpose_a)?;
+            options = settings.apply(options, "transpose_b", MatmulOptions::transpose_b)?;
+            options = settings.apply(options, "output", |o, FormatText(format)| o.output(format))?;
+            self.settings.finish()?;
+            if let Some(c) = self.c {
+                options = options.add(self.beta, &gpu.operand(c)?);
+            }
+            body(gpu, [a, gpu.operand(self.b)?], options)
+        })
+    }
+
+    pub fn compute(self) -> Outcome<Handle> {
+        self.run(|gpu, [a, b], options| gpu.add_tensor(a.matmul_with(&b, &options)?))
+    }
+
+    pub fn error_bound(self) -> Outcome<Report> {
+        self.run(|_, [a, b], options| {
+            let bound = a.matmul_error_bound(&b, &options)?;
+            Ok(Report::listing(&to_json(&bound)?))
+        })
+    }
+}

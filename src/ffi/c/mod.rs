@@ -1,0 +1,14 @@
+//! The functions of `include/glesium.h`, which is generated from these files.
+//!
+//! The safety contract of every function is the header's: a pointer is null, or valid for the
+//! stated count or up to its terminator, and nothing else writes there during the call.
+
+mod arguments;
+mod device;
+mod host_texture;
+mod library;
+mod linear;
+mod report;
+mod task;
+mod tensor;
+mod types;

@@ -1,0 +1,60 @@
+//! The header's types. None of them will ever need to grow.
+
+use std::ffi::{c_char, c_void};
+
+/// A GPU to compute on.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Device {
+    pub id: u64,
+}
+
+/// An array of up to four dimensions on a device.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Tensor {
+    pub id: u64,
+}
+
+/// A copy to the host that has been started.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Readback {
+    pub id: u64,
+}
+
+/// A dense layer, `activation(A x + b)`, whose matrix is uploaded and packed once.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Linear {
+    pub id: u64,
+}
+
+/// Something that was reported at one moment, as text, as JSON and by field. It outlives its device.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Report {
+    pub id: u64,
+}
+
+/// A job given to `glesium_device_submit`. It outlives its device.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Task {
+    pub id: u64,
+}
+
+/// One of `GLESIUM_F32`, `GLESIUM_I32`, `GLESIUM_U32` and `GLESIUM_U8`.
+pub type ElementCode = i32;
+
+/// Names and values in turn, then NULL: `{"profile", "mali-400", NULL}`. NULL is no options.
+pub type Options = *const *const c_char;
+
+/// Returns `GLESIUM_STATUS_OK`, or any other status for `glesium_task_wait` to return.
+pub type Job = Option<unsafe extern "C" fn(device: Device, user_data: *mut c_void) -> i32>;
+
+/// Returns the address of a GL function, or NULL.
+pub type Loader = Option<unsafe extern "C" fn(name: *const c_char, user_data: *mut c_void) -> *const c_void>;
+
+/// Hears one message, on any thread. `level` is 1 for errors, 2 warnings, 3 information, 4 debugging.
+pub type Logger = Option<unsafe extern "C" fn(level: i32, message: *const c_char, user_data: *mut c_void)>;

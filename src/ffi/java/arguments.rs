@@ -1,0 +1,102 @@
+//! Checks Java's arguments on the way in, and turns failures into exceptions on the way out.
+
+use jni::errors::ThrowRuntimeExAndDefault;
+use jni::objects::{JIntArray, JObject, JObjectArray, JString};
+use jni::strings::JNIString;
+use jni::{Env, EnvUnowned, jni_sig, jni_str};
+
+use crate::MAX_RANK;
+use crate::ffi::bridge::failure::{Failure, Outcome, Status, barrier};
+use crate::ffi::bridge::handles::Handle;
+use crate::ffi::bridge::report::Report;
+use crate::ffi::bridge::settings::Settings;
+
+pub type Strings<'l> = JObjectArray<'l, JString<'l>>;
+
+impl From<jni::errors::Error> for Failure {
+    fn from(error: jni::errors::Error) -> Failure {
+        Failure::new(Status::Internal, format!("a JNI call failed: {error}"))
+    }
+}
+
+/// The body of a native method. A failure is thrown as the class named after its status.
+pub fn enter<'l, T: Default>(mut env: EnvUnowned<'l>, body: impl FnOnce(&mut Env<'l>) -> Outcome<T>) -> T {
+    let outcome = env.with_env(|env| {
+        barrier(|| body(env)).or_else(|failure| {
+            // The JVM's own exception, such as an `OutOfMemoryError`, says more than ours would.
+            if !env.exception_check() {
+                let class = format!("org/glesium/GlesiumException${:?}", failure.status);
+                match env.throw_new(JNIString::new(class), JNIString::new(failure.message)) {
+                    Ok(()) | Err(jni::errors::Error::JavaException) => {}
+                    Err(other) => return Err(other),
+                }
+            }
+            Ok(T::default())
+        })
+    });
+    outcome.resolve::<ThrowRuntimeExAndDefault>()
+}
+
+/// The handle of a `NativeObject`.
+pub fn handle(env: &mut Env, object: &JObject, name: &str) -> Outcome<Handle> {
+    if object.is_null() {
+        return Err(Failure::null(name));
+    }
+    let handle = env.get_field(object, jni_str!("handle"), jni_sig!("J"))?;
+    Ok(handle.j()? as Handle)
+}
+
+pub fn size(value: impl Into<i64>, name: &str) -> Outcome<usize> {
+    let value = value.into();
+    if value < 0 {
+        return Err(Failure::invalid(format!("{name} is negative: {value}")));
+    }
+    // On a 32-bit machine, anything larger is as good as no limit.
+    Ok(usize::try_from(value).unwrap_or(usize::MAX))
+}
+
+pub fn sizes(env: &Env, shape: &JIntArray) -> Outcome<Vec<usize>> {
+    if shape.is_null() {
+        return Err(Failure::null("the shape"));
+    }
+    let rank = shape.len(env)?;
+    let mut room = [0; MAX_RANK];
+    let sizes = room.get_mut(..rank).ok_or_else(|| {
+        let message = format!("a tensor has at most {MAX_RANK} axes, not {rank}");
+        Failure::new(Status::LimitExceeded, message)
+    })?;
+    shape.get_region(env, 0, sizes)?;
+    sizes.iter().map(|&value| size(value, "a size")).collect()
+}
+
+pub fn fixed_sizes<const N: usize>(env: &Env, shape: &JIntArray) -> Outcome<[usize; N]> {
+    (sizes(env, shape)?.try_into()).map_err(|_| Failure::invalid(format!("{N} sizes are needed")))
+}
+
+pub fn text(env: &Env, text: &JString) -> Outcome<String> {
+    Ok(text.try_to_string(env)?)
+}
+
+pub fn settings(env: &mut Env, pairs: &Strings) -> Outcome<Settings> {
+    let mut words = Vec::new();
+    for index in 0..pairs.len(env)? {
+        let word = pairs.get_element(env, index)?;
+        words.push(text(env, &word)?);
+        env.delete_local_ref(word);
+    }
+    Settings::from_pairs(words)
+}
+
+/// A report as `org.glesium.Report` takes it: text, JSON, then each path and its value.
+pub fn publish<'l>(env: &mut Env<'l>, report: Report) -> Outcome<Strings<'l>> {
+    let fields = report.fields.into_iter().flat_map(<[String; 2]>::from);
+    let parts: Vec<_> = ([report.text, report.json].into_iter().chain(fields)).collect();
+    let array = Strings::new(env, parts.len(), JString::null())?;
+    for (index, part) in parts.iter().enumerate() {
+        let part = JString::from_str(env, part)?;
+        array.set_element(env, index, &part)?;
+        // Old Android aborts at 512 local references.
+        env.delete_local_ref(part);
+    }
+    Ok(array)
+}

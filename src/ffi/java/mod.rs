@@ -1,0 +1,10 @@
+//! The native methods of `org.glesium.Native`. A [`Handle`](super::bridge::handles::Handle) is a
+//! Java `long`.
+
+mod arguments;
+mod device;
+mod host_data;
+mod host_texture;
+mod library;
+mod linear;
+mod tensor;

@@ -1,0 +1,214 @@
+//! Tensors and their readbacks.
+
+use jni::objects::{JClass, JIntArray, JObject, JString};
+use jni::sys::{jboolean, jdouble, jfloat, jint};
+use jni::{Env, EnvUnowned, jni_mangle};
+
+use super::arguments::{Strings, enter, handle, publish, settings, size, sizes, text};
+use super::host_data::{reading, writing};
+use crate::ffi::bridge::failure::Outcome;
+use crate::ffi::bridge::handles::{self, Handle};
+use crate::ffi::bridge::tensor::{self, Product, TensorObject};
+use crate::ffi::bridge::{data, readback};
+
+fn product(env: &mut Env, [a, b, c]: [JObject; 3], [alpha, beta]: [f32; 2], options: Strings) -> Outcome<Product> {
+    Ok(Product {
+        a: handle(env, &a, "the left operand")?,
+        b: handle(env, &b, "the right operand")?,
+        alpha,
+        beta,
+        c: (!c.is_null()).then(|| handle(env, &c, "c")).transpose()?,
+        settings: settings(env, &options)?,
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn device_tensor(env: EnvUnowned, _: JClass, device: JObject, shape: JIntArray, values: JObject) -> Handle {
+    enter(env, |env| {
+        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
+        reading(env, &values, |values| tensor::new(device, &shape, values, None))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn device_tensor_as(
+    env: EnvUnowned,
+    _: JClass,
+    device: JObject,
+    shape: JIntArray,
+    values: JObject,
+    format: JString,
+) -> Handle {
+    enter(env, |env| {
+        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
+        let format = text(env, &format)?;
+        reading(env, &values, |values| tensor::new_as(device, &shape, values, &format))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn device_tensor_strided(
+    env: EnvUnowned,
+    _: JClass,
+    device: JObject,
+    shape: JIntArray,
+    values: JObject,
+    row_stride: jint,
+) -> Handle {
+    enter(env, |env| {
+        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
+        let stride = Some(size(row_stride, "the row stride")?);
+        reading(env, &values, |values| tensor::new(device, &shape, values, stride))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn device_full(
+    env: EnvUnowned,
+    _: JClass,
+    device: JObject,
+    shape: JIntArray,
+    element_type: jint,
+    value: jdouble,
+) -> Handle {
+    enter(env, |env| {
+        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
+        tensor::full(device, &shape, data::element_type(element_type)?, value)
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_shape<'l>(env: EnvUnowned<'l>, _: JClass, tensor: JObject) -> JIntArray<'l> {
+    enter(env, |env| {
+        let tensor = handles::get::<TensorObject>(handle(env, &tensor, "the tensor")?)?;
+        // Every size came from a Java `int`.
+        let sizes: Vec<_> = tensor.shape.iter().map(|&size| size as jint).collect();
+        let shape = JIntArray::new(env, sizes.len())?;
+        shape.set_region(env, 0, &sizes)?;
+        Ok(shape)
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_element_type(env: EnvUnowned, _: JClass, tensor: JObject) -> jint {
+    enter(env, |env| {
+        let tensor = handles::get::<TensorObject>(handle(env, &tensor, "the tensor")?)?;
+        Ok(data::element_code(tensor.element_type))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_info<'l>(env: EnvUnowned<'l>, _: JClass, tensor: JObject) -> Strings<'l> {
+    enter(env, |env| {
+        let report = tensor::info(handle(env, &tensor, "the tensor")?)?;
+        publish(env, report)
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_clone(env: EnvUnowned, _: JClass, tensor: JObject) -> Handle {
+    enter(env, |env| tensor::clone(handle(env, &tensor, "the tensor")?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_write(env: EnvUnowned, _: JClass, tensor: JObject, values: JObject) {
+    enter(env, |env| {
+        let tensor = handle(env, &tensor, "the tensor")?;
+        reading(env, &values, |values| tensor::write(tensor, values, None))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_write_strided(env: EnvUnowned, _: JClass, tensor: JObject, values: JObject, row_stride: jint) {
+    enter(env, |env| {
+        let tensor = handle(env, &tensor, "the tensor")?;
+        let stride = Some(size(row_stride, "the row stride")?);
+        reading(env, &values, |values| tensor::write(tensor, values, stride))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_fill(env: EnvUnowned, _: JClass, tensor: JObject, value: jdouble) {
+    enter(env, |env| tensor::fill(handle(env, &tensor, "the tensor")?, value))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_read_into(env: EnvUnowned, _: JClass, tensor: JObject, out: JObject) {
+    enter(env, |env| {
+        let tensor = handle(env, &tensor, "the tensor")?;
+        writing(env, &out, |out| tensor::read(tensor, out, None))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_read_strided(env: EnvUnowned, _: JClass, tensor: JObject, out: JObject, row_stride: jint) {
+    enter(env, |env| {
+        let tensor = handle(env, &tensor, "the tensor")?;
+        let stride = Some(size(row_stride, "the row stride")?);
+        writing(env, &out, |out| tensor::read(tensor, out, stride))
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_reshape(env: EnvUnowned, _: JClass, tensor: JObject, shape: JIntArray) -> Handle {
+    enter(env, |env| tensor::reshape(handle(env, &tensor, "the tensor")?, &sizes(env, &shape)?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_transpose(env: EnvUnowned, _: JClass, tensor: JObject) -> Handle {
+    enter(env, |env| tensor::transpose(handle(env, &tensor, "the tensor")?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_to_storage(env: EnvUnowned, _: JClass, tensor: JObject, format: JString) -> Handle {
+    enter(env, |env| tensor::to_storage(handle(env, &tensor, "the tensor")?, &text(env, &format)?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_matmul(
+    env: EnvUnowned,
+    _: JClass,
+    a: JObject,
+    b: JObject,
+    alpha: jfloat,
+    beta: jfloat,
+    c: JObject,
+    options: Strings,
+) -> Handle {
+    enter(env, |env| product(env, [a, b, c], [alpha, beta], options)?.compute())
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_matmul_error_bound<'l>(
+    env: EnvUnowned<'l>,
+    _: JClass,
+    a: JObject,
+    b: JObject,
+    alpha: jfloat,
+    beta: jfloat,
+    c: JObject,
+    options: Strings,
+) -> Strings<'l> {
+    enter(env, |env| {
+        let report = product(env, [a, b, c], [alpha, beta], options)?.error_bound()?;
+        publish(env, report)
+    })
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_start_read(env: EnvUnowned, _: JClass, tensor: JObject) -> Handle {
+    enter(env, |env| readback::start(handle(env, &tensor, "the tensor")?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn readback_is_ready(env: EnvUnowned, _: JClass, readback: JObject) -> jboolean {
+    enter(env, |env| readback::is_ready(handle(env, &readback, "the readback")?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn readback_read_into(env: EnvUnowned, _: JClass, readback: JObject, out: JObject) {
+    enter(env, |env| {
+        let readback = handle(env, &readback, "the readback")?;
+        writing(env, &out, |out| readback::read_into(readback, out))
+    })
+}
