@@ -1,0 +1,84 @@
+package org.glesium.demo;
+
+import android.app.Activity;
+import android.graphics.Typeface;
+import android.os.Bundle;
+import android.view.View;
+import android.widget.Button;
+import android.widget.LinearLayout;
+import android.widget.ScrollView;
+import android.widget.TextView;
+
+/** Shows the device report, and runs the self-test or a benchmark on request. */
+public final class MainActivity extends Activity implements Checkup.Screen, View.OnClickListener {
+    private static final int BENCHMARK_SIZE = 512;
+
+    private Checkup checkup;
+    private TextView output;
+    private Button selfTest;
+
+    @Override
+    protected void onCreate(Bundle savedState) {
+        super.onCreate(savedState);
+        checkup = new Checkup(this);
+
+        output = new TextView(this);
+        output.setTypeface(Typeface.MONOSPACE);
+        output.setTextIsSelectable(true);
+        ScrollView scroller = new ScrollView(this);
+        scroller.addView(output);
+
+        selfTest = button("Self-test");
+        LinearLayout column = new LinearLayout(this);
+        column.setOrientation(LinearLayout.VERTICAL);
+        column.setFitsSystemWindows(true);
+        column.addView(selfTest);
+        column.addView(button("Benchmark"));
+        column.addView(scroller);
+        setContentView(column);
+    }
+
+    @Override
+    protected void onResume() {
+        super.onResume();
+        checkup.resume();
+    }
+
+    @Override
+    protected void onPause() {
+        checkup.pause();
+        super.onPause();
+    }
+
+    @Override
+    protected void onDestroy() {
+        checkup.destroy();
+        super.onDestroy();
+    }
+
+    @Override
+    public void onClick(View button) {
+        if (button == selfTest) {
+            checkup.selfTest();
+        } else {
+            checkup.benchmark(BENCHMARK_SIZE);
+        }
+    }
+
+    @Override
+    public void show(final String text) {
+        runOnUiThread(new Runnable() {
+            @Override
+            public void run() {
+                output.setText(text);
+            }
+        });
+    }
+
+    private Button button(String label) {
+        Button button = new Button(this);
+        button.setText(label);
+        button.setOnClickListener(this);
+        return button;
+    }
+}

@@ -1,0 +1,209 @@
+package org.glesium;
+
+import static org.glesium.GlesiumException.required;
+
+import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A GPU to compute on.
+ *
+ * <pre>{@code
+ * try (Device gpu = new Device();
+ *         Tensor a = gpu.tensor(new int[] {2, 3}, new float[] {1, 2, 3, 4, 5, 6});
+ *         Tensor b = gpu.tensor(new int[] {3, 1}, new float[] {1, 0, -1});
+ *         Tensor c = a.matmul(b)) {
+ *     float[] product = c.toFloatArray();
+ * }
+ * }</pre>
+ *
+ * <p>A device and its objects may be used from any number of threads; the calls run one at a time
+ * on the device's own GL thread. The exception is a device from {@link DeviceBuilder#attach}. Calls
+ * block, so on the UI thread wrap them in {@link #submit(Callable, Task.Callback)}.
+ */
+public final class Device extends NativeObject {
+    private final boolean attached;
+    private final TaskQueue tasks = new TaskQueue();
+
+    /** Opens the best GPU with default settings. This blocks while the GPU is probed. */
+    public Device() {
+        this(Native.deviceNew(new String[0]), false);
+    }
+
+    Device(long handle, boolean attached) {
+        super(handle);
+        this.attached = attached;
+    }
+
+    /** Opens a device that runs the same API on the CPU. */
+    public static Device cpu() {
+        return builder().backend(Backend.CPU).build();
+    }
+
+    /** Starts choosing how to open a device. */
+    public static DeviceBuilder builder() {
+        return new DeviceBuilder();
+    }
+
+    /** Lists what can be opened, hardware first. */
+    public static List<Adapter> adapters() {
+        Report list = new Report(Native.deviceAdapters());
+        List<Adapter> adapters = new ArrayList<>();
+        for (int i = 0; i < list.integer("count"); i++) {
+            adapters.add(new Adapter(list, i));
+        }
+        return adapters;
+    }
+
+    /** Returns what the device found and chose. This never waits for the GPU. */
+    public DeviceInfo info() {
+        return new DeviceInfo(Native.deviceInfo(this));
+    }
+
+    /** Returns the GPU memory held now. */
+    public MemoryUse memory() {
+        return new MemoryUse(Native.deviceMemory(this));
+    }
+
+    /** Caps GPU memory at {@code bytes}; 0 removes the cap. */
+    public void setMemoryLimit(long bytes) {
+        Native.deviceSetMemoryLimit(this, bytes);
+    }
+
+    /** Frees the textures kept for reuse. A good answer to {@code onTrimMemory}. */
+    public void trim() {
+        Native.deviceTrim(this);
+    }
+
+    /** Waits until the GPU has done everything asked of it. */
+    public void finish() {
+        Native.deviceFinish(this);
+    }
+
+    /** Checks every operation against known answers, in a few seconds. */
+    public SelfTestReport selfTest() {
+        return new SelfTestReport(Native.deviceSelfTest(this));
+    }
+
+    /** Times the ways to multiply for about {@code time}, and keeps and saves the fastest. */
+    public Report tune(long time, TimeUnit unit) {
+        return new Report(Native.deviceTune(this, required(unit, "unit").toMillis(time)));
+    }
+
+    /** Uploads floats, rows first. */
+    public Tensor tensor(int[] shape, float[] data) {
+        return tensor(shape, ElementType.F32, HostData.wrap(data));
+    }
+
+    /** Uploads {@code I32} elements, rows first. */
+    public Tensor tensor(int[] shape, int[] data) {
+        return tensor(shape, ElementType.I32, HostData.wrap(data));
+    }
+
+    /** Uploads {@code U8} elements, rows first. */
+    public Tensor tensor(int[] shape, byte[] data) {
+        return tensor(shape, ElementType.U8, HostData.wrap(data));
+    }
+
+    /** Uploads what remains in a buffer, which must be exactly the shape's elements. */
+    public Tensor tensor(int[] shape, ElementType type, Buffer data) {
+        return adopt(Native.deviceTensor(this, shape, HostData.source(type, data)));
+    }
+
+    /** Uploads floats into a chosen storage. */
+    public Tensor tensorAs(int[] shape, float[] data, Format format) {
+        return tensorAs(shape, HostData.wrap(data), format);
+    }
+
+    /** Uploads the floats that remain in a buffer into a chosen storage. */
+    public Tensor tensorAs(int[] shape, Buffer data, Format format) {
+        HostData floats = HostData.source(ElementType.F32, data);
+        return adopt(Native.deviceTensorAs(this, shape, floats, Settings.spellFormat(format)));
+    }
+
+    /** Uploads data in which the indices of the first axis lie {@code rowStride} elements apart. */
+    public Tensor tensorStrided(int[] shape, ElementType type, Buffer data, int rowStride) {
+        return adopt(
+                Native.deviceTensorStrided(this, shape, HostData.source(type, data), rowStride));
+    }
+
+    /** Makes a tensor with {@code value}, which {@code type} must hold, in every element. */
+    public Tensor full(int[] shape, ElementType type, double value) {
+        return adopt(Native.deviceFull(this, shape, required(type, "type").ordinal(), value));
+    }
+
+    /**
+     * On an attached device, gives the host's texture as {@code [height, width, 4]}, with GL's row 0
+     * first. It may be read in place, so leave the texture alone until the tensor is closed.
+     *
+     * @param type {@code U8} for 0 to 255, or {@code F32} for 0 to 1
+     */
+    public Tensor wrapTexture(HostTexture texture, ElementType type) {
+        required(texture, "texture");
+        return adopt(Native.deviceWrapTexture(this, texture.name, texture.size, texture.external,
+                texture.transform, required(type, "type").ordinal()));
+    }
+
+    /**
+     * Multiplies an m by k matrix with a k by n one, host to host and a block at a time, for
+     * operands that do not fit in GPU memory. All three buffers hold floats.
+     */
+    public void matmulStreamed(int m, int k, int n, Buffer a, Buffer b, Buffer out) {
+        HostData left = HostData.source(ElementType.F32, a);
+        HostData right = HostData.source(ElementType.F32, b);
+        HostData product = HostData.destination(ElementType.F32, out);
+        Native.deviceMatmulStreamed(this, new int[] {m, k, n}, left, right, product);
+        product.commit();
+    }
+
+    /** Runs {@code job} in the background, after the jobs submitted before it. */
+    public <T> Task<T> submit(Callable<T> job) {
+        return submit(job, null);
+    }
+
+    /**
+     * Runs {@code job} and then {@code callback}, which may be null, on the device's background
+     * thread. Cancelling the task stops whichever glesium call the job is in.
+     */
+    public <T> Task<T> submit(Callable<T> job, Task.Callback<T> callback) {
+        if (attached) {
+            throw new GlesiumException.WrongThread("an attached device has no thread of its own: "
+                    + "pass submitOn an executor that runs on the context's thread");
+        }
+        return submitOn(tasks.background(), job, callback);
+    }
+
+    /** Like {@link #submit}, on your executor: {@code glSurfaceView::queueEvent}, for instance. */
+    public <T> Task<T> submitOn(Executor executor, Callable<T> job, Task.Callback<T> callback) {
+        return tasks.submit(this, required(executor, "executor"), required(job, "job"), callback);
+    }
+
+    /** Cancels every task and call that is running or waiting. Later ones run as usual. */
+    public void cancel() {
+        tasks.cancelAll();
+        Native.deviceCancel(this);
+    }
+
+    /**
+     * Cancels what is running, then closes the device and every object made on it.
+     *
+     * @throws GlesiumException.WrongThread if it is attached to another live thread's context
+     */
+    @Override
+    public void close() {
+        if (attached) {
+            // First, because it may be refused.
+            super.close();
+        }
+        tasks.close();
+        super.close();
+    }
+
+    Tensor adopt(long tensor) {
+        return new Tensor(this, tensor);
+    }
+}

@@ -1,0 +1,118 @@
+package org.glesium;
+
+/**
+ * The functions of {@code src/ffi/java/}.
+ *
+ * <p>They take objects rather than bare handles, so that the collector cannot close an object while
+ * a call is using it. A result of type {@code String[]} is a {@link Report}.
+ */
+final class Native {
+    static {
+        System.loadLibrary("glesium");
+    }
+
+    private Native() {}
+
+    static native void close(long handle);
+
+    /** Closes from any thread, even a device that is attached to another's context. */
+    static native void abandon(long handle);
+
+    static native int openHandles();
+
+    static native String[] deviceAdapters();
+
+    static native long deviceNew(String[] settings);
+
+    static native long deviceAttach(String[] settings);
+
+    static native String[] deviceInfo(Device device);
+
+    static native String[] deviceMemory(Device device);
+
+    static native void deviceSetMemoryLimit(Device device, long bytes);
+
+    static native void deviceTrim(Device device);
+
+    static native void deviceFinish(Device device);
+
+    static native void deviceCancel(Device device);
+
+    static native String[] deviceSelfTest(Device device);
+
+    static native String[] deviceTune(Device device, long milliseconds);
+
+    static native long deviceTensor(Device device, int[] shape, HostData data);
+
+    static native long deviceTensorAs(Device device, int[] shape, HostData data, String format);
+
+    static native long deviceTensorStrided(Device device, int[] shape, HostData data, int rowStride);
+
+    static native long deviceFull(Device device, int[] shape, int elementType, double value);
+
+    static native void deviceMatmulStreamed(
+            Device device, int[] sizes, HostData a, HostData b, HostData out);
+
+    static native long deviceWrapTexture(
+            Device device, int name, int[] size, boolean external, float[] transform, int elementType);
+
+    static native int tensorToTexture(Tensor tensor);
+
+    static native void tensorDraw(Tensor tensor, int framebuffer, int x, int y, int[] size);
+
+    static native int[] tensorShape(Tensor tensor);
+
+    static native int tensorElementType(Tensor tensor);
+
+    static native String[] tensorInfo(Tensor tensor);
+
+    static native long tensorClone(Tensor tensor);
+
+    static native void tensorWrite(Tensor tensor, HostData data);
+
+    static native void tensorWriteStrided(Tensor tensor, HostData data, int rowStride);
+
+    static native void tensorFill(Tensor tensor, double value);
+
+    static native void tensorReadInto(Tensor tensor, HostData out);
+
+    static native void tensorReadStrided(Tensor tensor, HostData out, int rowStride);
+
+    static native long tensorStartRead(Tensor tensor);
+
+    static native long tensorReshape(Tensor tensor, int[] shape);
+
+    static native long tensorTranspose(Tensor tensor);
+
+    static native long tensorToStorage(Tensor tensor, String format);
+
+    static native long tensorMatmul(
+            Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
+
+    static native String[] tensorMatmulErrorBound(
+            Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
+
+    static native boolean readbackIsReady(Readback readback);
+
+    static native void readbackReadInto(Readback readback, HostData out);
+
+    static native long linearNew(
+            Device device, int[] shape, HostData weights, HostData bias, String[] settings);
+
+    static native long linearApply(Linear linear, Tensor x);
+
+    static native void linearSetWeights(Linear linear, HostData weights);
+
+    static native void linearSetBias(Linear linear, HostData bias);
+
+    static native String[] linearInfo(Linear linear);
+
+    static native long controlNew();
+
+    /** Puts this thread's later calls under {@code control}, or under none if it is null. */
+    static native void controlEnter(NativeObject control);
+
+    static native void controlCancel(NativeObject control);
+
+    static native double controlProgress(NativeObject control);
+}

@@ -1,0 +1,163 @@
+package org.glesium;
+
+import static org.glesium.GlesiumException.required;
+
+import java.nio.Buffer;
+import java.util.Arrays;
+
+/** An array of up to four dimensions on a {@link Device}. Results stay there until read. */
+public final class Tensor extends Elements {
+    private final Device device;
+    private final int[] shape;
+    private final ElementType elementType;
+
+    Tensor(Device device, long handle) {
+        super(handle);
+        this.device = device;
+        shape = Native.tensorShape(this);
+        elementType = ElementType.values()[Native.tensorElementType(this)];
+    }
+
+    /** Returns the device that holds it. */
+    public Device device() {
+        return device;
+    }
+
+    /** Returns the size of each axis, rows first. */
+    public int[] shape() {
+        return shape.clone();
+    }
+
+    @Override
+    public int len() {
+        int len = 1;
+        for (int size : shape) {
+            len *= size;
+        }
+        return len;
+    }
+
+    @Override
+    public ElementType elementType() {
+        return elementType;
+    }
+
+    /** Returns how the values lie in textures. */
+    public Storage storage() {
+        return Settings.parse(Storage.class, info().field("storage"));
+    }
+
+    /** Returns the range of fixed-point storage, or null for any other. */
+    public ValueRange range() {
+        Report info = info();
+        if (info.field("range.min") == null) {
+            return null;
+        }
+        return new ValueRange((float) info.real("range.min"), (float) info.real("range.max"));
+    }
+
+    /** Returns the memory that it takes on the device. */
+    public long sizeInBytes() {
+        return info().integer("size_in_bytes");
+    }
+
+    /** Returns a cheap copy, to be closed by itself. Writing to one never changes the other. */
+    @Override
+    public Tensor clone() {
+        return device.adopt(Native.tensorClone(this));
+    }
+
+    /** Overwrites every element of an {@code F32} tensor. */
+    public void write(float[] data) {
+        write(HostData.wrap(data));
+    }
+
+    /** Overwrites every element with what remains in a buffer. */
+    public void write(Buffer data) {
+        Native.tensorWrite(this, HostData.source(elementType, data));
+    }
+
+    /** Overwrites from data whose first-axis indices lie {@code rowStride} elements apart. */
+    public void writeStrided(Buffer data, int rowStride) {
+        Native.tensorWriteStrided(this, HostData.source(elementType, data), rowStride);
+    }
+
+    /** Sets every element to {@code value}, which the element type must hold. */
+    public void fill(double value) {
+        Native.tensorFill(this, value);
+    }
+
+    /** Reads with first-axis indices {@code rowStride} elements apart, leaving the gaps alone. */
+    public void readStrided(Buffer out, int rowStride) {
+        HostData data = HostData.destination(elementType, out);
+        Native.tensorReadStrided(this, data, rowStride);
+        data.commit();
+    }
+
+    /** Starts copying to the host without waiting for the GPU. */
+    public Readback startRead() {
+        return new Readback(device, len(), elementType, Native.tensorStartRead(this));
+    }
+
+    /** Returns the same elements in another shape. */
+    public Tensor reshape(int... newShape) {
+        return device.adopt(Native.tensorReshape(this, newShape));
+    }
+
+    /** Returns it with the last two axes swapped. */
+    public Tensor transpose() {
+        return device.adopt(Native.tensorTranspose(this));
+    }
+
+    /** Returns the values in another storage. */
+    public Tensor toStorage(Format format) {
+        return device.adopt(Native.tensorToStorage(this, Settings.spellFormat(format)));
+    }
+
+    /** Returns the matrix product, by NumPy's rules for vectors, batches and broadcasting. */
+    public Tensor matmul(Tensor b) {
+        return matmulWith(b, new MatmulOptions());
+    }
+
+    /** Returns {@code alpha * op(this) * op(b) + beta * c}. */
+    public Tensor matmulWith(Tensor b, MatmulOptions options) {
+        String[] settings = required(options, "options").settings.toArray();
+        return device.adopt(
+                Native.tensorMatmul(this, b, options.alpha, options.beta, options.c, settings));
+    }
+
+    /** Returns how far {@link #matmulWith} can be from the exact result on this device. */
+    public ErrorBound matmulErrorBound(Tensor b, MatmulOptions options) {
+        String[] settings = required(options, "options").settings.toArray();
+        return new ErrorBound(Native.tensorMatmulErrorBound(
+                this, b, options.alpha, options.beta, options.c, settings));
+    }
+
+    /**
+     * On an attached device, returns the name of a new RGBA texture that holds this image, of a
+     * shape that {@link Pixels#toArgb} takes. The texture is yours to delete.
+     */
+    public int toTexture() {
+        return Native.tensorToTexture(this);
+    }
+
+    /** On an attached device, stretches this image over a rectangle of the host's framebuffer. */
+    public void draw(int framebuffer, int x, int y, int width, int height) {
+        Native.tensorDraw(this, framebuffer, x, y, new int[] {width, height});
+    }
+
+    /** Returns the type and shape. It reads no values, so a debugger can call it safely. */
+    @Override
+    public String toString() {
+        return "Tensor " + elementType + Arrays.toString(shape);
+    }
+
+    @Override
+    void read(HostData out) {
+        Native.tensorReadInto(this, out);
+    }
+
+    private Report info() {
+        return new Report(Native.tensorInfo(this));
+    }
+}
