@@ -108,9 +108,14 @@ pub(crate) fn open_headless<T>(
         let opened = shared_display(device).and_then(|display| Owned::open(display, backend, None));
         match opened.map(|context| accept(Box::new(context))) {
             // A GPU that opens but is refused must not be swapped for a software renderer unasked.
-            Ok(result) => return result,
+            Ok(result) => {
+                if !failures.is_empty() {
+                    log::warn!("using {}, as others did not open ({})", adapter.name, failures.join("; "));
+                }
+                return result;
+            }
             Err(error) => {
-                log::warn!("adapter {} ({}) did not open: {error}", adapter.index, adapter.name);
+                log::info!("adapter {} ({}) did not open: {error}", adapter.index, adapter.name);
                 failures.push(format!("{}: {error}", adapter.name));
             }
         }
