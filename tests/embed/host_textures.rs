@@ -127,6 +127,13 @@ fn a_wide_texture_is_used_in_place_by_every_operation() {
             let exact: f64 = row.iter().map(|&byte| f64::from(byte) / 255.0).sum();
             assert!((f64::from(sum) - exact).abs() <= bound);
         }
+        #[cfg(feature = "kernel")]
+        {
+            let source = "float kernel(float a[][]) { return a[2 - thread.y][7679 - thread.x]; }";
+            let reverse = glesium::Kernel::new(&device, source).unwrap();
+            let reversed = reverse.call([3, 4 * 1920]).arg("a", &rows).run().unwrap().to_vec::<f32>().unwrap();
+            assert!(reversed.iter().rev().map(|value| (255.0 * value).round() as u8).eq(pixels.iter().copied()));
+        }
         let back = rows.transpose().unwrap().transpose().unwrap().reshape([3, 1920, 4]).unwrap();
         assert!(host.pixels(back.to_texture().unwrap(), size) == pixels);
     }
