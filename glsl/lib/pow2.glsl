@@ -1,31 +1,16 @@
-// Exact powers of two. The exponent is a whole number; one far below the range gives zero.
-#if INEXACT_EXP2
+// Exact powers of two. The exponent is a whole number, at most 127; one far below the range gives zero.
+#if INEXACT_EXP2 && HALF
 // exp2 is trusted only for results so small that rounding repairs them, and squaring does the rest.
-#if HALF
-#define POW2_TOP_DIGIT 16.0
-#define POW2_MAX_DIGIT 3.0
-#define POW2_MAX_DIGIT_INVERSE 0.125
-#define POW2_MAX 63.0
-#else
-#define POW2_TOP_DIGIT 32.0
-#define POW2_MAX_DIGIT 7.0
-#define POW2_MAX_DIGIT_INVERSE 0.0078125
-#define POW2_MAX 255.0
-#endif
-
 float pow2(float exponent) {
-    float rest = min(abs(exponent), POW2_MAX);
-    float top = floor(rest * (1.0 / POW2_TOP_DIGIT));
-    rest -= top * POW2_TOP_DIGIT;
+    float rest = min(abs(exponent), 63.0);
+    float top = floor(rest * 0.0625);
+    rest -= top * 16.0;
     float middle = floor(rest * 0.25);
     vec3 digits = vec3(top, middle, rest - 4.0 * middle);
     bool negative = exponent < 0.0;
-    vec3 factors = floor(exp2(negative ? POW2_MAX_DIGIT - digits : digits) + 0.5);
-    factors *= negative ? POW2_MAX_DIGIT_INVERSE : 1.0;
+    vec3 factors = floor(exp2(negative ? 3.0 - digits : digits) + 0.5);
+    factors *= negative ? 0.125 : 1.0;
     float power = factors.x * factors.x;
-#if !HALF
-    power *= power;
-#endif
     power = power * power * factors.y;
     power *= power;
     return power * power * factors.z;
@@ -33,6 +18,25 @@ float pow2(float exponent) {
 
 vec4 pow2(vec4 exponents) {
     return vec4(pow2(exponents.x), pow2(exponents.y), pow2(exponents.z), pow2(exponents.w));
+}
+#elif INEXACT_EXP2
+// Never set. With it the compiler cannot know the signs below, so `abs` keeps it from reassociating.
+uniform float pow2_zero;
+
+// Adding a number 1.5 * 2^18 times as big, and taking it away again, rounds an estimate to five bits.
+// The estimate is first raised by 2^-7, so that a chip that truncates lands on the same power of two.
+#define REPAIRED_EXP2(Type) Type repaired_exp2(Type exponent) { Type estimate = exp2(exponent); Type big = abs(estimate * (393216.0 + pow2_zero)); return abs(estimate * (1.0078125 + pow2_zero) + big) - big; }
+REPAIRED_EXP2(vec2)
+REPAIRED_EXP2(vec4)
+
+// In two halves, so that the big number stays in range.
+float pow2(float exponent) {
+    vec2 halves = repaired_exp2(floor(exponent * 0.5 + vec2(0.25, 0.75)));
+    return halves.x * halves.y;
+}
+
+vec4 pow2(vec4 exponents) {
+    return repaired_exp2(floor(exponents * 0.5 + 0.25)) * repaired_exp2(floor(exponents * 0.5 + 0.75));
 }
 #else
 float pow2(float exponent) {

@@ -40,8 +40,8 @@ vec4 times(vec4 a, vec4 b) {
 }
 
 vec4 plus(vec4 a, vec4 b) {
-    float top = max(a.y, b.y);
-    return vec4(a.x * pow2(a.y - top) + b.x * pow2(b.y - top), top, max(a.zw, b.zw));
+    vec2 ordered = a.y < b.y ? vec2(a.x, b.x) : vec2(b.x, a.x);
+    return vec4(ordered.x * pow2(-abs(a.y - b.y)) + ordered.y, max(a.y, b.y), max(a.zw, b.zw));
 }
 
 // Adds four terms to a sum, which is kept scaled by the largest term so far.

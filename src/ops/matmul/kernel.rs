@@ -211,7 +211,11 @@ impl Kernel {
 
     /// Fitted to what Mesa's etnaviv compiler makes of these shaders.
     fn instructions(&self, caps: &Caps) -> u32 {
-        let power = if caps.workarounds.inexact_exp2 { 24 } else { 1 };
+        let power = match (caps.workarounds.inexact_exp2, caps.half()) {
+            (false, _) => 1,
+            (true, false) => 11,
+            (true, true) => 24,
+        };
         let splits = [self.a, self.b].iter().filter(|coding| coding.cell == Cell::Split).count();
         let (fixed, step) = match self.sum {
             None => (16, 12 + 6 * self.targets()),
