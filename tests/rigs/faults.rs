@@ -75,6 +75,7 @@ fn every_variant_down_to_the_smallest_is_right_and_then_the_error_is_typed() {
         let (rig, seen) = refusing(profile, Refusal::Link, usize::MAX);
         assert_eq!(product.check(&rig.device).unwrap_err().kind(), ErrorKind::Shader);
         let variants = seen.borrow().iter().collect::<HashSet<_>>().len();
+        assert_eq!(seen.borrow().len(), variants, "{profile} compiled a refused shader again");
         drop(rig);
         assert!(variants >= 3, "{profile} has only {variants} variants");
         for refused in 2..variants {

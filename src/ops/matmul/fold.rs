@@ -43,7 +43,8 @@ impl Folder {
             let params = [first * entry[1], self.fan_in.min(count - first), entry[1], 0];
             Patch::new([0, (index + sum) * entry[1]], entry, params)
         });
-        plan.draw(Pass::new(&self.program, slot, 32.0).texture("source", source).patches(patches));
+        let cost = if self.partial.cell == Cell::Float { 32.0 } else { 64.0 };
+        plan.draw(Pass::new(&self.program, slot, cost).texture("source", source).patches(patches));
         if sums > 1 {
             self.fold(plan, caps, entry, (slot, sums), target);
         }

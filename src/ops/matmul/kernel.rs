@@ -161,7 +161,9 @@ impl Kernel {
 
     pub fn program(&self, caps: &Caps, ragged: bool) -> Rc<Program> {
         let unroll = self.unroll();
-        let mut name = format!("product-{}", self.variant);
+        // A finite sum takes one term a step anyway. Under one name, a refused shader is compiled only once.
+        let method = if self.sum == Some(Sum::Finite) { Method::Bytes { narrow: false } } else { self.variant.method };
+        let mut name = format!("product-{}", Variant { method, ..self.variant });
         if let Some(sum) = self.sum {
             name += &format!("-{sum:?}-{:?}-{:?}", self.a.cell, self.b.cell).to_lowercase();
         }

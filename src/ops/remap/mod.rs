@@ -240,7 +240,9 @@ impl<'a> Remap<'a> {
             // A stride longer than a tile is never taken, but must stay finite in fp16.
             let [x, y] = key.strides.map(|stride| [stride % pitch, (stride / pitch).min(self.caps.side as usize)]);
             let [first, end] = key.places;
-            let mut pass = Pass::new(program, Slot(key.target), f64::from(program.shader.instructions) / 8.0)
+            // On low-end chips, ending a product about doubles a conversion's length.
+            let weight = if conversion.finish.changes_values() { 2.0 } else { 1.0 };
+            let mut pass = Pass::new(program, Slot(key.target), weight * f64::from(program.shader.instructions) / 8.0)
                 .texture("source", self.source.tiles[key.source_tile])
                 .uniform("strides", [x[0], x[1], y[0], y[1]].map(|n| n as f32))
                 .uniform("frame", [pitch as f32, 1.0 / pitch as f32, first[0] as f32, first[1] as f32])
