@@ -36,8 +36,12 @@ struct Entry {
 }
 
 impl Entry {
+    fn is_for_driver(&self, info: &DeviceInfo) -> bool {
+        self.renderer == info.renderer && self.driver == info.version
+    }
+
     fn is_for(&self, info: &DeviceInfo) -> bool {
-        self.renderer == info.renderer && self.driver == info.version && self.profile == info.profile.to_string()
+        self.is_for_driver(info) && self.profile == info.profile.to_string()
     }
 }
 
@@ -80,10 +84,10 @@ fn read(path: &Path) -> std::result::Result<Vec<Entry>, Unreadable> {
 pub(super) fn load(path: &Path, info: &DeviceInfo) -> Choices {
     let reason = match read(path) {
         // A device tuned under another profile is no cause for a warning.
-        Ok(entries) if entries.is_empty() || entries.iter().any(|entry| entry.renderer == info.renderer) => {
+        Ok(entries) if entries.is_empty() || entries.iter().any(|entry| entry.is_for_driver(info)) => {
             return entries.into_iter().find(|entry| entry.is_for(info)).map(|entry| entry.choices).unwrap_or_default();
         }
-        Ok(_) => "it was made on another GPU".to_owned(),
+        Ok(_) => "it was made on another GPU or driver".to_owned(),
         Err(Unreadable::Damaged(reason) | Unreadable::Foreign(reason)) => reason,
     };
     log::warn!("ignoring the tuning cache {}: {reason}; tune again to replace it", path.display());

@@ -50,7 +50,9 @@ impl Blocking {
             let fragments = (dimensions.items() * m * n).div_ceil(kernel.results());
             // A CPU has few threads, but still shades 4×4 fragments at a time.
             let busy = if caps.family == Family::Software { 4 * n.div_ceil(kernel.results()) } else { BUSY_FRAGMENTS };
-            while slice > SHORTEST_SHARE && fragments.saturating_mul(k.div_ceil(slice)) < busy {
+            // Each target is folded by a pass of its own.
+            while slice > SHORTEST_SHARE * kernel.targets().min(4) && fragments.saturating_mul(k.div_ceil(slice)) < busy
+            {
                 slice /= 2;
             }
         }
