@@ -4,7 +4,7 @@ mod targets;
 
 use std::fmt;
 
-use glesium::bench::{self, Case, MatmulReport, StartupReport};
+use glesium::bench::{self, Case, ElementwiseReport, MatmulReport, StartupReport};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -12,6 +12,8 @@ use crate::globals::Globals;
 use crate::progress;
 
 const ROUNDS: u16 = 7;
+/// A pass is brief, and the two times are close.
+const KERNEL_ROUNDS: usize = 41;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +25,12 @@ pub struct Args {
 enum What {
     /// Time one product beside the baselines, and check it against f64 on the CPU.
     Matmul(MatmulArgs),
+    /// Time a generated elementwise kernel beside a hand-written shader.
+    Kernel {
+        /// Elements in each tensor.
+        #[arg(long, default_value_t = 1 << 24, value_parser = clap::value_parser!(u32).range(1..))]
+        size: u32,
+    },
     /// Time opening a device and its first product. Switch the driver's shader cache off first.
     Startup,
     /// Measure every speed and memory target for this kind of device.
@@ -58,6 +66,9 @@ impl Args {
     pub fn run(self, globals: &Globals) -> Outcome {
         match self.what {
             What::Matmul(args) => args.run(globals),
+            What::Kernel { size } => {
+                globals.print(&Elementwise(bench::elementwise(&globals.open_device()?, size as usize, KERNEL_ROUNDS)?))
+            }
             What::Startup => globals.print(&Startup(bench::startup(&globals.device_builder())?)),
             What::Targets => globals.print(&targets::measure(globals)?),
         }
@@ -112,6 +123,19 @@ impl fmt::Display for Matmul {
             baseline.error.map_or(Ok(()), |error| write!(f, ", error {error:.1e}"))?;
         }
         Ok(())
+    }
+}
+
+#[derive(Serialize)]
+struct Elementwise(ElementwiseReport);
+
+impl fmt::Display for Elementwise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(report) = self;
+        writeln!(f, "renderer:     {}", report.device.renderer)?;
+        writeln!(f, "a * x + y:    {} elements", report.len)?;
+        writeln!(f, "hand-written: {:.3} ms", report.hand_written_ms)?;
+        write!(f, "kernel:       {:.3} ms, {:.2} times as long", report.kernel_ms, report.ratio)
     }
 }
 

@@ -6,7 +6,7 @@ use glesium::bench::{self, Case, MatmulReport};
 use glesium::{Profile, Storage};
 use serde::Serialize;
 
-use super::{ROUNDS, check_error};
+use super::{KERNEL_ROUNDS, ROUNDS, check_error};
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 
@@ -56,6 +56,11 @@ pub fn measure(globals: &Globals) -> Outcome<Table> {
     };
     let native = |sizes, baselines| run(Profile::Native, None, sizes, false, baselines);
     let mut table = Table { renderer: globals.open_device()?.info().renderer.clone(), rows: Vec::new() };
+    for profile in [Profile::Native, Profile::Es2Float, Profile::Es2Rgba8] {
+        let report = bench::elementwise(&globals.device_builder().profile(profile).build()?, 1 << 24, KERNEL_ROUNDS)?;
+        let case = format!("elementwise kernel, `{profile}`");
+        table.at_most(&case, report.kernel_ms, report.ratio, "a hand-written shader", 1.15);
+    }
     if table.renderer.contains("llvmpipe") {
         table.against("512²", &native([512; 3], true)?, "textbook", 5.0)?;
         table.against("1024²", &native([1024; 3], true)?, "packed", 1.1)?;
