@@ -11,6 +11,10 @@ use crate::Result;
 
 /// A counter that multiplies, divides or shifts, and ends at all, does so within this many trips.
 const GEOMETRIC_TRIPS: u64 = 64;
+/// How many `min` and `max` calls around a loop's ends are seen through.
+const DISTANCE_DEPTH: usize = 4;
+/// Each drift takes a walk of the loop, so those with more state than this go without.
+const MOST_DRIFTS: usize = 64;
 
 /// What may be assumed about the inputs.
 #[derive(Clone)]
@@ -162,7 +166,8 @@ impl<'a> Analysis<'a> {
             let initial = self.ranges[first(carried)];
             let mut range = initial.hull(self.ranges[next]);
             self.drifts.remove(&carried);
-            if let (Some((trips, _)), Some(each)) = (counted, self.drift(carried, next)) {
+            let each = (parts.carried.len() <= MOST_DRIFTS).then(|| self.drift(carried, next)).flatten();
+            if let (Some((trips, _)), Some(each)) = (counted, each) {
                 let delta = each.delta.hull(Range::ZERO).times(Range::exactly(trips as i64));
                 let whole = Drift { delta: Range::ZERO, other: each.other }.shifted(delta);
                 let drifted = whole.other.into_iter().fold(initial.plus(delta), Range::hull);
@@ -269,6 +274,3 @@ impl<'a> Analysis<'a> {
         most
     }
 }
-
-/// How many `min` and `max` calls around a loop's ends are seen through.
-const DISTANCE_DEPTH: usize = 4;

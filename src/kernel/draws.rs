@@ -27,6 +27,15 @@ pub(super) struct Draws<'a> {
     pub spare: Option<Slot>,
 }
 
+/// What tells one pass from another.
+#[derive(Clone, Copy)]
+struct Draw<'a> {
+    piece: &'a Piece,
+    corner: [usize; 2],
+    lane: usize,
+    round: usize,
+}
+
 impl Draws<'_> {
     /// The tile that `sampler` holds, if it is an input's, and its slot.
     fn bound(&self, piece: &Piece, round: usize, sampler: usize) -> Option<(usize, Slot)> {
@@ -40,9 +49,10 @@ impl Draws<'_> {
         piece.elements.start / self.target.layout.tile_len()
     }
 
-    fn uniforms(&self, piece: &Piece, lane: usize, round: usize, trial: bool) -> Vec<(plan::Name, [f32; 4])> {
+    fn uniforms(&self, Draw { piece, corner, lane, round }: Draw, trial: bool) -> Vec<(plan::Name, [f32; 4])> {
         let pass = |value| match value {
             PassValue::Tile => self.tile_of(piece),
+            PassValue::Corner(axis) => corner[axis],
             PassValue::Lane => lane,
             PassValue::BoundTile(sampler) => self.bound(piece, round, sampler).map_or(0, |(tile, _)| tile),
         };
@@ -63,30 +73,28 @@ impl Draws<'_> {
             (whole_end..run.end.next_multiple_of(lanes), (1 << (run.end % lanes)) - 1),
         ];
         for (run, channels) in parts {
-            let rectangles = self
-                .target
-                .layout
-                .rectangles(run)
-                .map(|rectangle| [rectangle.at, rectangle.size].map(|[x, y]| [x / lanes, y]));
-            let patches: Vec<_> = rectangles.map(|[at, size]| Patch::new(at, size, [at[0], at[1], 0, 0])).collect();
             let masks = if single_lane && lanes > 1 {
                 (0..lanes).map(|lane| channels & (1 << lane)).collect()
             } else {
                 vec![channels]
             };
-            for (lane, channels) in masks.into_iter().enumerate().filter(|&(_, channels)| channels != 0) {
-                for round in 0..self.tiling.rounds() {
-                    plan.draw(Pass { channels, patches: patches.clone(), ..self.pass(shader, piece, lane, round) });
+            for rectangle in self.target.layout.rectangles(run) {
+                let [corner, size] = [rectangle.at, rectangle.size].map(|[x, y]| [x / lanes, y]);
+                for (lane, &channels) in masks.iter().enumerate().filter(|&(_, &channels)| channels != 0) {
+                    for round in 0..self.tiling.rounds() {
+                        let pass = self.pass(shader, Draw { piece, corner, lane, round });
+                        plan.draw(Pass { channels, ..pass }.patches([Patch::new(corner, size, [0; 4])]));
+                    }
                 }
             }
         }
     }
 
-    fn pass(&self, shader: &Rc<plan::Program>, piece: &Piece, lane: usize, round: usize) -> Pass {
+    fn pass(&self, shader: &Rc<plan::Program>, draw @ Draw { piece, round, .. }: Draw) -> Pass {
         let tile = self.target.tiles[self.tile_of(piece)];
         let written_in = |round: usize| self.spare.filter(|_| (self.tiling.rounds() - round) % 2 == 0).unwrap_or(tile);
         let mut pass = Pass::new(shader, written_in(round), self.emitted.cost);
-        pass.uniforms = self.uniforms(piece, lane, round, false);
+        pass.uniforms = self.uniforms(draw, false);
         for &sampler in &self.emitted.samplers {
             let slot = match self.bound(piece, round, sampler) {
                 None if round > 0 => Some(written_in(round - 1)),
@@ -118,7 +126,8 @@ impl Draws<'_> {
                 Trial::expecting(Coding::WORD, f32::from_le_bytes([(TRIAL_CHANNEL * 255.0).round() as u8; 4]), 0.0)
             }
         };
-        trial.uniforms = self.uniforms(&self.tiling.pieces[0], 0, 0, answer.is_none());
+        let first = Draw { piece: &self.tiling.pieces[0], corner: [0; 2], lane: 0, round: 0 };
+        trial.uniforms = self.uniforms(first, answer.is_none());
         let textures = self
             .emitted
             .samplers

@@ -83,6 +83,8 @@ impl Binary {
 pub(crate) enum PassValue {
     /// Which tile of the output is drawn.
     Tile,
+    /// The first texel column (0) or row (1) that is drawn. A uniform is cheaper than `patch_params()`.
+    Corner(usize),
     /// Which element of each texel is drawn, where a pass draws only one.
     Lane,
     /// Which tile of its tensor this sampler holds.

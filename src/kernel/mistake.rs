@@ -6,6 +6,10 @@ use codespan_reporting::term;
 
 use crate::{Error, ErrorKind};
 
+/// A line of more bytes than this is shown only near the mistake, `CONTEXT` bytes each way.
+const LONGEST_LINE: usize = 240;
+const CONTEXT: usize = 40;
+
 /// A range of bytes in the source.
 pub(crate) type Span = std::ops::Range<usize>;
 
@@ -47,6 +51,19 @@ impl Source {
         // Control characters in a comment must not reach the user's terminal.
         let shown = self.text.replace(|c: char| c.is_ascii_control() && !"\n\r\t".contains(c), " ");
         let span = self.boundary(mistake.span.start)..self.boundary(mistake.span.end);
+        let line_start = shown[..span.start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = shown[span.start..].find('\n').map_or(shown.len(), |at| span.start + at);
+        if line_end - line_start > LONGEST_LINE {
+            let before = &shown[self.boundary(span.start.saturating_sub(CONTEXT)).max(line_start)..span.start];
+            let after = &shown[span.start..self.boundary(span.start + CONTEXT).min(line_end)];
+            let line = shown[..line_start].matches('\n').count() + 1;
+            let column = shown[line_start..span.start].chars().count() + 1;
+            let indent = " ".repeat(before.chars().count());
+            return format!(
+                "{}\n  --> {}:{line}:{column}\n  | {before}{after}\n  | {indent}^",
+                mistake.message, self.name
+            );
+        }
         let diagnostic = Diagnostic::error().with_message(&mistake.message).with_label(Label::primary((), span));
         let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
         match term::emit_into_string(&config, &SimpleFile::new(&self.name, shown), &diagnostic) {

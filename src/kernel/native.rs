@@ -7,13 +7,13 @@ use glsl_lang::ast::{self, ExprData};
 use glsl_lang::visitor::{Host, Visit, Visitor};
 
 use super::ScalarType;
-use super::check::{Passing, Signature};
-use super::mistake::{Checked, Mistake};
+use super::check::{Passing, Signature, is_built_in};
+use super::mistake::{Checked, Mistake, Span};
 use super::parse::{parse, span_of};
 
 type Twin = Arc<dyn Fn(&[f32], &mut [f32]) + Send + Sync>;
 
-/// A function in raw GLSL ES 1.00, which goes to the driver as written.
+/// A function in raw GLSL ES 1.00, which goes to the driver with only its names changed.
 ///
 /// It takes and returns `float`, `vec2`, `vec3` or `vec4`, and its result depends only on its
 /// arguments. Its loops have the form `for (int i = 0; i < 8; i++)`, with literal bounds.
@@ -51,7 +51,7 @@ pub(crate) struct Native {
     /// The number of components of each parameter.
     pub parameters: Vec<usize>,
     pub components: usize,
-    /// The definition from its opening bracket on, so that it can be given a generated name.
+    /// The definition from its opening bracket on, so that it can be given a generated name, as its variables were.
     pub after_name: String,
     /// The operators and calls that it is written with, and how many of them one call runs.
     pub size: u64,
@@ -68,6 +68,9 @@ impl Native {
             _ => return Err(Mistake::new(0..0, "a native function is exactly one function definition")),
         };
         let name = &definition.prototype.name;
+        if let Some(&at) = syntax.wide_literals.keys().min() {
+            return Err(Mistake::new(at..at + 1, "this integer is too large for GLSL ES 1.00"));
+        }
         let signature = Signature::without_constants(&definition.prototype)?;
         let floats =
             |ty: super::check::Type| (ty.scalar == ScalarType::Float && ty.length.is_none()).then_some(ty.width);
@@ -77,15 +80,23 @@ impl Native {
             return Err(Mistake::new(span_of(name), message));
         };
         let mut survey = Survey { repeats: 1, ..Survey::default() };
+        for parameter in &signature.parameters {
+            survey.declare(&parameter.name, parameter.span.clone());
+        }
         definition.statement.visit(&mut survey);
         if let Some(mistake) = survey.mistake {
             return Err(mistake);
+        }
+        let mut text = syntax.text.clone();
+        survey.uses.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        for (span, variable) in survey.uses {
+            text.replace_range(span, &format!("local{variable}"));
         }
         Ok(Self {
             name: name.as_str().to_owned(),
             parameters,
             components,
-            after_name: syntax.text[span_of(name).end..].split_whitespace().collect::<Vec<_>>().join(" "),
+            after_name: text[span_of(name).end..].split_whitespace().collect::<Vec<_>>().join(" "),
             size: survey.size,
             work: survey.work,
             iterations: survey.iterations,
@@ -103,16 +114,36 @@ struct Survey {
     /// How often the loops around the visited node run it.
     repeats: u64,
     counters: Vec<String>,
+    /// The variables declared so far, and each place that names one of them.
+    variables: Vec<String>,
+    uses: Vec<(Span, usize)>,
     mistake: Option<Mistake>,
+}
+
+impl Survey {
+    fn declare(&mut self, name: &str, span: Span) {
+        self.variables.push(name.to_owned());
+        self.name(name, span);
+    }
+
+    fn name(&mut self, name: &str, span: Span) {
+        match self.variables.iter().position(|variable| variable == name) {
+            Some(variable) => self.uses.push((span, variable)),
+            None if is_built_in(name) || name == "matrixCompMult" => {}
+            None => {
+                let message =
+                    format!("`{name}` is not declared: a native function may use only its arguments and built-ins");
+                self.mistake = Some(Mistake::new(span, message));
+            }
+        }
+    }
 }
 
 impl Visitor for Survey {
     fn visit_expr(&mut self, expr: &ast::Expr) -> Visit {
         match &expr.content {
-            ExprData::Variable(name) if name.as_str().starts_with("gl_") => {
-                self.mistake = Some(Mistake::new(span_of(expr), "a native function may use only its arguments"));
-            }
-            ExprData::Variable(_) | ExprData::FloatConst(_) | ExprData::IntConst(_) | ExprData::Dot(..) => {}
+            ExprData::Variable(name) => self.name(name.as_str(), span_of(name)),
+            ExprData::FloatConst(_) | ExprData::IntConst(_) | ExprData::Dot(..) => {}
             _ => {
                 self.size += 1;
                 self.work = self.work.saturating_add(self.repeats);
@@ -125,6 +156,13 @@ impl Visitor for Survey {
         Visit::Children
     }
 
+    fn visit_init_declarator_list(&mut self, list: &ast::InitDeclaratorList) -> Visit {
+        for name in list.head.name.iter().chain(list.tail.iter().map(|next| &next.ident.ident)) {
+            self.declare(name.as_str(), span_of(name));
+        }
+        Visit::Children
+    }
+
     fn visit_jump_statement(&mut self, jump: &ast::JumpStatement) -> Visit {
         if jump.content == ast::JumpStatementData::Discard {
             self.mistake = Some(Mistake::new(span_of(jump), "`discard` would leave a result unwritten"));
@@ -133,11 +171,12 @@ impl Visitor for Survey {
     }
 
     fn visit_iteration_statement(&mut self, statement: &ast::IterationStatement) -> Visit {
-        let Some((counter, trips, body)) = literal_loop(statement) else {
+        let Some(LiteralLoop { counter, mentions, trips, body }) = literal_loop(statement) else {
             let message = "a native function's loops have the form `for (int i = 0; i < 8; i++)`, with literal bounds";
             self.mistake = Some(Mistake::new(span_of(statement), message));
             return Visit::Parent;
         };
+        mentions.into_iter().for_each(|span| self.declare(counter, span));
         let outer = self.repeats;
         self.repeats = outer.saturating_mul(trips + 1);
         self.iterations = self.iterations.saturating_add(self.repeats);
@@ -149,9 +188,16 @@ impl Visitor for Survey {
     }
 }
 
-/// The counter, trip count and body of `for (int i = A; i < B; i++)`, where B is one that a
-/// half-precision counter reaches.
-fn literal_loop(statement: &ast::IterationStatement) -> Option<(&str, u64, &ast::Statement)> {
+/// `for (int i = A; i < B; i++)`, where B is one that a half-precision counter reaches.
+struct LiteralLoop<'a> {
+    counter: &'a str,
+    /// Where the header names the counter.
+    mentions: [Span; 3],
+    trips: u64,
+    body: &'a ast::Statement,
+}
+
+fn literal_loop(statement: &ast::IterationStatement) -> Option<LiteralLoop<'_>> {
     let ast::IterationStatementData::For(init, rest, body) = &statement.content else { return None };
     let ast::ForInitStatementData::Declaration(declaration) = &init.content else { return None };
     let ast::DeclarationData::InitDeclaratorList(list) = &declaration.content else { return None };
@@ -166,6 +212,12 @@ fn literal_loop(statement: &ast::IterationStatement) -> Option<(&str, u64, &ast:
     };
     let counter = list.head.name.as_ref()?.as_str();
     let is_counter = |expr: &ast::Expr| matches!(&expr.content, ExprData::Variable(name) if name.as_str() == counter);
-    (op.content == ast::BinaryOpData::Lt && is_counter(tested) && is_counter(stepped) && end <= 1024)
-        .then(|| (counter, (end - start).max(0) as u64, &**body))
+    let mentions = [span_of(list.head.name.as_ref()?), span_of(tested), span_of(stepped)];
+    let counts = op.content == ast::BinaryOpData::Lt && is_counter(tested) && is_counter(stepped);
+    (counts && list.tail.is_empty() && end <= 1024).then(|| LiteralLoop {
+        counter,
+        mentions,
+        trips: (end - start).max(0) as u64,
+        body,
+    })
 }

@@ -41,7 +41,7 @@ pub(crate) enum Assumption {
     Least,
     /// That each is within the same power of two as at this call.
     Size,
-    /// That every integer argument is as at this call. Sizes are then written into the shader too.
+    /// That each is as at this call. Sizes are then written into the shader too.
     Value,
 }
 
@@ -168,16 +168,14 @@ fn assume<'a>(request: &Request<'a>, live: &[bool], assumption: Assumption) -> F
             Range::new(if value < 0 { -most } else { 0 }, most)
         }
     };
+    let loads = program.nodes.iter().zip(live).filter(|(node, live)| **live && matches!(node.op, Op::Load { .. }));
+    let indices = sources(loads.flat_map(|(node, _)| node.op.operands()).collect());
+    let either: Vec<_> = bounds.iter().zip(indices).map(|(bound, index)| bound | index).collect();
     let mut facts = Facts::new(request.call);
     match assumption {
         Assumption::Least => facts.narrow(program, &bounds, up_to(1024)),
-        Assumption::Size => {
-            let loads =
-                program.nodes.iter().zip(live).filter(|(node, live)| **live && matches!(node.op, Op::Load { .. }));
-            facts.narrow(program, &sources(loads.flat_map(|(node, _)| node.op.operands()).collect()), up_to(16));
-            facts.narrow(program, &bounds, up_to(16));
-        }
-        Assumption::Value => facts.narrow(program, live, Range::exactly),
+        Assumption::Size => facts.narrow(program, &either, up_to(16)),
+        Assumption::Value => facts.narrow(program, &either, Range::exactly),
     }
     facts
 }

@@ -115,9 +115,10 @@ fn users_names_cannot_collide_with_generated_ones() {
 #[test]
 fn a_native_function_runs_on_the_gpu_and_its_twin_on_the_cpu() {
     let turn = NativeFunction::new(
-        "vec2 main(vec2 p, float by) { // a quarter turn, three times
+        "vec2 main(vec2 p, float HALF) { // a quarter turn, three times
             for (int i = 0; i < 3; i++) p = mat2(0.0, 1.0, -1.0, 0.0) * p;
-            return p * by;
+            float x = 1.0, Bits = HALF * x;
+            return vec2(p.x, p.y) * Bits;
         }",
     );
     let builder = |native| Kernel::builder("vec2 kernel() { return main(vec2(thread.x, 1), 2.0); }").native(native);

@@ -24,6 +24,13 @@ this operator does not apply to float and int: nothing converts by itself, so wr
 }
 
 #[test]
+fn a_long_line_is_shown_only_near_the_mistake() {
+    let error = check(&format!("\nint kernel() {{ return {0}oops + {0}1; }}", "1 + ".repeat(99))).unwrap_err();
+    let (excerpt, indent) = (format!("{0}oops {1}", "1 + ".repeat(10), &"+ 1 ".repeat(9)[..35]), " ".repeat(40));
+    assert_eq!(error.to_string(), format!("`oops` is not declared\n  --> kernel:2:419\n  | {excerpt}\n  | {indent}^"));
+}
+
+#[test]
 fn mistakes_in_a_body_are_named() {
     for (body, words) in [
         ("return b;", "`b` is not declared"),
@@ -118,6 +125,7 @@ fn native_functions_are_checked() {
         ("float f(float x) { return x }", "native function:1:29"),
         ("float f(float x) { discard; }", "`discard`"),
         ("float f(float x) { return gl_FragCoord.x; }", "only its arguments"),
+        ("float f(float x) { return pow2(x); }", "`pow2` is not declared"),
         ("float f(float x) { while (x > 1.0) x *= 0.5; return x; }", "literal bounds"),
         ("float f(vec2 x) { return x.x; }", "no form of `f` takes (float)"),
     ] {

@@ -125,7 +125,7 @@ fn empty_and_scalar_shapes_work() {
     on_every_device(|device| {
         let source = "ivec2 kernel() { return thread.xz + 4; }";
         assert_eq!(run::<i32>(device, source, &[], &[]), [4, 4]);
-        assert_eq!(run::<i32>(device, source, &[3, 0], &[]), []);
+        assert_eq!(run::<i32>(device, source, &[3, 0], &[]), [0; 0]);
         assert_eq!(run::<i32>(device, "int kernel() { return thread.z; }", &[2, 2, 1, 1], &[]), [0, 1, 2, 3]);
     });
 }

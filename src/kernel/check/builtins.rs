@@ -104,7 +104,7 @@ const COMPONENTWISE: &[Componentwise] = &[
 const OF_VECTORS: &[&str] =
     &["any", "all", "length", "distance", "dot", "cross", "normalize", "faceforward", "reflect", "refract"];
 
-pub(super) fn exists(name: &str) -> bool {
+pub(crate) fn is_built_in(name: &str) -> bool {
     math_named(name).is_some() || OF_VECTORS.contains(&name) || COMPONENTWISE.iter().any(|f| f.name == name)
 }
 

@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         }
 
         let native = self.natives.iter().position(|native| native.name == text);
-        let known = !overloads.is_empty() || native.is_some() || super::builtins::exists(text);
+        let known = !overloads.is_empty() || native.is_some() || super::builtins::is_built_in(text);
         if !known {
             return Err(Mistake::new(span, format!("there is no function named `{text}`")));
         }

@@ -17,6 +17,7 @@ use std::rc::Rc;
 
 use glsl_lang::ast;
 
+pub(crate) use self::builtins::is_built_in;
 use self::frame::Frame;
 pub(crate) use self::loops::changed_variable;
 use self::types::{Formal, Operand, Value, View};

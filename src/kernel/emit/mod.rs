@@ -9,7 +9,7 @@ mod integers;
 use std::collections::{BTreeSet, HashMap};
 
 use self::forms::Form;
-use super::ir::{Id, Kind, LoopParts, Op, Part, live_nodes};
+use super::ir::{Id, Kind, LoopParts, Op, Part, PassValue, live_nodes};
 use super::lower::{Arithmetic, Lowered};
 use super::uniforms::{Origin, Rule, Uniforms};
 use super::{Request, ScalarType};
@@ -168,7 +168,9 @@ impl Emitter<'_> {
         Some(match node.op {
             Op::Within(a, _) | Op::Exit(a) => self.natural(a),
             Op::Position(axis) => {
-                let position = self.name("vec2", "patch_position() + patch_params().xy".to_owned(), 3);
+                let corner = [0, 1].map(|axis| Rule::Number(Origin::Pass(PassValue::Corner(axis)), Kind::Int));
+                let corner = self.uniforms.place(&corner);
+                let position = self.name("vec2", format!("patch_position() + {corner}"), 3);
                 (Form::Small, format!("{position}.{}", forms::channel(axis)))
             }
             Op::Unary(op, a) => self.unary(op, a, id),
@@ -223,7 +225,11 @@ impl Emitter<'_> {
         let updates: Vec<_> = parts.updates().filter(|&(carried, _)| self.live[carried]).collect();
         for &(carried, _) in &updates {
             let form = self.common_form(carried, &[]);
-            let first = self.narrowed(self.lowered.nodes[carried].op.operands()[0], form, carried);
+            let mut first = self.narrowed(self.lowered.nodes[carried].op.operands()[0], form, carried);
+            if carried == start + 1 && form == Form::Small && !self.arithmetic.native {
+                // A compiler that can count the trips may unroll them, and then the shader may not fit.
+                first += " + opaque_zero";
+            }
             let name = self.declare(form.glsl_type(), &first);
             self.values.insert(carried, (form, name));
         }
