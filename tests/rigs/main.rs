@@ -7,6 +7,8 @@ mod data;
 mod dialect;
 mod driver;
 mod faults;
+#[cfg(feature = "kernel")]
+mod kernels;
 mod product;
 mod resources;
 mod small_product;
