@@ -20,6 +20,8 @@ mod caps;
 mod context;
 mod device;
 mod error;
+#[cfg(feature = "replay")]
+mod export;
 #[cfg(any(feature = "capi", feature = "jni"))]
 mod ffi;
 mod format;
@@ -31,6 +33,8 @@ mod ops;
 mod plan;
 mod selftest;
 mod shader;
+#[cfg(any(feature = "kernel", feature = "replay"))]
+mod signature;
 mod tensor;
 mod worker;
 
@@ -43,6 +47,16 @@ pub use ops::Activation;
 pub use ops::matmul::ErrorBound;
 pub use selftest::{SelfTestCheck, SelfTestReport};
 pub use tensor::{Linear, LinearBuilder, MatmulOptions, Readback, Tensor, TuneReport, TunedClass};
+#[cfg(feature = "replay")]
+pub use {
+    export::{Export, ExportedInput},
+    tensor::export::Replay,
+};
 #[cfg(feature = "kernel")]
 pub use {kernel::*, tensor::kernel::*};
+#[cfg(any(feature = "kernel", feature = "replay"))]
+pub use {
+    signature::{Parameter, ScalarType},
+    tensor::argument::Argument,
+};
 pub use {tensor::host_texture::*, worker::*};

@@ -22,22 +22,26 @@ mod native;
 mod parse;
 mod plan;
 mod range;
-mod signature;
 mod tiles;
 mod uniforms;
 
 use std::collections::HashMap;
 
-pub(crate) use call::{Bound, Call, Stored};
+pub(crate) use call::{Call, Stored};
 pub(crate) use interpret::interpret;
 pub use native::NativeFunction;
 pub(crate) use plan::{Assumption, KernelPlan, Request, Variant};
-pub use signature::{Parameter, ScalarType};
+#[cfg(feature = "replay")]
+pub(crate) use {
+    ir::Kind,
+    uniforms::{Origin, Rule},
+};
 
 use self::ir::{Id, Node, Schedule};
 use self::mistake::{Mistake, Source};
 use self::native::Native;
-use crate::{Error, ErrorKind, Result};
+pub(crate) use crate::signature::Bound;
+use crate::{Error, ErrorKind, Parameter, Result, ScalarType};
 
 /// The parser's tree and the checker recurse as deeply as the limits allow, whatever stack the caller has.
 const CHECKER_STACK_BYTES: usize = 16 << 20;

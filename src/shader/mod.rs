@@ -23,8 +23,8 @@ pub(crate) const WORD_CODEC: [&str; 4] =
 pub(crate) struct Shader {
     /// With the defines, this identifies the shader: the same name must mean the same pieces.
     name: String,
-    defines: String,
-    pieces: Vec<Cow<'static, str>>,
+    pub defines: String,
+    pub pieces: Vec<Cow<'static, str>>,
     pub targets: u32,
     /// An estimate of its length on a chip with vector instructions.
     pub instructions: u32,

@@ -1,8 +1,12 @@
 //! The public handle, and the methods that turn operations into plans and run them.
 
+#[cfg(any(feature = "kernel", feature = "replay"))]
+pub(crate) mod argument;
 mod convert;
 mod data;
 mod display;
+#[cfg(feature = "replay")]
+pub(crate) mod export;
 pub(crate) mod host_texture;
 mod job;
 #[cfg(feature = "kernel")]

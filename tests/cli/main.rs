@@ -3,6 +3,7 @@
 mod calls;
 mod csv;
 mod devices;
+mod kernels;
 mod linear;
 mod matmul;
 mod npy;

@@ -1,9 +1,10 @@
 //! Where a command's resulting array goes: a file, or standard output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glesium::{Device, DeviceInfo};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::array::{Array, FileKind, Scalar, Shape};
 use crate::console;
@@ -21,11 +22,7 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Refuses an unusable path or extension. Call it before the work.
     pub fn check(&self, globals: &Globals) -> Outcome<Output> {
-        let file = match &self.output {
-            Some(path) => Some((FileKind::of(path)?, WholeFile::check(path)?)),
-            None => None,
-        };
-        Ok(Output { file, name: self.output.as_ref().map(|path| path.display().to_string()), json: globals.json })
+        Output::at(self.output.as_deref(), globals)
     }
 }
 
@@ -42,7 +39,8 @@ struct Report<'a, T, D> {
     shape: &'a [usize],
     #[serde(flatten)]
     details: D,
-    device: &'a DeviceInfo,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device: Option<&'a DeviceInfo>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,6 +48,15 @@ struct Report<'a, T, D> {
 }
 
 impl Output {
+    /// Standard output, or a file whose path and extension are usable.
+    pub fn at(path: Option<&Path>, globals: &Globals) -> Outcome<Self> {
+        let file = match path {
+            Some(path) => Some((FileKind::of(path)?, WholeFile::check(path)?)),
+            None => None,
+        };
+        Ok(Self { file, name: path.map(|path| path.display().to_string()), json: globals.json })
+    }
+
     /// Refuses a shape that the file cannot hold. Call it as soon as the shape is known.
     pub fn check_shape(&self, shape: &[usize]) -> Outcome {
         match self.file {
@@ -63,21 +70,38 @@ impl Output {
 
     /// Writes or prints the result. The fields of `details` join the report of `--json`.
     pub fn deliver<T: Scalar>(self, result: &Array<T>, device: &Device, details: impl Serialize) -> Outcome {
+        self.write(result)?;
+        if self.json { console::print_json(&self.report(result, details, Some(device.info()))) } else { Ok(()) }
+    }
+
+    /// As `deliver`, for one of several results. It is printed under its name, and its report is returned.
+    pub fn deliver_part<T: Scalar>(self, name: &str, result: &Array<T>, details: impl Serialize) -> Outcome<Value> {
+        if self.file.is_none() && !self.json {
+            console::print(format_args!("# {name}"))?;
+        }
+        self.write(result)?;
+        let report = self.json.then(|| self.report(result, details, None));
+        // Through text, since a `Value` made directly would widen each f32 and print its noise.
+        let text = serde_json::to_string(&report);
+        text.and_then(|text| serde_json::from_str(&text)).map_err(|error| Failure::Other(error.to_string()))
+    }
+
+    fn write<T: Scalar>(&self, result: &Array<T>) -> Outcome {
         self.check_shape(&result.shape)?;
         match &self.file {
-            Some((kind, file)) => file.write(|out| result.write(*kind, out))?,
-            None if self.json => {}
-            None => console::print_with(|out| result.write(FileKind::Csv, out))?,
+            Some((kind, file)) => file.write(|out| result.write(*kind, out)),
+            None if self.json => Ok(()),
+            None => console::print_with(|out| result.write(FileKind::Csv, out)),
         }
-        if !self.json {
-            return Ok(());
-        }
-        console::print_json(&Report {
-            shape: &result.shape,
-            details,
-            device: device.info(),
-            output: self.name.as_deref(),
-            values: self.file.is_none().then_some(result),
-        })
+    }
+
+    fn report<'a, T, D>(
+        &'a self,
+        result: &'a Array<T>,
+        details: D,
+        device: Option<&'a DeviceInfo>,
+    ) -> Report<'a, T, D> {
+        let (output, values) = (self.name.as_deref(), self.file.is_none().then_some(result));
+        Report { shape: &result.shape, details, device, output, values }
     }
 }

@@ -10,11 +10,11 @@ use crate::{ElementType, Error, ErrorKind, Format, Result, ScalarType, Tensor};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct KernelCall<'a> {
-    kernel: &'a Kernel,
-    shape: Vec<usize>,
+    pub(crate) kernel: &'a Kernel,
+    pub(crate) shape: Vec<usize>,
     /// One for each parameter.
     arguments: Vec<Option<Argument<'a>>>,
-    format: Option<Format>,
+    pub(crate) format: Option<Format>,
     mistake: Option<Error>,
 }
 

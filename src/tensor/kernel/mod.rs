@@ -1,19 +1,17 @@
 //! The handle of a user's kernel.
 
-mod argument;
 mod call;
-mod run;
+pub(super) mod run;
 
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
-pub use argument::Argument;
 pub use call::KernelCall;
 
 use self::run::CachedPlan;
 use crate::kernel::Program;
-use crate::{Device, Error, NativeFunction, Parameter, Result, Tensor};
+use crate::{Argument, Device, Error, NativeFunction, Parameter, Result, Tensor};
 
 /// A function in a subset of GLSL ES 3.00, which gives one element of its output in each thread.
 ///
@@ -30,11 +28,11 @@ use crate::{Device, Error, NativeFunction, Parameter, Result, Tensor};
 /// # Ok::<(), glesium::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Kernel(Rc<Shared>);
+pub struct Kernel(pub(super) Rc<Shared>);
 
-struct Shared {
+pub(super) struct Shared {
     device: Device,
-    program: Program,
+    pub program: Program,
     outputs: Vec<Parameter>,
     /// The plans that ran last, the latest at the end.
     plans: RefCell<Vec<CachedPlan>>,

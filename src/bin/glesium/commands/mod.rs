@@ -1,8 +1,11 @@
 //! One module a command, each with its `Args` and their `run`.
 
 mod info;
+mod kernel_io;
 mod linear;
 mod matmul;
+mod replay;
+mod run;
 mod selftest;
 mod shaders;
 mod tune;
@@ -21,6 +24,10 @@ pub enum Command {
     Matmul(matmul::Args),
     /// Apply a dense layer: activation(A·x + bias)
     Linear(linear::Args),
+    /// Run a kernel written in GLSL, and perhaps export it
+    Run(run::Args),
+    /// Run an exported kernel on new inputs
+    Replay(replay::Args),
     /// Time the matrix multiply variants, and save the fastest
     Tune(tune::Args),
     /// Write the shaders that the self-test compiles on this device
@@ -36,6 +43,8 @@ impl Command {
             Self::Selftest(args) => args.run(globals),
             Self::Matmul(args) => args.run(globals),
             Self::Linear(args) => args.run(globals),
+            Self::Run(args) => args.run(globals),
+            Self::Replay(args) => args.run(globals),
             Self::Tune(args) => args.run(globals),
             Self::Shaders(args) => args.run(globals),
             Self::Bench(args) => args.run(globals),

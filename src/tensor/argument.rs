@@ -1,6 +1,6 @@
 //! What callers give a kernel's parameters.
 
-use crate::kernel::Bound;
+use crate::signature::Bound;
 use crate::{Device, Error, ErrorKind, Parameter, Result, ScalarType, Tensor};
 
 /// A tensor for an array parameter, or the numbers of a scalar or vector one.

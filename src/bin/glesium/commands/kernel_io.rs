@@ -1,0 +1,193 @@
+//! What `run` and `replay` share: `name=FILE|NUMBER` arguments in, and one or more arrays out.
+
+use std::path::Path;
+
+use glesium::{Argument, Device, DeviceInfo, ElementType, Format, Parameter, ScalarType, Tensor};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::array::{Array, FileKind, Reader, Scalar};
+use crate::console;
+use crate::failure::{Failure, Outcome};
+use crate::globals::Globals;
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub struct KernelIo {
+    /// A .npy or .csv file for each array, and a number for each scalar; a vector is written 1,2,3
+    #[arg(value_name = "NAME=FILE|NUMBER", value_parser = named)]
+    arguments: Vec<(String, String)>,
+
+    /// Write the result to this .npy or .csv file; with several outputs, repeat it as NAME=FILE
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<String>,
+
+    #[command(flatten)]
+    reader: Reader,
+}
+
+/// An argument, once it has been read.
+pub enum Input {
+    Tensor(Tensor),
+    Numbers(Vec<f64>),
+}
+
+impl Input {
+    pub fn argument(&self) -> Argument<'_> {
+        match self {
+            Self::Tensor(tensor) => tensor.into(),
+            Self::Numbers(numbers) => numbers.as_slice().into(),
+        }
+    }
+}
+
+fn named(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=FILE or NAME=NUMBER")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+/// The value that `given` has for each of `declared`, which messages call `what`.
+fn in_order<'a>(given: &'a [(String, String)], declared: &[Parameter], what: &str) -> Outcome<Vec<Option<&'a str>>> {
+    let mut values = vec![None; declared.len()];
+    for (name, value) in given {
+        let Some(at) = declared.iter().position(|parameter| parameter.name == *name) else {
+            let all: Vec<_> = declared.iter().map(Parameter::to_string).collect();
+            return Err(Failure::WrongCall(format!("the kernel has no {what} `{name}`; it has ({})", all.join(", "))));
+        };
+        if values[at].replace(value.as_str()).is_some() {
+            return Err(Failure::WrongCall(format!("the {what} `{name}` is given twice")));
+        }
+    }
+    Ok(values)
+}
+
+fn numbers(parameter: &Parameter, text: &str) -> Outcome<Vec<f64>> {
+    fn read<T: Scalar>(text: &str) -> Result<f64, &'static str> {
+        T::from_text(text).map(Into::into).ok_or(T::DESCRIPTION)
+    }
+    let number = |text: &str| match (parameter.scalar_type, text.trim()) {
+        (ScalarType::Float, text) => read::<f32>(text),
+        (ScalarType::Int, text) => read::<i32>(text),
+        (ScalarType::Uint, text) => match text.strip_prefix("0x").map(|digits| u32::from_str_radix(digits, 16)) {
+            Some(Ok(number)) => Ok(number.into()),
+            _ => read::<u32>(text),
+        },
+        (_, "true" | "1") => Ok(1.0),
+        (_, "false" | "0") => Ok(0.0),
+        _ => Err("true or false"),
+    };
+    let wrong = |wanted: &str| Failure::WrongCall(format!("`{parameter}` takes {wanted}, not {text:?}"));
+    let numbers = text.split(',').map(number).collect::<Result<Vec<_>, _>>().map_err(wrong)?;
+    match parameter.components {
+        count if count == numbers.len() => Ok(numbers),
+        1 => Err(wrong("one number")),
+        count => Err(wrong(&format!("{count} numbers with commas between them"))),
+    }
+}
+
+impl KernelIo {
+    /// Reads an argument for each parameter. `stored_as` says how to upload an array.
+    pub fn inputs(
+        &mut self,
+        device: &Device,
+        parameters: &[Parameter],
+        stored_as: impl Fn(&Parameter) -> (ElementType, Option<Format>),
+    ) -> Outcome<Vec<Input>> {
+        let texts = in_order(&self.arguments, parameters, "parameter")?;
+        let reader = &mut self.reader;
+        let read = |(parameter, text): (&Parameter, Option<&str>)| {
+            let form = if parameter.dimensions == 0 { "NUMBER" } else { "FILE" };
+            let missing =
+                || Failure::WrongCall(format!("`{parameter}` is given nothing; add {}={form}", parameter.name));
+            let text = text.ok_or_else(missing)?;
+            if parameter.dimensions == 0 {
+                return numbers(parameter, text).map(Input::Numbers);
+            }
+            let path = Path::new(text);
+            FileKind::of(path).map_err(|failure| failure.about(format_args!("`{parameter}`")))?;
+            match stored_as(parameter) {
+                (ElementType::F32, format) => reader.read::<f32>(path)?.upload(device, format, text),
+                (ElementType::I32, _) => upload(device, reader.read::<i32>(path)?),
+                (ElementType::U32, _) => upload(device, reader.read::<u32>(path)?),
+                _ => upload(device, reader.read::<u8>(path)?),
+            }
+            .map(Input::Tensor)
+        };
+        parameters.iter().zip(texts).map(read).collect()
+    }
+
+    /// Refuses an unusable path or name. Call it before the work.
+    pub fn outputs(&self, declared: &[Parameter], globals: &Globals) -> Outcome<Outputs> {
+        let mut given = Vec::new();
+        for text in &self.output {
+            // A lone output's path may hold an equals sign of its own.
+            given.push(match (named(text), declared) {
+                (Ok((name, path)), _) if declared.len() > 1 || name == declared[0].name => (name, path),
+                (_, [only]) => (only.name.clone(), text.clone()),
+                _ => return Err(Failure::WrongCall(format!("the kernel has several outputs; write -o NAME={text}"))),
+            });
+        }
+        let paths = in_order(&given, declared, "output")?;
+        let mut sorted: Vec<_> = paths.iter().flatten().collect();
+        sorted.sort();
+        if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Failure::WrongCall(format!("two outputs would be written to {}", pair[0])));
+        }
+        let places = declared
+            .iter()
+            .zip(paths)
+            .map(|(output, path)| Ok((output.name.clone(), Output::at(path.map(Path::new), globals)?)));
+        Ok(Outputs { places: places.collect::<Outcome<_>>()?, json: globals.json })
+    }
+}
+
+fn upload<T: Scalar>(device: &Device, array: Array<T>) -> Outcome<Tensor> {
+    Ok(device.tensor(&array.shape, &array.values)?)
+}
+
+/// Where each output of a kernel goes.
+pub struct Outputs {
+    places: Vec<(String, Output)>,
+    json: bool,
+}
+
+/// What `--json` prints for a kernel with several outputs.
+#[derive(Serialize)]
+struct Report<'a> {
+    outputs: Map<String, Value>,
+    device: &'a DeviceInfo,
+}
+
+impl Outputs {
+    /// Refuses a result that its file cannot hold, so that no file is written unless all can be.
+    pub fn check_shapes(&self, results: &[Tensor]) -> Outcome {
+        self.places.iter().zip(results).try_for_each(|((_, place), result)| place.check_shape(result.shape()))
+    }
+
+    pub fn deliver(self, results: &[Tensor], device: &Device) -> Outcome {
+        self.check_shapes(results)?;
+        let several = self.places.len() > 1;
+        let mut outputs = Map::new();
+        for ((name, place), result) in self.places.into_iter().zip(results) {
+            let heading = several.then_some(name.as_str());
+            let report = match result.element_type() {
+                ElementType::F32 => deliver::<f32>(place, result, heading),
+                ElementType::I32 => deliver::<i32>(place, result, heading),
+                ElementType::U32 => deliver::<u32>(place, result, heading),
+                _ => deliver::<u8>(place, result, heading),
+            }?;
+            outputs.insert(name, report);
+        }
+        if several && self.json { console::print_json(&Report { outputs, device: device.info() }) } else { Ok(()) }
+    }
+}
+
+/// One of several outputs has a `name`, and gives its part of the report of `--json`.
+fn deliver<T: Scalar>(place: Output, result: &Tensor, name: Option<&str>) -> Outcome<Value> {
+    let array = Array::<T>::download(result)?;
+    let details = json!({ "type": result.element_type(), "storage": result.storage() });
+    match name {
+        None => place.deliver(&array, result.device(), details).map(|()| Value::Null),
+        Some(name) => place.deliver_part(name, &array, details),
+    }
+}

@@ -1,0 +1,281 @@
+//! Exports a call of a kernel, and replays an export on a device.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::{Data, Job, Place};
+use crate::device::Engine;
+use crate::export::format::{self, Accepted, Array, Output};
+use crate::export::listed;
+use crate::export::plan::{self as planner, Given};
+use crate::format::{Coding, Layout, TexelType};
+use crate::ops::copy::copy;
+use crate::plan::{Pass, Plan, Program, Role, Step};
+use crate::signature::Bound;
+use crate::{Argument, Device, Error, ErrorKind, Export, Parameter, Result, ScalarType, Tensor};
+
+/// An [`Export`] whose shaders have been compiled and tried on a device.
+#[derive(Clone)]
+pub struct Replay {
+    device: Device,
+    export: Export,
+    /// For each output that has elements.
+    shaders: Vec<Option<Rc<Program>>>,
+}
+
+fn engine_of(device: &Device) -> Result<&Engine> {
+    let refusal = "an export holds shaders, which the CPU device has no use for; use a GL backend";
+    device.engine().ok_or_else(|| Error::new(ErrorKind::Unsupported, refusal))
+}
+
+/// Compiles `shader` and draws its trial, which a pass with no patches does.
+fn compile(engine: &Engine, shader: &Rc<Program>) -> Result<()> {
+    let mut plan = Plan::default();
+    let target = plan.texture(&engine.caps, TexelType::Bytes, [1, 1], Role::Scratch);
+    plan.steps.push(Step::Draw(Pass::new(shader, target, 1.0)));
+    engine.run(&plan, &[], &|_| Ok(())).map(drop)
+}
+
+impl Export {
+    /// Checks that `device` has all that the kernel needs, and compiles its shaders.
+    ///
+    /// # Errors
+    /// [`ErrorKind::InsufficientPrecision`] or [`ErrorKind::Unsupported`], naming what the device lacks, and
+    /// [`ErrorKind::Shader`] if its driver refuses a shader or gets its known answer wrong.
+    pub fn load(&self, device: &Device) -> Result<Replay> {
+        let (engine, kernel) = (engine_of(device)?, self.kernel());
+        planner::check_device(kernel, &engine.caps)?;
+        let given = vec![Given::NOTHING; kernel.parameters.len()];
+        let prepare = |Output { array, program, .. }: &Output| {
+            let Some(program) = program else { return Ok(None) };
+            let shader = planner::shader(kernel.needs, array, program);
+            let plan = planner::plan(kernel, (array, program), &shader, &given, &engine.caps);
+            planner::check_limits(&plan, &engine.caps)?;
+            compile(engine, &shader).map(|()| Some(shader))
+        };
+        let shaders = kernel.outputs.iter().map(prepare).collect::<Result<_>>()?;
+        Ok(Replay { device: device.clone(), export: self.clone(), shaders })
+    }
+}
+
+impl Replay {
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// What it runs.
+    pub fn export(&self) -> &Export {
+        &self.export
+    }
+
+    /// Runs a kernel that has one output, with an argument for each of [`Export::parameters`] in turn.
+    ///
+    /// # Errors
+    /// If an argument does not suit its parameter, or a tensor is not as [`Export::input`] says; and
+    /// [`ErrorKind::LimitExceeded`] for an integer outside the range that the shaders were made for.
+    pub fn run(&self, arguments: &[Argument<'_>]) -> Result<Tensor> {
+        let outputs = self.export.outputs();
+        if outputs.len() != 1 {
+            return Err(Error::invalid(format!("the kernel's outputs are ({}); use `run_all`", listed(outputs))));
+        }
+        Ok(self.run_all(arguments)?.remove(0))
+    }
+
+    /// Runs it into a new tensor for each of [`Export::outputs`].
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_all(&self, arguments: &[Argument<'_>]) -> Result<Vec<Tensor>> {
+        let (device, kernel) = (&self.device, self.export.kernel());
+        let (engine, monitor) = (engine_of(device)?, device.monitor());
+        let given = self.bind(arguments)?;
+        let mut tiles = Vec::new();
+        for (input, argument) in kernel.parameters.iter().zip(arguments) {
+            let Some((array, tensor)) = input.array.as_ref().zip(argument.tensor()) else { continue };
+            let coding = if array.is_fixed_point() { tensor.data.coding } else { planner::coding(array) };
+            let data = moved(device, &tensor.data, planner::layout(array, &engine.caps), coding)?;
+            tiles.extend_from_slice(data.tiles());
+        }
+
+        let share = 1.0 / kernel.outputs.len() as f64;
+        let fill = |(index, (output, shader)): (usize, (&Output, &Option<Rc<Program>>))| {
+            let array = &output.array;
+            let plan = output.program.as_ref().zip(shader.as_ref()).map_or_else(Plan::default, |(program, shader)| {
+                planner::plan(kernel, (array, program), shader, &given, &engine.caps)
+            });
+            let draw = || engine.run(&plan, &tiles, &|fraction| monitor.report(fraction));
+            let place = Place::Tiles(monitor.part(index as f64 * share, share, draw)?);
+            let drawn = Data::new(place, planner::layout(array, &engine.caps), planner::coding(array));
+            // Other operations expect the device's own tiles.
+            let data = moved(device, &drawn, device.layout_for(&array.shape), drawn.coding)?;
+            let result = Tensor::new(device, &array.shape, array.element, data);
+            match &output.fixed_point {
+                Some(fixed) => monitor.part(0.0, 0.0, || result.to_storage(fixed.format()?)),
+                None => Ok(result),
+            }
+        };
+        kernel.outputs.iter().zip(&self.shaders).enumerate().map(fill).collect()
+    }
+
+    fn bind(&self, arguments: &[Argument<'_>]) -> Result<Vec<Given>> {
+        let (kernel, parameters) = (self.export.kernel(), self.export.parameters());
+        if arguments.len() != parameters.len() {
+            return Err(Error::invalid(format!(
+                "the exported kernel takes ({}), and was given {} arguments; give one for each",
+                listed(parameters),
+                arguments.len()
+            )));
+        }
+        let mut given = vec![Given::NOTHING; parameters.len()];
+        for (at, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
+            let bound = argument.bind(parameter, &self.device)?;
+            if let Bound::Value(bits) = bound {
+                given[at].bits = bits;
+            }
+            if let Some((array, tensor)) = kernel.parameters[at].array.as_ref().zip(argument.tensor()) {
+                check_tensor(parameter, array, tensor, bound)?;
+                given[at].coding = tensor.data.coding;
+            }
+        }
+        let programs = kernel.outputs.iter().filter_map(|output| output.program.as_ref());
+        for accepted in programs.flat_map(|program: &format::Program| &program.accepts) {
+            check_integer(&parameters[accepted.parameter], accepted, given[accepted.parameter].bits)?;
+        }
+        Ok(given)
+    }
+}
+
+fn check_tensor(parameter: &Parameter, array: &Array, tensor: &Tensor, bound: Bound) -> Result<()> {
+    let refuse = |kind, wanted: &dyn fmt::Display, found: &dyn fmt::Display, remedy| {
+        Err(Error::new(kind, format!("`{parameter}` was exported for {wanted}, not {found}; {remedy}")))
+    };
+    if tensor.element_type() != array.element {
+        return refuse(
+            ErrorKind::TypeMismatch,
+            &array.element,
+            &tensor.element_type(),
+            "export it again for this type",
+        );
+    }
+    if bound != parameter.bind_tensor(&array.shape, array.element)? {
+        let [wanted, found] = [&array.shape, tensor.shape()].map(|shape| format!("shape {shape:?}"));
+        return refuse(ErrorKind::ShapeMismatch, &wanted, &found, "export it again for this shape");
+    }
+    // Converting would lose precision behind the caller's back.
+    if array.is_fixed_point() && tensor.storage() != array.storage {
+        return refuse(ErrorKind::TypeMismatch, &array.storage, &tensor.storage(), "convert it with `to_storage`");
+    }
+    Ok(())
+}
+
+fn check_integer(
+    parameter: &Parameter,
+    &Accepted { component, min, max, .. }: &Accepted,
+    bits: [u32; 4],
+) -> Result<()> {
+    let bits = bits[component];
+    let value = if parameter.scalar_type == ScalarType::Int { i64::from(bits as i32) } else { i64::from(bits) };
+    if (min..=max).contains(&value) {
+        return Ok(());
+    }
+    let message = format!(
+        "`{parameter}` was exported for values from {min} to {max}, not {value}; export it again with this value"
+    );
+    Err(Error::new(ErrorKind::LimitExceeded, message))
+}
+
+/// `data` in `layout` and `coding`. It shares its tiles if every element already lies in its place.
+fn moved(device: &Device, data: &Data, layout: Layout, coding: Coding) -> Result<Data> {
+    let from = data.layout;
+    let same_tiles = from.tile_rows == layout.tile_rows || from.tile_count().max(layout.tile_count()) == 1;
+    let in_place = layout.len == 0 || (data.coding == coding && from.pitch == layout.pitch && same_tiles);
+    let tiles = match Job::on(device).filter(|_| !in_place) {
+        None => data.tiles().to_vec(),
+        Some(mut job) => {
+            let (caps, source) = (job.caps(), job.input(data));
+            let target = job.base.grid(caps, layout, coding, Role::Output);
+            device.monitor().part(0.0, 0.0, || job.run(|plan, small| copy(plan, caps, &source, &target, 1, small)))?
+        }
+    };
+    Ok(Data::new(Place::Tiles(tiles), layout, coding))
+}
+
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Replay").field(&self.export).finish()
+    }
+}
+
+#[cfg(feature = "kernel")]
+mod recording {
+    use super::{compile, engine_of, planner};
+    use crate::export::format::{FixedPoint, Input, Kernel, Needs, Output};
+    use crate::export::record;
+    use crate::format::{Coding, Layout};
+    use crate::kernel::{Assumption, KernelPlan, Request, Stored};
+    use crate::tensor::kernel::run::{Destination, first_that_works};
+    use crate::{Error, ErrorKind, Export, KernelCall, Profile, Result, ScalarType, Storage};
+
+    impl KernelCall<'_> {
+        /// Exports this call, for the kernel's device lowered by `profile`, without running it.
+        ///
+        /// Of a tensor it takes only the shape, element type and storage. Integers that bound loops limit
+        /// those of a replay, so give the largest that will be used.
+        ///
+        /// # Errors
+        /// As for [`run`](Self::run), with the profile's limits; and [`ErrorKind::Unsupported`] on the CPU device.
+        pub fn export(self, profile: Profile) -> Result<Export> {
+            let (kernel, device) = (self.kernel, self.kernel.device());
+            let (engine, (call, tensors)) = (engine_of(device)?, self.bind()?);
+            let caps = record::portable_caps(&engine.caps, profile);
+            let needs = Needs { single_precision: !caps.half(), integers: caps.native_integers };
+            let format = self.format.map(|format| device.checked_format(format)).transpose()?;
+            if format.is_some_and(|format| format.storage == Storage::Float) && !caps.float_targets {
+                let message =
+                    format!("the profile {profile} has no float storage; use rgba8, which holds the same values");
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+            let stored = |shape: &[usize], coding: Coding| Stored {
+                layout: Layout::for_shape(shape, &caps),
+                coding: if coding == Coding::FLOAT && !caps.float_targets { Coding::WORD } else { coding },
+            };
+
+            let inputs: Vec<_> =
+                tensors.iter().map(|t| t.map(|tensor| stored(tensor.shape(), tensor.data.coding))).collect();
+            let parameters =
+                kernel.parameters().iter().zip(&tensors).zip(&inputs).map(|((parameter, tensor), input)| Input {
+                    name: parameter.name.clone(),
+                    value_type: record::value_type(parameter),
+                    dimensions: parameter.dimensions,
+                    array: tensor
+                        .zip(*input)
+                        .map(|(tensor, input)| record::array(tensor.shape(), tensor.element_type(), input)),
+                });
+
+            let mut outputs = Vec::new();
+            for (output, declared) in kernel.outputs().iter().enumerate() {
+                let (shape, element) = (declared.output_shape(&self.shape), declared.element_types()[0]);
+                let format = format.filter(|_| declared.scalar_type == ScalarType::Float);
+                let target = stored(&shape, kernel.target(&shape, Destination { element, format }).coding);
+                let array = record::array(&shape, element, target);
+                let request =
+                    Request { program: &kernel.0.program, call: &call, inputs: &inputs, output, target, caps: &caps };
+                let attempt = |plan: &KernelPlan| {
+                    plan.plan.check_limits(&caps)?;
+                    let Some(program) = record::program(plan, &inputs)? else { return Ok(None) };
+                    compile(engine, &planner::shader(needs, &array, &program)).map(|()| Some(program))
+                };
+                let (_, program) = first_that_works(&request, Assumption::Least, attempt)?;
+                let fixed_point = format.filter(|format| format.storage.is_fixed()).map(|format| FixedPoint {
+                    storage: format.storage,
+                    range: format.range.map(|range| [range.min().into(), range.max().into()]),
+                });
+                let (name, value_type) = (declared.name.clone(), record::value_type(declared));
+                outputs.push(Output { name, value_type, array, fixed_point, program });
+            }
+            let profile = if profile == Profile::Native { device.info().profile } else { profile }.to_string();
+            Export::new(&Kernel { profile, needs, parameters: parameters.collect(), outputs })
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Files of version 1, which every release must replay. Their source is `fixtures/window.glsl`.
+
+#![allow(unsafe_code)]
+
+#[allow(dead_code)]
+#[path = "../rigs/context.rs"]
+mod context;
+
+use glesium::{Backend, Device, ElementType, ErrorKind, Export, Profile, Replay, Storage, Tensor, ValueRange};
+use glow::HasContext;
+
+use crate::{assert_refused, builder, device};
+
+/// For mali-400, with `a` in fixed16.
+pub const HALF: &str = include_str!("fixtures/v1-half.json");
+/// For a device with float textures and native integers.
+const NATIVE: &str = include_str!("fixtures/v1-native.json");
+
+const A: [f32; 6] = [-2.5, 0.25, 3.0, 7.5, -1.0, 4.0];
+const W: [u32; 6] = [0, 1, 0x7FFF_FFFF, 0x8000_0000, 0xDEAD_BEEF, u32::MAX];
+const SALT: u32 = 0x9E37_79B9;
+
+/// Calls the kernel with k = -0.5 and n = 3. Q8.8 holds `A` exactly, and fp16 every sum of it.
+pub fn call(replay: &Replay) -> glesium::Result<Vec<Tensor>> {
+    let a = replay.device().tensor_as([6], &A, Storage::Fixed16.with_range(ValueRange::Q8_8))?;
+    let w = replay.device().tensor([6], &W)?;
+    replay.run_all(&[(&a).into(), (&w).into(), (-0.5).into(), 3.into(), SALT.into()])
+}
+
+pub fn check(text: &str, device: &Device) {
+    let results = call(&Export::from_json(text).unwrap().load(device).unwrap()).unwrap();
+    let sums: Vec<_> = (0..6).map(|at| -0.5 * A[at..].iter().take(3).sum::<f32>()).collect();
+    assert_eq!(results[0].to_vec::<f32>().unwrap(), sums, "{device:?}");
+    assert_eq!(results[1].to_vec::<u32>().unwrap(), W.map(|word| word.wrapping_add(SALT)), "{device:?}");
+}
+
+#[test]
+fn version_1_replays() {
+    let (gles, gl) = (device(Profile::Native), builder(Profile::Native).backend(Backend::Gl).build().unwrap());
+    for device in [&gles, &gl] {
+        check(HALF, device);
+        check(NATIVE, device);
+    }
+    check(HALF, &device(Profile::Mali400));
+}
+
+#[test]
+fn a_file_says_what_it_takes_and_gives() {
+    let export = Export::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/export/fixtures/v1-half.json")).unwrap();
+    let declared = "Export(float a[], uint w[], float k, int n, uint salt) -> (float sums, uint hashes)";
+    assert_eq!(format!("{export:?}"), declared);
+    let a = export.input("a").unwrap();
+    assert_eq!((a.shape, a.element_type, a.storage), (vec![1, 6], ElementType::F32, Storage::Fixed16));
+    assert_eq!((export.input("k"), export.to_json().as_str()), (None, HALF));
+}
+
+#[test]
+fn a_device_that_lacks_something_is_refused_at_loading() {
+    let (half, native) = (Export::from_json(HALF).unwrap(), Export::from_json(NATIVE).unwrap());
+    assert_refused(native.load(&device(Profile::Mali400)), ErrorKind::InsufficientPrecision, "single precision");
+    assert_refused(native.load(&device(Profile::Es2Float)), ErrorKind::Unsupported, "native integers");
+    assert_refused(half.load(&device(Profile::Es2Minimum)), ErrorKind::Unsupported, "loop iterations");
+    assert_refused(half.load(&Device::cpu()), ErrorKind::Unsupported, "GL backend");
+}
+
+#[test]
+fn a_borrowed_context_replays_and_keeps_its_state() {
+    let host = context::Context::new();
+    // SAFETY: the host's context is current on this thread, and outlives the device.
+    unsafe {
+        host.gl.enable(glow::BLEND);
+        host.gl.viewport(1, 2, 3, 4);
+        let borrowed = builder(Profile::Native).attach_with(context::entry_point).unwrap();
+        check(HALF, &borrowed);
+        let mut viewport = [0; 4];
+        host.gl.get_parameter_i32_slice(glow::VIEWPORT, &mut viewport);
+        assert!(host.gl.is_enabled(glow::BLEND) && borrowed.info().borrowed_context);
+        assert_eq!((viewport, host.gl.get_error()), ([1, 2, 3, 4], glow::NO_ERROR));
+    }
+}
