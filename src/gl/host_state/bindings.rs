@@ -38,11 +38,11 @@ impl Saver<'_> {
     }
 
     fn pause_transform_feedback(&mut self) {
-        let running = self.since((3, 0), (4, 0))
+        let running = (self.since((3, 0), (4, 0)) || self.gl.has("GL_ARB_transform_feedback2"))
             && self.integer(glow::TRANSFORM_FEEDBACK_ACTIVE) != 0
             && self.integer(glow::TRANSFORM_FEEDBACK_PAUSED) == 0;
         if running {
-            // SAFETY: the version has both calls, and they take no arguments.
+            // SAFETY: the version or the extension has both calls, and they take no arguments.
             unsafe {
                 self.gl.raw.pause_transform_feedback();
                 self.undo(|gl| gl.raw.resume_transform_feedback());

@@ -32,6 +32,8 @@ functions! {
     attribute_divisor_ext(u32, u32) = c"glVertexAttribDivisorEXT";
     attribute_divisor_nv(u32, u32) = c"glVertexAttribDivisorNV";
     get_indexed(u32, u32, *mut i32) = c"glGetIntegeri_v";
+    blend_equation_indexed(u32, u32, u32) = c"glBlendEquationSeparatei" | c"glBlendEquationSeparateiARB";
+    blend_func_indexed(u32, u32, u32, u32, u32) = c"glBlendFuncSeparatei" | c"glBlendFuncSeparateiARB";
     clip_control(u32, u32) = c"glClipControl";
     clip_control_ext(u32, u32) = c"glClipControlEXT";
     clamp_color(u32, u32) = c"glClampColor" | c"glClampColorARB";

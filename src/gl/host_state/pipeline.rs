@@ -92,10 +92,14 @@ impl Saver<'_> {
         if !self.since((3, 2), (3, 0)) {
             return;
         }
-        let own_blending = self.since((3, 2), (4, 0));
+        let functions = &self.gl.host_functions;
+        let has_own_blending = self.since((3, 2), (4, 0)) || self.gl.has("GL_ARB_draw_buffers_blend");
+        let set_blending =
+            functions.blend_equation_indexed.zip(functions.blend_func_indexed).filter(|_| has_own_blending);
         let of_buffer = |index| {
             let state = |name| self.indexed(name, index)[0] as u32;
-            let blending = own_blending
+            let blending = set_blending
+                .is_some()
                 .then(|| ([glow::BLEND_EQUATION_RGB, glow::BLEND_EQUATION_ALPHA].map(state), BLEND_FACTORS.map(state)));
             (state(glow::BLEND) != 0, self.indexed(glow::COLOR_WRITEMASK, index).map(|on| on != 0), blending)
         };
@@ -110,9 +114,9 @@ impl Saver<'_> {
                     gl.raw.disable_draw_buffer(glow::BLEND, index);
                 }
                 gl.raw.color_mask_draw_buffer(index, red, green, blue, alpha);
-                if let Some((equations, [a, b, c, d])) = blending {
-                    gl.raw.blend_equation_separate_draw_buffer(index, equations[0], equations[1]);
-                    gl.raw.blend_func_separate_draw_buffer(index, a, b, c, d);
+                if let Some(((equations, [a, b, c, d]), (set_equations, set_factors))) = blending.zip(set_blending) {
+                    set_equations(index, equations[0], equations[1]);
+                    set_factors(index, a, b, c, d);
                 }
             });
         }
