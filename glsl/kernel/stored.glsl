@@ -12,7 +12,9 @@ float load_float(vec4 texel) {
     float fraction = dot(bytes.xyz, vec3(1.1920928955078125e-7, 3.0517578125e-5, 0.0078125));
     float finite = field > 0.5 ? (1.0 + fraction) * pow2(field - 127.0) : opaque_zero;
     float special = (1.0 / opaque_zero) * (fraction > 0.0 ? opaque_zero : 1.0);
-    return (field > 254.5 ? special : finite) * (1.0 - 2.0 * top_bits.y);
+    float size = field > 254.5 ? special : finite;
+    // NVIDIA's compiler would multiply out size * (1 - 2 * bit), which is NaN for an infinity.
+    return top_bits.y > 0.5 ? -size : size;
 }
 
 vec4 store_float(float x) {
