@@ -90,29 +90,4 @@ impl Caps {
         self.float_targets = false;
         self.float_blending = false;
     }
-
-    /// A desktop GPU with everything, for planning tests.
-    #[cfg(test)]
-    pub fn generous() -> Self {
-        Self {
-            dialect: Dialect::Es300,
-            family: Family::Nvidia,
-            highp: true,
-            native_integers: true,
-            side: MAX_SIDE,
-            uniform_vectors: 1024,
-            samplers: 16,
-            varyings: 16,
-            instructions: None,
-            loop_iterations: 65_535,
-            float_targets: true,
-            float_blending: true,
-            draw_buffers: 8,
-            uniform_block_vectors: 4096,
-            uniform_block_alignment: 256,
-            pixel_buffers: true,
-            precision: Precision::SINGLE,
-            workarounds: Workarounds::default(),
-        }
-    }
 }
