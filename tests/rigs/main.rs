@@ -6,6 +6,8 @@ mod context;
 mod data;
 mod dialect;
 mod driver;
+#[cfg(all(feature = "kernel", feature = "replay"))]
+mod exports;
 mod faults;
 #[cfg(feature = "kernel")]
 mod kernels;
