@@ -4,12 +4,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::analysis::{Analysis, Facts};
 use super::draws::Draws;
-use super::emit::{Emitted, emit};
+use super::emit::{Emitted, emit, largest_float};
 use super::ir::{Id, Kind, Op, live_nodes};
 use super::lower::{Arithmetic, Options, lower};
 use super::range::Range;
 use super::tiles::Tiling;
-use super::uniforms::Uniforms;
+use super::uniforms::{Origin, Rule, Uniforms};
 use super::{Call, Program, Stored};
 use crate::caps::Caps;
 use crate::plan::{self, Plan, Role, Step};
@@ -87,6 +87,8 @@ pub(crate) struct KernelPlan {
     /// Every pass has these uniforms, in this order.
     pub uniforms: Uniforms,
     pub accepted: Vec<Accepted>,
+    /// The array parameters whose elements go through the chip's arithmetic.
+    decoded: Vec<usize>,
 }
 
 impl KernelPlan {
@@ -101,7 +103,7 @@ impl KernelPlan {
             .collect();
         let target = plan.grid(caps, request.target.layout, request.target.coding, Role::Output);
         if request.target.layout.len == 0 {
-            return Ok(Self { plan, uniforms: Uniforms::default(), accepted: Vec::new() });
+            return Ok(Self { plan, uniforms: Uniforms::default(), accepted: Vec::new(), decoded: Vec::new() });
         }
 
         let live = program.live(&program.outputs[request.output..=request.output]);
@@ -133,7 +135,32 @@ impl KernelPlan {
             })
             .collect();
         accepted.sort_by_key(|accepted| (accepted.parameter, accepted.component));
-        Ok(Self { plan, uniforms: emitted.uniforms, accepted })
+        let decoded =
+            lowered.decoded_samplers().into_iter().filter_map(|sampler| tiling.parameter_of(sampler)).collect();
+        Ok(Self { plan, uniforms: emitted.uniforms, accepted, decoded })
+    }
+
+    /// Refuses to compute with a finite input that half arithmetic would make infinite. `ends` gives
+    /// a tensor's least and greatest values, where the host knows them.
+    pub fn check_magnitudes(&self, request: &Request, ends: impl Fn(usize) -> Option<[f32; 2]>) -> Result<()> {
+        let arguments = self.uniforms.0.iter().flatten().filter_map(|rule| match *rule {
+            Rule::Number(Origin::Argument { parameter, component }, Kind::Float) => {
+                Some((parameter, f32::from_bits(request.call.bits(parameter, component))))
+            }
+            _ => None,
+        });
+        let elements = self.decoded.iter().flat_map(|&at| ends(at).into_iter().flatten().map(move |end| (at, end)));
+        let largest = largest_float(request.caps);
+        match arguments.chain(elements).find(|(_, value)| value.is_finite() && value.abs() > largest) {
+            None => Ok(()),
+            Some((parameter, value)) => Err(Error::new(
+                ErrorKind::InsufficientPrecision,
+                format!(
+                    "`{}` holds {value}, and this device's floats end at {largest}; scale the values down, or use integers",
+                    request.program.parameters[parameter]
+                ),
+            )),
+        }
     }
 
     pub fn accepts(&self, call: &Call) -> bool {

@@ -80,6 +80,10 @@ impl Tiling {
         self.sources.iter().find(|source| source.loads.binary_search(&load).is_ok())
     }
 
+    pub fn parameter_of(&self, sampler: usize) -> Option<usize> {
+        self.sources.iter().find(|source| source.samplers.contains(&sampler)).map(|source| source.parameter)
+    }
+
     /// How many times each piece is drawn.
     pub fn rounds(&self) -> usize {
         self.sources.iter().filter_map(|source| source.sweep).fold(1, usize::saturating_mul)

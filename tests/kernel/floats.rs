@@ -1,6 +1,6 @@
 //! Floats that are moved, tested and cast keep their bits; arithmetic keeps the device's precision.
 
-use glesium::{Device, Storage, Tensor};
+use glesium::{Device, ErrorKind, Profile, Storage, Tensor};
 
 use crate::support::*;
 
@@ -78,6 +78,28 @@ fn multiplying_by_one_keeps_what_the_arithmetic_holds() {
         );
         assert_same(&found, &values, |_| "times one".into());
     });
+}
+
+#[test]
+fn half_arithmetic_refuses_inputs_that_it_would_make_infinite() {
+    let device = device(Profile::Mali400);
+    let scale = "float kernel(float a[], float by) { return a[thread.x] * by; }";
+    let small = as_bytes(&device, &[0.5, f32::INFINITY]);
+    assert_eq!(run::<f32>(&device, scale, &[2], &[(&small).into(), 65_504.0.into()]), [32_752.0, f32::INFINITY]);
+    let refused = |a: &Tensor, by: f32, words| {
+        assert_refused(
+            try_run::<f32>(&device, scale, &[2], &[a.into(), by.into()]),
+            ErrorKind::InsufficientPrecision,
+            words,
+        );
+    };
+    refused(&small, 1e5, "`float by` holds 100000");
+    for storage in [Storage::Rgba8, Storage::Fixed16] {
+        refused(&device.tensor_as([2], &[1.0, -129_024.0], storage).unwrap(), 0.25, "`float a[]` holds -129024");
+    }
+    let large = as_bytes(&device, &[1e30, -3e5]);
+    let clip = "float kernel(float a[], float top) { return min(abs(a[thread.x]), top); }";
+    assert_eq!(run::<f32>(&device, clip, &[2], &[(&large).into(), 1e6.into()]), [1e6, 3e5]);
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! The ways that a shader holds a value, and how one becomes another.
 
 use super::Emitter;
+use crate::caps::Caps;
 use crate::kernel::ir::{Id, Kind, Op};
+use crate::kernel::range::Range;
 use crate::kernel::uniforms::{Origin, Rule};
 
-/// Past this, a literal is no fp16 number.
-const LARGEST_HALF: f32 = 65_504.0;
+/// The largest number that the device's floats are taken to hold.
+pub(in crate::kernel) fn largest_float(caps: &Caps) -> f32 {
+    if caps.precision.max_exponent <= 15 { 65_504.0 } else { f32::MAX }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -85,9 +89,7 @@ impl Emitter<'_> {
         let cost = |limbs, native| if self.arithmetic.native { native } else { limbs };
         let (function, cost, source) = match (from, form) {
             _ if from == form => return value,
-            (Form::Small, Form::Wide)
-                if !self.arithmetic.native && crate::kernel::range::Range::BYTE.contains(self.lowered.ranges[id]) =>
-            {
+            (Form::Small, Form::Wide) if !self.arithmetic.native && Range::BYTE.contains(self.lowered.ranges[id]) => {
                 return self.name("Bits", format!("vec4({value}, 0.0, 0.0, 0.0)"), 2);
             }
             (Form::Small, Form::Wide) => ("bits_from_small", cost(5, 1), value),
@@ -143,10 +145,9 @@ impl Emitter<'_> {
     }
 
     fn float_literal(&self, value: f32) -> String {
-        let largest = if self.request.caps.precision.max_exponent <= 15 { LARGEST_HALF } else { f32::MAX };
         if value.is_nan() {
             "(opaque_zero * (1.0 / opaque_zero))".to_owned()
-        } else if value.abs() > largest {
+        } else if value.abs() > largest_float(self.request.caps) {
             format!("({:?} / opaque_zero)", value.signum())
         } else if value.is_sign_negative() {
             format!("({value:?})")

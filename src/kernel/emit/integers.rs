@@ -14,7 +14,7 @@ impl Emitter<'_> {
     pub(super) fn integer_binary(&mut self, op: Binary, a: Id, b: Id, id: Id) -> (Form, String) {
         self.small_binary(op, a, b, id)
             .or_else(|| if self.arithmetic.native { None } else { self.limb_binary(op, a, b) })
-            .unwrap_or_else(|| self.wide_binary(op, a, b, id))
+            .unwrap_or_else(|| self.wide_binary(op, a, b))
     }
 
     fn small_binary(&mut self, op: Binary, a: Id, b: Id, id: Id) -> Option<(Form, String)> {
@@ -116,7 +116,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn wide_binary(&mut self, op: Binary, a: Id, b: Id, id: Id) -> (Form, String) {
+    fn wide_binary(&mut self, op: Binary, a: Id, b: Id) -> (Form, String) {
         let signed = |id: Id| self.lowered.ranges[id].lo < 0;
         let (signed_left, signed_either) = (signed(a), signed(a) || signed(b));
         let shifts = matches!(op, Binary::Shl | Binary::Shr);
@@ -147,7 +147,6 @@ impl Emitter<'_> {
             _ if signed_left => ("signed_shift_right", 24),
             _ => ("bits_shift_right", 22),
         };
-        debug_assert!(self.lowered.nodes[id].kind.is_integer());
         self.define(Form::Wide, format!("{function}({x}, {y})"), if self.arithmetic.native { 1 } else { cost })
     }
 

@@ -9,7 +9,8 @@ mod integers;
 use std::collections::{BTreeSet, HashMap};
 
 use self::forms::Form;
-use super::ir::{Id, Kind, LoopParts, Op, Part, PassValue, live_nodes};
+pub(super) use self::forms::largest_float;
+use super::ir::{Id, Kind, LoopParts, Op, Part, PassValue};
 use super::lower::{Arithmetic, Lowered};
 use super::uniforms::{Origin, Rule, Uniforms};
 use super::{Request, ScalarType};
@@ -70,7 +71,7 @@ pub(super) fn emit(request: &Request, lowered: &Lowered, bake: bool) -> Emitted 
         lowered,
         arithmetic: Arithmetic::of(request.caps),
         bake,
-        live: live_nodes(&lowered.nodes, &[lowered.lanes.as_slice(), lowered.round.as_slice().as_flattened()].concat()),
+        live: lowered.live(),
         values: HashMap::new(),
         named: HashMap::new(),
         body: String::new(),

@@ -13,7 +13,7 @@ use self::address::Split;
 pub(super) use self::integers::Arithmetic;
 use super::analysis::{Analysis, Facts};
 use super::graph::Graph;
-use super::ir::{Binary, Id, Kind, LoopParts, Node, Op, PassValue, Unary};
+use super::ir::{Binary, Id, Kind, LoopParts, Node, Op, PassValue, Unary, live_nodes};
 use super::linear::Linear;
 use super::range::{Range, range_of};
 use super::tiles::Tiling;
@@ -42,6 +42,32 @@ pub(super) struct Lowered {
     pub lanes: Vec<Id>,
     /// Where there are rounds: whether this one has the tiles that the thread read, and the texel to keep if not.
     pub round: Option<[Id; 2]>,
+}
+
+impl Lowered {
+    /// Marks the nodes that the shader needs.
+    pub fn live(&self) -> Vec<bool> {
+        live_nodes(&self.nodes, &[self.lanes.as_slice(), self.round.as_slice().as_flattened()].concat())
+    }
+
+    /// The samplers whose values become the chip's own floats, rather than staying bytes.
+    pub fn decoded_samplers(&self) -> Vec<usize> {
+        let live = self.live();
+        let mut decoded = vec![false; self.nodes.len()];
+        let mut samplers = Vec::new();
+        for (id, node) in self.nodes.iter().enumerate().rev().filter(|&(id, _)| live[id]) {
+            match node.op {
+                Op::Unary(Unary::Reinterpret, bits) if node.kind == Kind::Float => decoded[bits] = true,
+                Op::Dequantize { high, .. } => decoded[high] = true,
+                _ if !decoded[id] => {}
+                Op::Select(_, a, b) => (decoded[a], decoded[b]) = (true, true),
+                Op::Unpack(texel, _) => decoded[texel] = true,
+                Op::Fetch { sampler, .. } => samplers.push(sampler),
+                _ => {}
+            }
+        }
+        samplers
+    }
 }
 
 struct Lowerer<'a> {

@@ -51,7 +51,8 @@ impl<'a> KernelCall<'a> {
     ///
     /// # Errors
     /// If an argument is missing or does not suit its parameter; [`ErrorKind::LimitExceeded`], naming the
-    /// limit, if the kernel's loops, length or reads are more than the device can do; and
+    /// limit, if the kernel's loops, length or reads are more than the device can do;
+    /// [`ErrorKind::InsufficientPrecision`] if an input is known to be past the range of its floats; and
     /// [`ErrorKind::NotFinite`] if fixed point would have to hold NaN.
     pub fn run(self) -> Result<Tensor> {
         self.expect_outputs(1, "use `run_all`")?;

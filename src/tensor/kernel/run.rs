@@ -123,8 +123,10 @@ impl Kernel {
         let inputs: Vec<_> = tensors.iter().map(|tensor| tensor.map(stored)).collect();
         let tiles: Vec<_> = tensors.iter().flatten().flat_map(|tensor| tensor.data.tiles()).cloned().collect();
         let request = Request { program: &self.0.program, call, inputs: &inputs, output, target, caps: &engine.caps };
-        let run =
-            |plan: &KernelPlan| engine.run(&plan.plan, &tiles, &|fraction| self.device().monitor().report(fraction));
+        let run = |plan: &KernelPlan| {
+            plan.check_magnitudes(&request, |parameter| known_ends(tensors[parameter]?))?;
+            engine.run(&plan.plan, &tiles, &|fraction| self.device().monitor().report(fraction))
+        };
 
         let key = PlanKey::of(&request);
         let (plan, result) = match self.take_plan(&key, call) {
@@ -164,6 +166,12 @@ pub(crate) fn first_that_works<T>(
         }
     }
     Err(failure)
+}
+
+/// A tensor's least and greatest values, if they are known without a pass over it.
+fn known_ends(tensor: &Tensor) -> Option<[f32; 2]> {
+    let from_data = tensor.range().filter(|_| !tensor.data.range_is_given).map(|range| [range.min(), range.max()]);
+    tensor.data.extent.get().map(|extent| [extent.min, extent.max]).or(from_data)
 }
 
 /// The interpreter's words as the cells of the CPU device.
