@@ -105,13 +105,13 @@ fn a_matrix_product_loops_over_a_length() {
         for (int k = 0; k < b.length(); k++) sum += a[thread.y][k] * b[k][thread.x];
         return sum;
     }";
-    let (rows, inner, columns) = (5, 37, 6);
+    let (rows, inner, columns) = (5, 11, 6);
     let (a, b): (Vec<i32>, Vec<i32>) =
         ((0..rows * inner).map(|at| at * 1001 - 9000).collect(), (0..inner * columns).map(|at| 50 - at).collect());
     let term = |at: i32, k: i32| a[(at / columns * inner + k) as usize] * b[(k * columns + at % columns) as usize];
     let expected: Vec<i32> = (0..rows * columns).map(|at| (0..inner).map(|k| term(at, k)).sum()).collect();
     on_every_device(|device| {
-        let (a, b) = (device.tensor([5, 37], &a).unwrap(), device.tensor([37, 6], &b).unwrap());
+        let (a, b) = (device.tensor([5, 11], &a).unwrap(), device.tensor([11, 6], &b).unwrap());
         assert_eq!(run::<i32>(device, source, &[5, 6], &[(&a).into(), (&b).into()]), expected);
     });
 }

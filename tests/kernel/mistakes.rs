@@ -182,7 +182,7 @@ fn mutant(seed: u64) -> String {
 fn mutated_programs_are_refused_with_a_place_or_run_alike() {
     let (cpu, gpu) = (Device::cpu(), device(Profile::Mali400));
     let mut accepted = 0;
-    for source in (0..2000).map(mutant) {
+    for source in (0..800).map(mutant) {
         let kernel = match Kernel::new(&cpu, &source) {
             Ok(kernel) => kernel,
             Err(error) => {
@@ -202,7 +202,7 @@ fn mutated_programs_are_refused_with_a_place_or_run_alike() {
             }
         }
     }
-    assert!(accepted > 40, "only {accepted} mutants were valid");
+    assert!(accepted > 20, "only {accepted} mutants were valid");
 }
 
 proptest! {

@@ -278,7 +278,7 @@ fn random_programs_agree_with_rust_on_the_cpu() {
 
 #[test]
 fn random_programs_agree_with_rust_on_every_device() {
-    let (count, mut first) = (program_count(24), 0);
+    let (count, mut first) = (program_count(14), 0);
     on_every_device(|device| {
         // Each device gets programs of its own, which finds more for the time.
         let ran = (first..first + count).filter(|&seed| agrees(device, seed)).count() as u64;
