@@ -20,6 +20,9 @@ use crate::{Error, ErrorKind, Result};
 /// its compiler to unroll. A driver that only simulates such a chip runs this many iterations.
 const FIXED_ITERATIONS: u32 = 65_535;
 
+/// 2^-14, below which fp16 loses bits or gives zero.
+const SMALLEST_HALF: f32 = 1.0 / 16_384.0;
+
 /// All that a plan depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -140,27 +143,29 @@ impl KernelPlan {
         Ok(Self { plan, uniforms: emitted.uniforms, accepted, decoded })
     }
 
-    /// Refuses to compute with a finite input that half arithmetic would make infinite. `ends` gives
-    /// a tensor's least and greatest values, where the host knows them.
+    /// Refuses to compute with an input that half arithmetic would make infinite, or all zero. `ends`
+    /// gives a tensor's least and greatest values, where the host knows them.
     pub fn check_magnitudes(&self, request: &Request, ends: impl Fn(usize) -> Option<[f32; 2]>) -> Result<()> {
         let arguments = self.uniforms.0.iter().flatten().filter_map(|rule| match *rule {
             Rule::Number(Origin::Argument { parameter, component }, Kind::Float) => {
-                Some((parameter, f32::from_bits(request.call.bits(parameter, component))))
+                Some((parameter, [f32::from_bits(request.call.bits(parameter, component)); 2]))
             }
             _ => None,
         });
-        let elements = self.decoded.iter().flat_map(|&at| ends(at).into_iter().flatten().map(move |end| (at, end)));
         let largest = largest_float(request.caps);
-        match arguments.chain(elements).find(|(_, value)| value.is_finite() && value.abs() > largest) {
-            None => Ok(()),
-            Some((parameter, value)) => Err(Error::new(
-                ErrorKind::InsufficientPrecision,
-                format!(
-                    "`{}` holds {value}, and this device's floats end at {largest}; scale the values down, or use integers",
+        let smallest = if largest < f32::MAX { SMALLEST_HALF } else { 0.0 };
+        for (parameter, ends) in arguments.chain(self.decoded.iter().filter_map(|&at| Some((at, ends(at)?)))) {
+            let vanishes = ends.iter().all(|end| end.abs() < smallest);
+            let lost = |end: &f32| (end.is_finite() && end.abs() > largest) || (vanishes && *end != 0.0);
+            if let Some(value) = ends.into_iter().find(lost) {
+                let message = format!(
+                    "`{}` holds {value}, and this device's floats reach only from {smallest:.1e} to {largest}; scale the values, or use integers",
                     request.program.parameters[parameter]
-                ),
-            )),
+                );
+                return Err(Error::new(ErrorKind::InsufficientPrecision, message));
+            }
         }
+        Ok(())
     }
 
     pub fn accepts(&self, call: &Call) -> bool {

@@ -81,7 +81,7 @@ fn multiplying_by_one_keeps_what_the_arithmetic_holds() {
 }
 
 #[test]
-fn half_arithmetic_refuses_inputs_that_it_would_make_infinite() {
+fn half_arithmetic_refuses_inputs_that_it_would_make_infinite_or_zero() {
     let device = device(Profile::Mali400);
     let scale = "float kernel(float a[], float by) { return a[thread.x] * by; }";
     let small = as_bytes(&device, &[0.5, f32::INFINITY]);
@@ -94,6 +94,9 @@ fn half_arithmetic_refuses_inputs_that_it_would_make_infinite() {
         );
     };
     refused(&small, 1e5, "`float by` holds 100000");
+    refused(&small, 1e-7, "`float by` holds 0.0000001");
+    refused(&as_bytes(&device, &[0.0, 1e-5]), 1000.0, "`float a[]` holds 0.00001");
+    assert_eq!(run::<f32>(&device, scale, &[1], &[(&as_bytes(&device, &[1.0, 1e-9])).into(), 0.0.into()]), [0.0]);
     for storage in [Storage::Rgba8, Storage::Fixed16] {
         refused(&device.tensor_as([2], &[1.0, -129_024.0], storage).unwrap(), 0.25, "`float a[]` holds -129024");
     }
