@@ -172,6 +172,7 @@ impl DeviceBuilder {
             engine.pool.set_limit(&current, self.memory_limit)?;
         }
 
+        engine.single_required = self.require_single;
         let caps = &engine.caps;
         if self.require_single && caps.half() {
             return Err(Error::new(

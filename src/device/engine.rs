@@ -24,6 +24,8 @@ pub(crate) type Report<'a> = &'a dyn Fn(f64) -> Result<()>;
 
 pub(crate) struct Engine {
     pub caps: Caps,
+    /// Whether the user asked for single precision, which an exported kernel may lack.
+    pub single_required: bool,
     pub pool: Pool,
     pub gl: Gl,
     pub(super) programs: Programs,
@@ -32,7 +34,14 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(super) fn new(gl: Gl, caps: Caps, budget: Duration) -> Self {
-        Self { caps, pool: Pool::default(), gl, programs: Programs::default(), pacer: RefCell::new(Pacer::new(budget)) }
+        Self {
+            caps,
+            single_required: false,
+            pool: Pool::default(),
+            gl,
+            programs: Programs::default(),
+            pacer: RefCell::new(Pacer::new(budget)),
+        }
     }
 
     /// Runs `plan` on the tiles for its input slots, and returns those of its output slots.

@@ -45,6 +45,10 @@ impl Export {
     pub fn load(&self, device: &Device) -> Result<Replay> {
         let (engine, kernel) = (engine_of(device)?, self.kernel());
         planner::check_device(kernel, &engine.caps)?;
+        if engine.single_required && !kernel.needs.single_precision {
+            let message = "single precision was required, and the exported kernel computes in half; export it for the profile es2-rgba8";
+            return Err(Error::new(ErrorKind::InsufficientPrecision, message));
+        }
         let given = vec![Given::NOTHING; kernel.parameters.len()];
         let prepare = |Output { array, program, .. }: &Output| {
             let Some(program) = program else { return Ok(None) };

@@ -60,6 +60,8 @@ fn a_device_that_lacks_something_is_refused_at_loading() {
     assert_refused(native.load(&device(Profile::Mali400)), ErrorKind::InsufficientPrecision, "single precision");
     assert_refused(native.load(&device(Profile::Es2Float)), ErrorKind::Unsupported, "native integers");
     assert_refused(half.load(&device(Profile::Es2Minimum)), ErrorKind::Unsupported, "loop iterations");
+    let exacting = builder(Profile::Native).require_single_precision(true).build().unwrap();
+    assert_refused(half.load(&exacting), ErrorKind::InsufficientPrecision, "computes in half");
     assert_refused(half.load(&Device::cpu()), ErrorKind::Unsupported, "GL backend");
 }
 
