@@ -11,6 +11,8 @@ use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 
 const FULL: [usize; 3] = [2048; 3];
+/// Products of a millisecond or less vary more, and cost little to repeat.
+const BRIEF_ROUNDS: usize = 41;
 
 #[derive(Serialize)]
 struct Row {
@@ -48,10 +50,11 @@ impl Table {
 }
 
 pub fn measure(globals: &Globals) -> Outcome<Table> {
-    let run = |profile, storage: Option<Storage>, sizes, layer, baselines| {
+    let run = |profile, storage: Option<Storage>, sizes: [usize; 3], layer, baselines| {
         let builder = globals.device_builder().profile(profile);
         let device = storage.into_iter().fold(builder, |builder, storage| builder.storage(storage)).build()?;
-        let report = bench::matmul(&device, &Case { sizes, layer, baselines, rounds: ROUNDS.into() })?;
+        let rounds = if sizes.iter().all(|&side| side >= 512) { ROUNDS.into() } else { BRIEF_ROUNDS };
+        let report = bench::matmul(&device, &Case { sizes, layer, baselines, rounds })?;
         check_error(&report).map(|()| report)
     };
     let native = |sizes, baselines| run(Profile::Native, None, sizes, false, baselines);
