@@ -53,7 +53,7 @@ pub use {
     tensor::export::Replay,
 };
 #[cfg(feature = "kernel")]
-pub use {kernel::*, tensor::kernel::*};
+pub use {kernel::*, tensor::kernel::*, tensor::operators::Operand};
 #[cfg(any(feature = "kernel", feature = "replay"))]
 pub use {
     signature::{Parameter, ScalarType},

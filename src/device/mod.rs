@@ -51,7 +51,13 @@ struct Shared {
     info: DeviceInfo,
     monitor: Monitor,
     tuning: Tuning,
+    #[cfg(feature = "kernel")]
+    built_in_kernels: BuiltInKernels,
 }
+
+/// The operators' kernels, by their source.
+#[cfg(feature = "kernel")]
+type BuiltInKernels = std::cell::RefCell<std::collections::HashMap<String, Rc<crate::tensor::kernel::Shared>>>;
 
 fn no_float_storage(reason: &str) -> Error {
     Error::new(
@@ -89,7 +95,14 @@ impl Device {
 
     fn assemble(engine: Option<Engine>, info: DeviceInfo, tuning_cache: Option<PathBuf>) -> Self {
         let tuning = if engine.is_some() { Tuning::load(&info, tuning_cache) } else { Tuning::default() };
-        Self(Rc::new(Shared { engine, info, monitor: Monitor::default(), tuning }))
+        Self(Rc::new(Shared {
+            engine,
+            info,
+            monitor: Monitor::default(),
+            tuning,
+            #[cfg(feature = "kernel")]
+            built_in_kernels: BuiltInKernels::default(),
+        }))
     }
 
     /// What was found, what was chosen, and why.
@@ -159,6 +172,11 @@ impl Device {
 
     pub(crate) fn tuning(&self) -> &Tuning {
         &self.0.tuning
+    }
+
+    #[cfg(feature = "kernel")]
+    pub(crate) fn built_in_kernels(&self) -> &BuiltInKernels {
+        &self.0.built_in_kernels
     }
 
     /// Refuses a tensor of `other` in an operation of this device.

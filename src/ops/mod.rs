@@ -1,6 +1,8 @@
 //! Operations: each a pure function from shapes and capabilities to a plan, and its CPU form.
 
 mod activation;
+#[cfg(feature = "kernel")]
+pub(crate) mod broadcast;
 pub(crate) mod copy;
 pub(crate) mod extent;
 pub(crate) mod host_texture;

@@ -13,6 +13,8 @@ mod job;
 pub(crate) mod kernel;
 mod linear;
 mod matmul;
+#[cfg(feature = "kernel")]
+pub(crate) mod operators;
 mod product;
 mod read;
 mod streamed;

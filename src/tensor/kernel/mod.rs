@@ -28,11 +28,11 @@ use crate::{Argument, Device, Error, NativeFunction, Parameter, Result, Tensor};
 /// # Ok::<(), glesium::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Kernel(pub(super) Rc<Shared>);
+pub struct Kernel(pub(super) Rc<Shared>, Device);
 
-pub(super) struct Shared {
-    device: Device,
-    pub program: Program,
+/// All of a kernel but its device, so that the device can keep it without keeping itself alive.
+pub(crate) struct Shared {
+    pub(super) program: Program,
     outputs: Vec<Parameter>,
     /// The plans that ran last, the latest at the end.
     plans: RefCell<Vec<CachedPlan>>,
@@ -68,7 +68,7 @@ impl KernelBuilder {
     pub fn build(self, device: &Device) -> Result<Kernel> {
         let program = Program::new(&self.name, &self.source, &self.natives)?;
         let outputs = program.outputs.iter().map(|output| output.declared.clone()).collect();
-        Ok(Kernel(Rc::new(Shared { device: device.clone(), program, outputs, plans: RefCell::default() })))
+        Ok(Kernel(Rc::new(Shared { program, outputs, plans: RefCell::default() }), device.clone()))
     }
 }
 
@@ -81,6 +81,16 @@ impl Kernel {
         Self::builder(source).build(device)
     }
 
+    /// One of the crate's own kernels, which each device checks only once.
+    pub(crate) fn built_in(device: &Device, source: String) -> Result<Self> {
+        if let Some(shared) = device.built_in_kernels().borrow().get(&source) {
+            return Ok(Self(Rc::clone(shared), device.clone()));
+        }
+        let kernel = Self::new(device, &source)?;
+        device.built_in_kernels().borrow_mut().insert(source, Rc::clone(&kernel.0));
+        Ok(kernel)
+    }
+
     /// Starts a kernel that has a name or native functions.
     pub fn builder(source: impl Into<String>) -> KernelBuilder {
         KernelBuilder { source: source.into(), name: "kernel".to_owned(), natives: Vec::new() }
@@ -88,7 +98,7 @@ impl Kernel {
 
     /// The device that it runs on.
     pub fn device(&self) -> &Device {
-        &self.0.device
+        &self.1
     }
 
     /// The parameters that take arguments, in their order.

@@ -1,0 +1,36 @@
+//! From one element type to another.
+
+use super::Formula;
+use crate::ElementType::{self, F32, I32, U8, U32};
+use crate::{Error, ErrorKind, Result, Storage, Tensor};
+
+impl Tensor {
+    /// Converts as Rust's `as` does. Floats truncate and saturate, with NaN as 0; integers keep their low bits.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn cast(&self, to: ElementType) -> Result<Self> {
+        let expression = match (self.element, to) {
+            (from, _) if from == to => return Ok(self.clone()),
+            (I32 | U32, I32 | U32) => return self.bit_cast(to),
+            (F32, U8) => "min(uint(a), 255u)",
+            _ => "a",
+        };
+        Formula { name: "cast", expression, gives: to }.apply(self, &[])
+    }
+
+    /// The same 32 bits as another type. Floats go through [`Storage::Rgba8`], from which nothing is copied.
+    ///
+    /// # Errors
+    /// If one type is `u8` and the other is not, and as for [`to_storage`](Self::to_storage).
+    pub fn bit_cast(&self, to: ElementType) -> Result<Self> {
+        match (self.element, to) {
+            (from, _) if from == to => Ok(self.clone()),
+            (from @ U8, _) | (from, U8) => {
+                let message = format!("bit_cast needs types of one size, not {from} and {to}; use `cast`");
+                Err(Error::new(ErrorKind::TypeMismatch, message))
+            }
+            _ => Ok(Self { element: to, ..self.to_storage(Storage::Rgba8)? }),
+        }
+    }
+}
