@@ -89,13 +89,38 @@ typedef struct {
 // Returns the address of a GL function, or NULL.
 typedef const void *(*glesium_loader)(const char *name, void *user_data);
 
-// One of `GLESIUM_F32`, `GLESIUM_I32`, `GLESIUM_U32` and `GLESIUM_U8`.
-typedef int32_t glesium_element_type;
+// A function in a subset of GLSL ES 3.00, which gives one element of its output in each thread.
+typedef struct {
+  uint64_t id;
+} glesium_kernel;
 
 // An array of up to four dimensions on a device.
 typedef struct {
   uint64_t id;
 } glesium_tensor;
+
+// What a kernel's parameter is given: `{.name = "a", .tensor = a}`, or for a scalar or vector
+// `{.name = "k", .numbers = (double[]){2}, .count = 1}`. Its type must hold the numbers.
+typedef struct {
+  // NULL for the parameter at the argument's own place in the list.
+  const char *name;
+  glesium_tensor tensor;
+  const double *numbers;
+  size_t count;
+} glesium_argument;
+
+// A kernel's shaders and passes for given shapes. It outlives its device.
+typedef struct {
+  uint64_t id;
+} glesium_export;
+
+// An export that is ready to run on a device.
+typedef struct {
+  uint64_t id;
+} glesium_replay;
+
+// One of `GLESIUM_F32`, `GLESIUM_I32`, `GLESIUM_U32` and `GLESIUM_U8`.
+typedef int32_t glesium_element_type;
 
 // Hears one message, on any thread. `level` is 1 for errors, 2 warnings, 3 information, 4 debugging.
 typedef void (*glesium_logger)(int32_t level, const char *message, void *user_data);
@@ -185,6 +210,53 @@ glesium_status glesium_device_matmul_streamed(glesium_device device,
                                               float *out,
                                               size_t out_count);
 
+// Exports what `glesium_kernel_run` would do with these arguments, on a chip of `profile`, such as
+// `mali-400`, or with `native`, on this device. docs/export.md says what a replay may vary.
+glesium_status glesium_kernel_export(glesium_kernel kernel,
+                                     const size_t *shape,
+                                     size_t rank,
+                                     const glesium_argument *arguments,
+                                     size_t argument_count,
+                                     glesium_options options,
+                                     const char *profile,
+                                     glesium_export *out);
+
+// Reads an export from its text. Its shaders go to the driver as they are, so trust it as you would code.
+glesium_status glesium_export_from_json(const char *json,
+                                        glesium_export *out);
+
+// As `glesium_export_from_json`, from a file.
+glesium_status glesium_export_open(const char *path, glesium_export *out);
+
+// Frees an export. Its replays go on working.
+glesium_status glesium_export_close(glesium_export exported);
+
+// Gives the file's contents, as the text of a report.
+glesium_status glesium_export_to_json(glesium_export exported, glesium_report *out);
+
+// Gives a standalone C file whose symbols start with `name`, as the text of a report.
+glesium_status glesium_export_to_c(glesium_export exported, const char *name, glesium_report *out);
+
+// Reports the fields of `glesium_kernel_info`, and for a tensor, under `parameters.N.input`: `rank`,
+// `shape.N`, `element_type` and `storage`.
+glesium_status glesium_export_info(glesium_export exported,
+                                   glesium_report *out);
+
+// Checks that the device can run it, and compiles its shaders.
+glesium_status glesium_export_load(glesium_export exported,
+                                   glesium_device device,
+                                   glesium_replay *out);
+
+// Runs it with new arguments, into a new tensor for each output. `output_count` must be their number.
+glesium_status glesium_replay_run(glesium_replay replay,
+                                  const glesium_argument *arguments,
+                                  size_t argument_count,
+                                  glesium_tensor *out,
+                                  size_t output_count);
+
+// Frees a replay, from any thread.
+glesium_status glesium_replay_close(glesium_replay replay);
+
 // On an attached device, gives the host's texture as `[height, width, 4]`, with GL's row 0 first:
 // `GLESIUM_U8` for 0 to 255, or `GLESIUM_F32` for 0 to 1. It may be read in place, so leave the
 // texture alone until the tensor is closed.
@@ -211,6 +283,47 @@ glesium_status glesium_tensor_draw(glesium_tensor tensor,
                                    int32_t y,
                                    uint32_t width,
                                    uint32_t height);
+
+// Checks a kernel in the language of docs/kernels.md. A mistake is `GLESIUM_STATUS_COMPILE`, with its
+// line, column and an excerpt in the message. `natives` is NULL, or definitions of native functions
+// and then NULL.
+//
+// Options: `name` (what messages call the source).
+glesium_status glesium_kernel_new(glesium_device device,
+                                  const char *source,
+                                  const char *const *natives,
+                                  glesium_options options,
+                                  glesium_kernel *out);
+
+// Frees a kernel, from any thread.
+glesium_status glesium_kernel_close(glesium_kernel kernel);
+
+// Reports its signature. Fields: `parameter_count` and `output_count`; and under `parameters.N` and
+// `outputs.N`, `name`, `scalar_type`, `components` and `dimensions`.
+glesium_status glesium_kernel_info(glesium_kernel kernel, glesium_report *out);
+
+// Runs one thread for each element of `shape`, into a new tensor for each output: the returned value,
+// then the `out` parameters. `output_count` must be their number.
+//
+// Options: `output` (the format of float outputs).
+glesium_status glesium_kernel_run(glesium_kernel kernel,
+                                  const size_t *shape,
+                                  size_t rank,
+                                  const glesium_argument *arguments,
+                                  size_t argument_count,
+                                  glesium_options options,
+                                  glesium_tensor *out,
+                                  size_t output_count);
+
+// Runs it into a tensor of yours for each output, which keeps its type and format, and may also be
+// an argument. On failure they are unchanged.
+glesium_status glesium_kernel_run_into(glesium_kernel kernel,
+                                       const size_t *shape,
+                                       size_t rank,
+                                       const glesium_argument *arguments,
+                                       size_t argument_count,
+                                       const glesium_tensor *targets,
+                                       size_t output_count);
 
 // The library's version, as `MAJOR.MINOR.PATCH`.
 const char *glesium_version(void);
@@ -255,6 +368,38 @@ glesium_status glesium_linear_set_bias(glesium_linear linear, const float *bias,
 
 // Reports its size. Fields: `inputs`, `outputs` and `size_in_bytes`.
 glesium_status glesium_linear_info(glesium_linear linear, glesium_report *out);
+
+// Applies the operator with this name in docs/operators.md: `neg`, `sqrt`, `is_nan`, `bit_not`...
+glesium_status glesium_tensor_unary(glesium_tensor a, const char *name, glesium_tensor *out);
+
+// Applies the operator with this name in docs/operators.md: `add`, `less_equal`, `bit_and`...
+// The tensors have one element type, and broadcast by NumPy's rules.
+glesium_status glesium_tensor_binary(glesium_tensor a,
+                                     const char *name,
+                                     glesium_tensor b,
+                                     glesium_tensor *out);
+
+// As `glesium_tensor_binary`, with a number that the element type of `a` holds.
+glesium_status glesium_tensor_binary_number(glesium_tensor a,
+                                            const char *name,
+                                            double b,
+                                            glesium_tensor *out);
+
+// Takes `if_true` where the integers of `mask` are not zero, and `if_false` elsewhere. All three broadcast.
+glesium_status glesium_tensor_select(glesium_tensor mask,
+                                     glesium_tensor if_true,
+                                     glesium_tensor if_false,
+                                     glesium_tensor *out);
+
+// Converts the values. Floats truncate and saturate, with NaN as 0; integers keep their low bits.
+glesium_status glesium_tensor_cast(glesium_tensor tensor,
+                                   glesium_element_type to,
+                                   glesium_tensor *out);
+
+// Gives the same 32 bits as another type.
+glesium_status glesium_tensor_bit_cast(glesium_tensor tensor,
+                                       glesium_element_type to,
+                                       glesium_tensor *out);
 
 // Gives the report for a person to read, valid until the report is closed.
 glesium_status glesium_report_text(glesium_report report, const char **out);

@@ -2,10 +2,13 @@
 
 pub mod data;
 pub mod device;
+pub mod export;
 pub mod failure;
 pub mod handles;
 pub mod host_texture;
+pub mod kernel;
 pub mod linear;
+pub mod operators;
 pub mod readback;
 pub mod report;
 pub mod settings;

@@ -12,6 +12,9 @@ use crate::ffi::bridge::handles::{self, Handle, Object};
 use crate::ffi::bridge::settings::Settings;
 use crate::{ElementType, MAX_RANK};
 
+/// More than a kernel can have of parameters or outputs.
+const LONGEST_LIST: usize = 1024;
+
 thread_local! {
     pub static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
@@ -131,13 +134,33 @@ pub unsafe fn text<'a>(text: *const c_char, name: &str) -> Outcome<&'a str> {
     (text.to_str()).map_err(|_| Failure::invalid(format!("{name} is not UTF-8: {text:?}")))
 }
 
+/// Copies a list of arguments, numbers or handles.
+pub unsafe fn list<T: Copy>(items: *const T, count: usize, name: &str) -> Outcome<Vec<T>> {
+    if count > LONGEST_LIST {
+        return Err(Failure::new(
+            Status::LimitExceeded,
+            format!("{name}: a count of {count} is past the limit of {LONGEST_LIST}"),
+        ));
+    }
+    if items.is_null() && count > 0 {
+        return Err(Failure::null(&format!("the pointer to {name}")));
+    }
+    // SAFETY: the caller vouches for `count` items.
+    Ok((0..count).map(|at| unsafe { items.add(at).read_unaligned() }).collect())
+}
+
 pub unsafe fn settings(options: Options) -> Outcome<Settings> {
+    // SAFETY: the caller's contract is the same.
+    Settings::from_pairs(unsafe { strings(options, "an option") }?)
+}
+
+pub unsafe fn strings(list: *const *const c_char, name: &str) -> Outcome<Vec<String>> {
     let mut words = Vec::new();
     // SAFETY: the caller vouches for a list of strings that ends in null, where this stops.
     unsafe {
-        while !options.is_null() && !(*options.add(words.len())).is_null() {
-            words.push(text(*options.add(words.len()), "an option")?.to_owned());
+        while !list.is_null() && !(*list.add(words.len())).is_null() {
+            words.push(text(*list.add(words.len()), name)?.to_owned());
         }
     }
-    Settings::from_pairs(words)
+    Ok(words)
 }

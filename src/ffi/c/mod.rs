@@ -5,9 +5,12 @@
 
 mod arguments;
 mod device;
+mod export;
 mod host_texture;
+mod kernel;
 mod library;
 mod linear;
+mod operators;
 mod report;
 mod task;
 mod tensor;

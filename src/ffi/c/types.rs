@@ -30,6 +30,39 @@ pub struct Linear {
     pub id: u64,
 }
 
+/// A function in a subset of GLSL ES 3.00, which gives one element of its output in each thread.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub id: u64,
+}
+
+/// What a kernel's parameter is given: `{.name = "a", .tensor = a}`, or for a scalar or vector
+/// `{.name = "k", .numbers = (double[]){2}, .count = 1}`. Its type must hold the numbers.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Argument {
+    /// NULL for the parameter at the argument's own place in the list.
+    pub name: *const c_char,
+    pub tensor: Tensor,
+    pub numbers: *const f64,
+    pub count: usize,
+}
+
+/// A kernel's shaders and passes for given shapes. It outlives its device.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Export {
+    pub id: u64,
+}
+
+/// An export that is ready to run on a device.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Replay {
+    pub id: u64,
+}
+
 /// Something that was reported at one moment, as text, as JSON and by field. It outlives its device.
 #[repr(C)]
 #[derive(Clone, Copy)]

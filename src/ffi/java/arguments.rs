@@ -78,13 +78,17 @@ pub fn text(env: &Env, text: &JString) -> Outcome<String> {
 }
 
 pub fn settings(env: &mut Env, pairs: &Strings) -> Outcome<Settings> {
+    Settings::from_pairs(strings(env, pairs)?)
+}
+
+pub fn strings(env: &mut Env, list: &Strings) -> Outcome<Vec<String>> {
     let mut words = Vec::new();
-    for index in 0..pairs.len(env)? {
-        let word = pairs.get_element(env, index)?;
+    for index in 0..list.len(env)? {
+        let word = list.get_element(env, index)?;
         words.push(text(env, &word)?);
         env.delete_local_ref(word);
     }
-    Settings::from_pairs(words)
+    Ok(words)
 }
 
 /// A report as `org.glesium.Report` takes it: text, JSON, then each path and its value.

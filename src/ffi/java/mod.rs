@@ -3,8 +3,11 @@
 
 mod arguments;
 mod device;
+mod export;
 mod host_data;
 mod host_texture;
+mod kernel;
 mod library;
 mod linear;
+mod operators;
 mod tensor;

@@ -23,10 +23,13 @@ double take_number(glesium_report report, const char *path);
 void test_tensors(glesium_device gpu);
 void test_products(glesium_device gpu);
 void test_linear(glesium_device gpu);
+void test_kernels(glesium_device gpu);
+void test_operators(glesium_device gpu);
 void test_reports(glesium_device gpu);
 void test_bad_arguments(glesium_device gpu);
 void test_handles(glesium_device gpu);
 void test_tasks(glesium_device gpu);
+void test_export(void);
 void test_attached(void);
 
 #endif

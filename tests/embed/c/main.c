@@ -63,13 +63,15 @@ int main(int argc, char **argv) {
     if (argc != 2) return 2;
     const char *const devices[][3] = {{NULL}, {"profile", "mali-400", NULL}, {"backend", "cpu", NULL}};
     void (*const tests[])(glesium_device) = {test_tensors,       test_products, test_linear, test_reports,
-                                             test_bad_arguments, test_handles,  test_tasks};
+                                             test_bad_arguments, test_handles,  test_tasks,  test_kernels,
+                                             test_operators};
     for (size_t device = 0; device < sizeof devices / sizeof *devices; device++) {
         glesium_device gpu = {0};
         OK(glesium_device_new(devices[device], &gpu));
         for (size_t test = 0; test < sizeof tests / sizeof *tests; test++) tests[test](gpu);
         OK(glesium_device_close(gpu));
     }
+    test_export();
     test_attached();
     test_tuning_and_logging(argv[1]);
     CHECK(glesium_open_handles() == 0);

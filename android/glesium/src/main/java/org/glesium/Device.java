@@ -203,6 +203,14 @@ public final class Device extends NativeObject {
         super.close();
     }
 
+    Tensor[] adoptAll(long[] handles) {
+        Tensor[] tensors = new Tensor[handles.length];
+        for (int i = 0; i < handles.length; i++) {
+            tensors[i] = adopt(handles[i]);
+        }
+        return tensors;
+    }
+
     Tensor adopt(long tensor) {
         return new Tensor(this, tensor);
     }

@@ -92,6 +92,45 @@ final class Native {
     static native String[] tensorMatmulErrorBound(
             Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
 
+    static native long tensorUnary(Operators a, String name);
+
+    static native long tensorBinary(Operators a, String name, Tensor b);
+
+    static native long tensorBinaryNumber(Operators a, String name, double b);
+
+    static native long tensorSelect(Operators mask, Tensor ifTrue, Tensor ifFalse);
+
+    static native long tensorCast(Operators tensor, int elementType);
+
+    static native long tensorBitCast(Operators tensor, int elementType);
+
+    static native long kernelNew(Device device, String source, String[] natives, String[] settings);
+
+    static native String[] kernelInfo(Kernel kernel);
+
+    static native long[] kernelRun(
+            Kernel kernel, int[] shape, Object[] arguments, String[] settings, boolean onlyOne);
+
+    static native void kernelRunInto(
+            Kernel kernel, int[] shape, Object[] arguments, String[] settings, Tensor[] targets);
+
+    static native long kernelExport(
+            Kernel kernel, int[] shape, Object[] arguments, String[] settings, String profile);
+
+    static native long exportFromJson(String json);
+
+    static native long exportOpen(String path);
+
+    static native String exportToJson(Export export);
+
+    static native String exportToC(Export export, String name);
+
+    static native String[] exportInfo(Export export);
+
+    static native long exportLoad(Export export, Device device);
+
+    static native long[] replayRun(Replay replay, Object[] arguments, boolean onlyOne);
+
     static native boolean readbackIsReady(Readback readback);
 
     static native void readbackReadInto(Readback readback, HostData out);

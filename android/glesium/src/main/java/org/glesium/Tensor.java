@@ -6,7 +6,7 @@ import java.nio.Buffer;
 import java.util.Arrays;
 
 /** An array of up to four dimensions on a {@link Device}. Results stay there until read. */
-public final class Tensor extends Elements {
+public final class Tensor extends Operators {
     private final Device device;
     private final int[] shape;
     private final ElementType elementType;
@@ -18,7 +18,7 @@ public final class Tensor extends Elements {
         elementType = ElementType.values()[Native.tensorElementType(this)];
     }
 
-    /** Returns the device that holds it. */
+    @Override
     public Device device() {
         return device;
     }
