@@ -84,6 +84,19 @@ impl Parameter {
         Err(Error::new(ErrorKind::TypeMismatch, message))
     }
 
+    /// Refuses an argument, from `ends[0]` to `ends[1]`, that half arithmetic would make infinite or all zero.
+    pub(crate) fn check_half_range(&self, ends: [f32; 2]) -> Result<()> {
+        // Below 2^-14, fp16 loses bits or gives zero.
+        let (smallest, largest) = (1.0 / 16_384f32, 65_504f32);
+        let vanishes = ends.iter().all(|end| end.abs() < smallest);
+        let lost = |end: &f32| (end.is_finite() && end.abs() > largest) || (vanishes && *end != 0.0);
+        let Some(value) = ends.into_iter().find(lost) else { return Ok(()) };
+        let message = format!(
+            "`{self}` holds {value}, and half-precision floats reach only from {smallest:.1e} to {largest}; scale the values, or use integers"
+        );
+        Err(Error::new(ErrorKind::InsufficientPrecision, message))
+    }
+
     /// Binds a tensor to this array parameter. Spare leading axes merge into its first dimension.
     pub(crate) fn bind_tensor(&self, shape: &[usize], element: ElementType) -> Result<Bound> {
         let mismatch = |needs: String| {

@@ -3,6 +3,8 @@
 //! Names are identifiers, by `check`, and get a prefix so that none is a keyword. All other text goes
 //! through `literal`.
 
+use std::collections::BTreeSet;
+
 use super::check::is_identifier;
 use super::format::{Array, Constant, Input, Kernel, Pass, Patch, Program, Reading, Texture, Value};
 use super::plan::arithmetic_macros;
@@ -154,6 +156,26 @@ fn sheets(role: &'static str, index: usize, array: &Array) -> impl Iterator<Item
     })
 }
 
+/// The inputs that a half-precision kernel computes with.
+fn halves(kernel: &Kernel) -> BTreeSet<String> {
+    let entry = |parameter: usize, index: usize, count: usize| {
+        let name = &kernel.parameters[parameter].name;
+        let message = format!("{name} is outside the range of half-precision floats; scale its values");
+        format!("{}, {index}, {count}", literal(message.as_bytes()))
+    };
+    let array = |&parameter: &usize| {
+        let array = kernel.parameters[parameter].array.as_ref().filter(|array| array.element == ElementType::F32)?;
+        Some(array.layout().len).filter(|&len| len > 0).map(|len| entry(parameter, parameter, len))
+    };
+    let programs = kernel.outputs.iter().filter_map(|output| output.program.as_ref());
+    let mut entries = BTreeSet::new();
+    for program in programs.filter(|_| !kernel.needs.single_precision) {
+        entries.extend(program.float_arguments().into_iter().map(|(at, component)| entry(at, 4 * at + component, 0)));
+        entries.extend(program.computes_with.iter().filter_map(array));
+    }
+    entries
+}
+
 fn tables(kernel: &Kernel) -> String {
     let (mut all_sheets, mut first_sheets, mut shaders, mut ranges) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, input) in kernel.parameters.iter().enumerate() {
@@ -180,10 +202,11 @@ fn tables(kernel: &Kernel) -> String {
         }));
     }
     format!(
-        "static const struct tables tables = {{\n    {},{},{},{},{}\n}};\n",
+        "static const struct tables tables = {{\n    {},{},{},{},{},{}\n}};\n",
         u8::from(kernel.needs.single_precision),
         lines(&vertex_source(Dialect::Es100)),
         table("range", ranges.into_iter()),
+        table("halves", halves(kernel).into_iter()),
         table("sheet", all_sheets.into_iter()),
         table("shader", shaders.into_iter()),
     )

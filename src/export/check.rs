@@ -106,6 +106,8 @@ fn check_program(kernel: &Kernel, array: &Array, program: &Program) -> Result<()
         let held = i64::from(i32::MIN)..=i64::from(u32::MAX);
         require(held.contains(&accepted.min) && held.contains(&accepted.max), "a range is wider than 32 bits")?;
     }
+    let arrays = program.computes_with.iter().all(|&parameter| input_array(kernel, parameter).is_some());
+    require(arrays, "a program computes with an array that does not exist")?;
     require((1.0..=MAX_COST).contains(&program.cost), "a program's cost is impossible")?;
     require(!shader.is_empty() && shader.iter().all(|line| !line.contains('\0')), "a shader is empty or not text")?;
     let sides = scratch.as_flattened().iter().all(|side| (1..=MAX_SIDE).contains(side));

@@ -1,7 +1,7 @@
 //! Version 1 of the export file, as `docs/export.md` describes it. Files outlive releases, so these
 //! types share nothing with the planner's, and a change to them is a new version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::str::FromStr;
 
@@ -86,6 +86,9 @@ pub(crate) struct FixedPoint {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Program {
     pub accepts: Vec<Accepted>,
+    /// The array parameters whose floats go through the chip's arithmetic, and are not just moved.
+    #[serde(default)]
+    pub computes_with: Vec<usize>,
     pub instructions: u32,
     pub loop_iterations: u32,
     pub cost: f64,
@@ -215,6 +218,18 @@ impl Input {
 impl Output {
     pub fn declared(&self) -> Parameter {
         self.value_type.declare(&self.name, 0)
+    }
+}
+
+impl Program {
+    /// The parameter and component of each argument that reaches the shader as a float.
+    pub fn float_arguments(&self) -> BTreeSet<(usize, usize)> {
+        let values = self.passes.iter().flat_map(|pass| pass.uniforms.values().flatten());
+        let float = |value: &Value| match *value {
+            Value::Argument { parameter, component, read: Reading::Float } => Some((parameter, component)),
+            _ => None,
+        };
+        values.filter_map(float).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! From a kernel's plans to the types of the file.
 
+use std::collections::BTreeSet;
+
 use super::format::{Accepted, Array, Constant, Pass, Patch, Program, Reading, Texture, Trial, Type, Value};
 use crate::caps::{Caps, MAX_HALF_SIDE, Profile, Rounding};
 use crate::format::TexelType;
@@ -68,7 +70,7 @@ fn value(rule: Option<&Rule>, planned: f32) -> Value {
 
 /// `None` for a plan that draws nothing.
 pub(crate) fn program(kernel_plan: &KernelPlan, inputs: &[Option<Stored>]) -> Result<Option<Program>> {
-    let KernelPlan { plan, uniforms, accepted, .. } = kernel_plan;
+    let KernelPlan { plan, uniforms, accepted, decoded, .. } = kernel_plan;
     let Some(first) = plan.passes().next() else { return Ok(None) };
     let fits = |pass: &plan::Pass| {
         pass.program.key == first.program.key
@@ -119,6 +121,7 @@ pub(crate) fn program(kernel_plan: &KernelPlan, inputs: &[Option<Stored>]) -> Re
     let text = std::iter::once(shader.defines.as_str()).chain(shader.pieces.iter().map(AsRef::as_ref));
     Ok(Some(Program {
         accepts: accepts.collect(),
+        computes_with: decoded.iter().copied().collect::<BTreeSet<_>>().into_iter().collect(),
         instructions: shader.instructions,
         loop_iterations: shader.loop_iterations,
         cost: first.cost,

@@ -23,6 +23,8 @@ struct sampler { const char *name; size_t sheet; };
 struct patch { GLsizei width, height; GLint x, y; GLfloat params[4]; };
 struct sheet { enum role role; GLsizei width, height; size_t array, offset, bytes; };
 struct range { const char *otherwise; size_t word; int is_signed; long long min, max; };
+/* Floats that half arithmetic must hold: `count` of an input array, or with no count, one word. */
+struct halves { const char *otherwise; size_t index, count; };
 struct pass {
     unsigned channels;
     size_t target;
@@ -43,6 +45,7 @@ struct tables {
     int needs_single;
     const char *const *vertex_source;
     const struct range *ranges;
+    const struct halves *halves;
     const struct sheet *sheets;
     const struct shader *shaders;
 };
@@ -284,6 +287,18 @@ static const char *build_programs(const struct tables *tables, GLuint **programs
     return failure;
 }
 
+/* Whether none is finite and past 65504, and they are not all below 2^-14, unless all are zero. */
+static int fit_halves(const void *singles, size_t count) {
+    uint32_t largest = 0, size;
+    for (size_t at = 0; at < count; at++) {
+        memcpy(&size, (const unsigned char *)singles + 4 * at, 4);
+        size &= 0x7FFFFFFFu;
+        if (size > 0x477FE000u && size < 0x7F800000u) return 0;
+        if (size > largest) largest = size;
+    }
+    return largest == 0 || largest >= 0x38800000u;
+}
+
 static const char *run_programs(const struct tables *tables, const GLuint *programs, struct arguments arguments) {
     if (!programs) return "the kernel is not open";
     for (const struct range *range = tables->ranges; range->otherwise; range++) {
@@ -294,6 +309,10 @@ static const char *run_programs(const struct tables *tables, const GLuint *progr
     for (const struct sheet *sheet = tables->sheets; sheet->role; sheet++) {
         if (sheet->role == INPUT && !arguments.inputs[sheet->array]) return "an input is NULL";
         if (sheet->role == OUTPUT && !arguments.outputs[sheet->array]) return "an output is NULL";
+    }
+    for (const struct halves *halves = tables->halves; halves->otherwise; halves++) {
+        const void *singles = halves->count ? arguments.inputs[halves->index] : &arguments.words[halves->index];
+        if (!fit_halves(singles, halves->count ? halves->count : 1)) return halves->otherwise;
     }
     const char *failure = enter_context();
     return failure ? failure : execute(tables->shaders, programs, tables->sheets, arguments);

@@ -20,9 +20,6 @@ use crate::{Error, ErrorKind, Result};
 /// its compiler to unroll. A driver that only simulates such a chip runs this many iterations.
 const FIXED_ITERATIONS: u32 = 65_535;
 
-/// 2^-14, below which fp16 loses bits or gives zero.
-const SMALLEST_HALF: f32 = 1.0 / 16_384.0;
-
 /// All that a plan depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -91,7 +88,7 @@ pub(crate) struct KernelPlan {
     pub uniforms: Uniforms,
     pub accepted: Vec<Accepted>,
     /// The array parameters whose elements go through the chip's arithmetic.
-    decoded: Vec<usize>,
+    pub decoded: Vec<usize>,
 }
 
 impl KernelPlan {
@@ -152,20 +149,9 @@ impl KernelPlan {
             }
             _ => None,
         });
-        let largest = largest_float(request.caps);
-        let smallest = if largest < f32::MAX { SMALLEST_HALF } else { 0.0 };
-        for (parameter, ends) in arguments.chain(self.decoded.iter().filter_map(|&at| Some((at, ends(at)?)))) {
-            let vanishes = ends.iter().all(|end| end.abs() < smallest);
-            let lost = |end: &f32| (end.is_finite() && end.abs() > largest) || (vanishes && *end != 0.0);
-            if let Some(value) = ends.into_iter().find(lost) {
-                let message = format!(
-                    "`{}` holds {value}, and this device's floats reach only from {smallest:.1e} to {largest}; scale the values, or use integers",
-                    request.program.parameters[parameter]
-                );
-                return Err(Error::new(ErrorKind::InsufficientPrecision, message));
-            }
-        }
-        Ok(())
+        let halves = largest_float(request.caps) < f32::MAX;
+        let inputs = arguments.chain(self.decoded.iter().filter_map(|&at| Some((at, ends(at)?))));
+        inputs.filter(|_| halves).try_for_each(|(at, ends)| request.program.parameters[at].check_half_range(ends))
     }
 
     pub fn accepts(&self, call: &Call) -> bool {

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::argument::known_ends;
 use super::{Data, Job, Place};
 use crate::device::Engine;
-use crate::export::format::{self, Accepted, Array, Output};
+use crate::export::format::{Accepted, Array, Output};
 use crate::export::listed;
 use crate::export::plan::{self as planner, Given};
 use crate::format::{Coding, Layout, TexelType};
@@ -76,8 +77,9 @@ impl Replay {
     /// Runs a kernel that has one output, with an argument for each of [`Export::parameters`] in turn.
     ///
     /// # Errors
-    /// If an argument does not suit its parameter, or a tensor is not as [`Export::input`] says; and
-    /// [`ErrorKind::LimitExceeded`] for an integer outside the range that the shaders were made for.
+    /// If an argument does not suit its parameter, or a tensor is not as [`Export::input`] says;
+    /// [`ErrorKind::LimitExceeded`] for an integer outside the range that the shaders were made for; and
+    /// [`ErrorKind::InsufficientPrecision`] for an input known to be outside the range of a half-precision export.
     pub fn run(&self, arguments: &[Argument<'_>]) -> Result<Tensor> {
         let outputs = self.export.outputs();
         if outputs.len() != 1 {
@@ -142,9 +144,17 @@ impl Replay {
                 given[at].coding = tensor.data.coding;
             }
         }
-        let programs = kernel.outputs.iter().filter_map(|output| output.program.as_ref());
-        for accepted in programs.flat_map(|program: &format::Program| &program.accepts) {
-            check_integer(&parameters[accepted.parameter], accepted, given[accepted.parameter].bits)?;
+        for program in kernel.outputs.iter().filter_map(|output| output.program.as_ref()) {
+            for accepted in &program.accepts {
+                check_integer(&parameters[accepted.parameter], accepted, given[accepted.parameter].bits)?;
+            }
+            if !kernel.needs.single_precision {
+                let floats = program.float_arguments().into_iter();
+                let floats = floats.map(|(at, component)| (at, [f32::from_bits(given[at].bits[component]); 2]));
+                let arrays =
+                    program.computes_with.iter().filter_map(|&at| Some((at, known_ends(arguments[at].tensor()?)?)));
+                floats.chain(arrays).try_for_each(|(at, ends)| parameters[at].check_half_range(ends))?;
+            }
         }
         Ok(given)
     }

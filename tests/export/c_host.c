@@ -1,4 +1,4 @@
-/* Runs two exported kernels on an ES 2.0 context of its own. It reads their arrays from standard input and
+/* Runs three exported kernels on an ES 2.0 context of its own. It reads their arrays from standard input and
  * writes their results to standard output, as raw words. */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -18,6 +18,11 @@ struct gather_kernel;
 const char *gather_open(struct gather_kernel **);
 const char *gather_run(const struct gather_kernel *, const uint32_t *, const int32_t *, uint32_t *);
 void gather_close(struct gather_kernel *);
+
+struct scale_kernel;
+const char *scale_open(struct scale_kernel **);
+const char *scale_run(const struct scale_kernel *, const float *, float, float *);
+void scale_close(struct scale_kernel *);
 
 static void succeed(const char *failure) {
     if (!failure) return;
@@ -39,10 +44,11 @@ static void make_context(void) {
 
 int main(void) {
     static struct { float a[7]; uint8_t bytes[8]; uint32_t table[40000]; int32_t at[50]; } in;
-    static struct { float sums[7]; uint32_t salted[7], gathered[50]; } out;
+    static struct { float sums[7]; uint32_t salted[7], gathered[50]; float scaled[2]; } out;
     const float line[2] = {0.5f, -3.0f};
     struct mixed_kernel *mixed;
     struct gather_kernel *gather;
+    struct scale_kernel *scale;
     succeed(fread(&in, sizeof in, 1, stdin) == 1 ? NULL : "too little input");
     fail(mixed_open(&mixed), "no GL context");
 
@@ -59,5 +65,11 @@ int main(void) {
     succeed(gather_open(&gather));
     succeed(gather_run(gather, in.table, in.at, out.gathered));
     gather_close(gather);
+    succeed(scale_open(&scale));
+    fail(scale_run(scale, line, 1e5f, out.scaled), "k is outside");
+    fail(scale_run(scale, (const float[]){1, -1e5f}, 1, out.scaled), "a is outside");
+    fail(scale_run(scale, (const float[]){0, 1e-6f}, 1, out.scaled), "a is outside");
+    succeed(scale_run(scale, line, 4, out.scaled));
+    scale_close(scale);
     return fwrite(&out, sizeof out, 1, stdout) == 1 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -85,6 +85,7 @@ fn each_rule_of_the_format_is_checked() {
         ("", "/outputs/0/array/shape", json!([600]), "undrawn"),
         ("", sums, json!(null), "no program"),
         (sums, "/accepts/0/parameter", json!(0), "integer argument"),
+        (sums, "/computes_with/0", json!(2), "does not exist"),
         (sums, "/cost", json!(0), "cost"),
         (sums, "/scratch", json!([[0, 1]]), "scratch"),
         (sums, "/shader/0", json!("\0"), "not text"),

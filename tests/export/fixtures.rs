@@ -66,6 +66,19 @@ fn a_device_that_lacks_something_is_refused_at_loading() {
 }
 
 #[test]
+fn a_half_precision_file_refuses_what_halves_do_not_hold_on_any_device() {
+    let device = device(Profile::Native);
+    let (replay, w) = (Export::from_json(HALF).unwrap().load(&device).unwrap(), device.tensor([6], &W).unwrap());
+    for (last, k, cause) in
+        [(1.0, 1e5, "`float k` holds 100000"), (1e5, 1.0, "`float a[]`"), (1e-6, 1.0, "`float a[]`")]
+    {
+        let a = device.tensor_as([6], &[0.0, 0.0, 0.0, 0.0, 0.0, last], Storage::Fixed16).unwrap();
+        let outcome = replay.run_all(&[(&a).into(), (&w).into(), k.into(), 1.into(), 0.into()]);
+        assert_refused(outcome, ErrorKind::InsufficientPrecision, cause);
+    }
+}
+
+#[test]
 fn a_borrowed_context_replays_and_keeps_its_state() {
     let host = context::Context::new();
     // SAFETY: the host's context is current on this thread, and outlives the device.

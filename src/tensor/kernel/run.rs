@@ -6,6 +6,7 @@ use super::Kernel;
 use crate::device::{Engine, Tile};
 use crate::format::{Cell, Coding, Layout, ValueRange};
 use crate::kernel::{Assumption, Bound, Call, KernelPlan, Request, Stored, Variant, interpret};
+use crate::tensor::argument::known_ends;
 use crate::tensor::{Data, Place};
 use crate::{ElementType, Error, ErrorKind, Format, Result, Storage, Tensor};
 
@@ -166,12 +167,6 @@ pub(crate) fn first_that_works<T>(
         }
     }
     Err(failure)
-}
-
-/// A tensor's least and greatest values, if they are known without a pass over it.
-fn known_ends(tensor: &Tensor) -> Option<[f32; 2]> {
-    let from_data = tensor.range().filter(|_| !tensor.data.range_is_given).map(|range| [range.min(), range.max()]);
-    tensor.data.extent.get().map(|extent| [extent.min, extent.max]).or(from_data)
 }
 
 /// The interpreter's words as the cells of the CPU device.
