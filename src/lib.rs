@@ -46,17 +46,22 @@ pub use format::{Element, ElementType, Format, MAX_ELEMENTS, MAX_RANK, Storage, 
 pub use ops::Activation;
 pub use ops::matmul::ErrorBound;
 pub use selftest::{SelfTestCheck, SelfTestReport};
+pub use tensor::host_texture::HostTexture;
 pub use tensor::{Linear, LinearBuilder, MatmulOptions, Readback, Tensor, TuneReport, TunedClass};
+pub use worker::{Kept, Task, Worker, Workspace};
 #[cfg(feature = "replay")]
 pub use {
     export::{Export, ExportedInput},
     tensor::export::Replay,
 };
 #[cfg(feature = "kernel")]
-pub use {kernel::*, tensor::kernel::*, tensor::operators::Operand};
+pub use {
+    kernel::NativeFunction,
+    tensor::kernel::{Kernel, KernelBuilder, KernelCall},
+    tensor::operators::Operand,
+};
 #[cfg(any(feature = "kernel", feature = "replay"))]
 pub use {
     signature::{Parameter, ScalarType},
     tensor::argument::Argument,
 };
-pub use {tensor::host_texture::*, worker::*};

@@ -20,6 +20,8 @@ pub(crate) struct Data {
     pub coding: Coding,
     /// Whether a fixed-point range was given, and so outlives an overwrite.
     pub range_is_given: bool,
+    /// Whether a kernel computed these floats in half arithmetic, where they may have overflowed.
+    pub may_overflow: bool,
     /// A bound on the absolute values, if all are known to be finite.
     pub magnitude: Cell<Option<f64>>,
     /// The least and greatest value, once they have been measured.
@@ -29,7 +31,7 @@ pub(crate) struct Data {
 impl Data {
     pub fn new(place: Place, layout: Layout, coding: Coding) -> Self {
         let magnitude = Cell::new(coding.cell.is_fixed().then(|| coding.range.magnitude()));
-        Self { place, layout, coding, range_is_given: false, magnitude, extent: Cell::new(None) }
+        Self { place, layout, coding, range_is_given: false, may_overflow: false, magnitude, extent: Cell::new(None) }
     }
 
     /// Copies `cells` to the device, in `layout`.

@@ -13,7 +13,7 @@ use crate::format::{Coding, Layout, TexelType};
 use crate::ops::copy::copy;
 use crate::plan::{Pass, Plan, Program, Role, Step};
 use crate::signature::Bound;
-use crate::{Argument, Device, Error, ErrorKind, Export, Parameter, Result, ScalarType, Tensor};
+use crate::{Argument, Device, ElementType, Error, ErrorKind, Export, Parameter, Result, ScalarType, Tensor};
 
 /// An [`Export`] whose shaders have been compiled and tried on a device.
 #[derive(Clone)]
@@ -115,7 +115,8 @@ impl Replay {
             let drawn = Data::new(place, planner::layout(array, &engine.caps), planner::coding(array));
             // Other operations expect the device's own tiles.
             let data = moved(device, &drawn, device.layout_for(&array.shape), drawn.coding)?;
-            let result = Tensor::new(device, &array.shape, array.element, data);
+            let may_overflow = array.element == ElementType::F32 && !device.info().precision.is_single();
+            let result = Tensor::new(device, &array.shape, array.element, Data { may_overflow, ..data });
             match &output.fixed_point {
                 Some(fixed) => monitor.part(0.0, 0.0, || result.to_storage(fixed.format()?)),
                 None => Ok(result),

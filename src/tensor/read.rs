@@ -79,12 +79,27 @@ impl Tensor {
             }
         };
         if self.range().is_none() {
-            return read_cells(bytemuck::cast_slice_mut(out));
+            read_cells(bytemuck::cast_slice_mut(out))?;
+            if data.may_overflow {
+                warn_of_overflow(bytemuck::cast_slice(out));
+            }
+            return Ok(());
         }
         let mut cells = try_zeroed(self.len() * data.coding.cell.size())?;
         read_cells(&mut cells)?;
         data.coding.decode(&cells, bytemuck::cast_slice_mut(out));
         Ok(())
+    }
+}
+
+/// This is no error, since a kernel may also have made an infinity on purpose.
+fn warn_of_overflow(values: &[f32]) {
+    // A chip with no infinities stops at the largest half.
+    let count = values.iter().filter(|value| value.is_infinite() || value.abs() == 65_504.0).count();
+    if count > 0 {
+        log::warn!(
+            "{count} results of a kernel are infinite or 65504, where half precision overflows; scale the values, use integers, or require single precision"
+        );
     }
 }
 

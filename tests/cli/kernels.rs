@@ -94,3 +94,13 @@ fn mistakes_are_named_and_nothing_is_written() {
     }
     assert_eq!(folder.names(), before);
 }
+
+#[test]
+fn a_result_that_overflows_half_precision_is_warned_of() {
+    let folder = folder();
+    let run = |arguments: &str| folder.run(&format!("run scale.glsl m=a.csv {arguments} --backend gles"));
+    run("k=30000 --profile mali-400").succeeds().says(&["4 results", "half precision overflows"]);
+    for quiet in ["k=3000 --profile mali-400", "k=30000 --profile es2-rgba8"] {
+        assert_eq!(run(quiet).succeeds().stderr, "");
+    }
+}

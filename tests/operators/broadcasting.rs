@@ -65,7 +65,7 @@ fn check_every_type(device: &Device, case: [&[usize]; 3]) {
 
 #[test]
 fn shapes_broadcast() {
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         CASES.iter().for_each(|&case| check_integers(device, case));
         check_every_type(device, CASES[7]);
     });
@@ -85,7 +85,7 @@ fn shapes_broadcast_across_many_textures() {
 
 #[test]
 fn sides_may_pass_what_half_arithmetic_counts() {
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         check_integers(device, [&[4099, 1], &[3], &[4099, 3]]);
         check_integers(device, [&[3, 1], &[4099], &[3, 4099]]);
     });
@@ -93,7 +93,7 @@ fn sides_may_pass_what_half_arithmetic_counts() {
 
 #[test]
 fn the_longest_formulas_broadcast_too() {
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         let values = [|at| at as i32 * 1_000_003 - 9_000_000, |at| at as i32 * 2 - 7];
         check(device, CASES[5], values, (|a: &Tensor, b: &Tensor| a.div(b), |a, b| a / b));
         let values = [|at| at as f32 - 20.0, |at| at as f32 + 1.0];

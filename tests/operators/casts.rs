@@ -11,7 +11,7 @@ fn casts_match_as() {
         [-3e9f32, -70_001.0, -1.9, -0.5, 0.0, 0.99, 254.9, 256.0, 16_777_215.0, 3e9, 5e9, f32::INFINITY, f32::NAN];
     let ints = [i32::MIN, -70_001, -1, 0, 255, 256, 2049, 16_777_215, 0x7FFF_FF80];
     let (uints, bytes) = ([0u32, 255, 257, 70_001, 0x8000_0000, 0xFFFF_FF00], [0u8, 1, 127, 128, 255]);
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         macro_rules! check {
             ($values:ident: $($to:ident $type:ty),*) => {$(
                 let what = concat!(stringify!($values), " as ", stringify!($type));

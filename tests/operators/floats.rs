@@ -25,7 +25,7 @@ fn assert_near(what: &str, result: Result<Tensor>, expected: impl IntoIterator<I
 fn arithmetic_matches_rust() {
     let (left, right) = pairs(&VALUES);
     let both = |oracle: fn(f32, f32) -> f32| left.iter().zip(&right).map(move |(&a, &b)| oracle(a, b));
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         let (a, b) = (vector(device, &left), vector(device, &right));
         assert_holds("add", a.add(&b), both(|a, b| a + b));
         assert_holds("sub", a.sub(&b), both(|a, b| a - b));
@@ -42,7 +42,7 @@ fn arithmetic_matches_rust() {
 #[test]
 fn functions_match_rust() {
     let each = |oracle: fn(f64) -> f64| VALUES.map(|value| oracle(value.into()));
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         let a = vector(device, &VALUES);
         assert_holds("neg", a.neg(), VALUES.map(|a| -a));
         assert_holds("abs", a.abs(), VALUES.map(f32::abs));
@@ -65,7 +65,7 @@ fn functions_match_rust() {
 #[test]
 fn comparing_and_choosing_are_exact_even_in_half_arithmetic() {
     let values = [f32::NEG_INFINITY, -1e30, -0.0, 0.0, 1e-20, 0.1, 0.100_000_01, 70_000.0, 70_001.0, f32::INFINITY];
-    on_each_kind_of_device(|device| {
+    on_every_device(|device| {
         let (a, with_nan) = (vector(device, &values), [&values[..], &[f32::NAN]].concat());
         check_comparisons(device, &with_nan);
         assert_holds("a number", a.greater(0.1f32), values.map(|a| u8::from(a > 0.1)));

@@ -29,7 +29,7 @@ macro_rules! exact {
             let (left, right) = pairs(&values);
             let both = |oracle: fn($type, $type) -> $type| left.iter().zip(&right).map(move |(&a, &b)| oracle(a, b));
             let each = |oracle: fn($type) -> $type| left.iter().copied().map(oracle);
-            on_each_kind_of_device(|device| {
+            on_every_device(|device| {
                 let (a, b) = (vector(device, &left), vector(device, &right));
                 assert_holds("add", a.add(&b), both(<$type>::wrapping_add));
                 assert_holds("sub", a.sub(&b), both(<$type>::wrapping_sub));

@@ -14,25 +14,10 @@ fn on_gles(profile: Profile) -> DeviceBuilder {
     Device::builder().backend(Backend::Gles).profile(profile)
 }
 
-/// Native integers, limbs in singles on the smallest chip, and limbs in fp16. Compiling takes nearly all of
-/// these tests' time, so the other profiles get every operator only with `GLESIUM_EVERY_PROFILE` set.
-const KINDS: &[Profile] = &[Profile::Native, Profile::Vivante, Profile::Mali400];
-
-fn on_each_kind_of_device(test: impl Fn(&Device)) {
-    if std::env::var_os("GLESIUM_EVERY_PROFILE").is_some() {
-        return on_every_device(test);
-    }
-    on(&[Backend::Cpu], KINDS, test);
-}
-
-fn on_every_device(test: impl Fn(&Device)) {
-    on(&[Backend::Cpu, Backend::Gl], Profile::ALL, test);
-}
-
 /// A failing test's output ends with the device's name.
-fn on(backends: &[Backend], profiles: &[Profile], test: impl Fn(&Device)) {
-    let others = backends.iter().map(|&backend| Device::builder().backend(backend).profile(Profile::Native));
-    for builder in others.chain(profiles.iter().copied().map(on_gles)) {
+fn on_every_device(test: impl Fn(&Device)) {
+    let others = [Backend::Cpu, Backend::Gl].map(|backend| Device::builder().backend(backend).profile(Profile::Native));
+    for builder in others.into_iter().chain(Profile::ALL.iter().copied().map(on_gles)) {
         let device = builder.build().unwrap();
         println!("on {} {}", device.info().backend, device.info().profile);
         test(&device);

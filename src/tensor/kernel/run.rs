@@ -73,8 +73,9 @@ impl Kernel {
                 }
                 None => Place::Host(packed(std::mem::take(&mut interpreted[output]), target.coding.cell)),
             };
-            let result =
-                Tensor::new(device, &shape, destination.element, Data::new(place, target.layout, target.coding));
+            let may_overflow = destination.element == ElementType::F32 && !device.info().precision.is_single();
+            let data = Data { may_overflow, ..Data::new(place, target.layout, target.coding) };
+            let result = Tensor::new(device, &shape, destination.element, data);
             match destination.format {
                 Some(format) => monitor.part(0.0, 0.0, || result.to_storage(format)),
                 None => Ok(result),
