@@ -116,7 +116,8 @@ impl Pool {
 
     fn reuse(&self, allocation: Allocation) -> Option<Object> {
         let mut state = self.0.borrow_mut();
-        let found = state.idle.iter().rposition(|object| object.allocation == allocation)?;
+        // The oldest, so that a repeated operation gets its render targets in the same order.
+        let found = state.idle.iter().position(|object| object.allocation == allocation)?;
         state.usage.pooled -= allocation.bytes();
         state.idle.remove(found)
     }

@@ -1,6 +1,8 @@
 //! Draws the patches of a pass.
 
-use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeVertexArray};
+use std::cell::RefCell;
+
+use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeTexture, NativeVertexArray};
 
 use super::program::ATTRIBUTES;
 use super::{Current, Linked, Object};
@@ -24,6 +26,8 @@ pub(super) struct Fixtures {
     triangle: NativeBuffer,
     quads: NativeBuffer,
     several_targets: NativeFramebuffer,
+    /// What that framebuffer holds. Drivers take long to check new attachments.
+    attached: RefCell<Vec<NativeTexture>>,
 }
 
 impl Current<'_> {
@@ -35,7 +39,8 @@ impl Current<'_> {
                 let create = || -> std::result::Result<_, String> {
                     let vertex_array = self.gl.is_version_3().then(|| gl.create_vertex_array()).transpose()?;
                     let (triangle, quads) = (gl.create_buffer()?, gl.create_buffer()?);
-                    Ok(Fixtures { vertex_array, triangle, quads, several_targets: gl.create_framebuffer()? })
+                    let several_targets = gl.create_framebuffer()?;
+                    Ok(Fixtures { vertex_array, triangle, quads, several_targets, attached: RefCell::default() })
                 };
                 let fixtures = create().map_err(|_| self.creation_error("setting up"))?;
                 gl.bind_buffer(glow::ARRAY_BUFFER, Some(fixtures.triangle));
@@ -76,6 +81,42 @@ impl Current<'_> {
         }
     }
 
+    /// Binds the framebuffer for several targets, with `textures` and nothing else attached.
+    fn bind_targets(&self, textures: Vec<NativeTexture>) -> Result<()> {
+        let (gl, fixtures) = (&self.gl.raw, self.fixtures());
+        let before = fixtures.attached.replace(textures.clone());
+        // SAFETY: the context is current, and has several targets, or nothing would be or have been attached.
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(fixtures.several_targets));
+            if before == textures {
+                return Ok(());
+            }
+            let attachments: Vec<_> = (glow::COLOR_ATTACHMENT0..).take(before.len().max(textures.len())).collect();
+            for (index, &attachment) in attachments.iter().enumerate() {
+                gl.framebuffer_texture_2d(
+                    glow::FRAMEBUFFER,
+                    attachment,
+                    glow::TEXTURE_2D,
+                    textures.get(index).copied(),
+                    0,
+                );
+            }
+            if textures.is_empty() {
+                return Ok(());
+            }
+            gl.draw_buffers(&attachments[..textures.len()]);
+        }
+        self.check_complete().or_else(|error| self.bind_targets(Vec::new()).and(Err(error)))
+    }
+
+    /// An attached texture would keep its memory after it is deleted.
+    pub(super) fn detach(&self, texture: NativeTexture) {
+        if self.fixtures().attached.borrow().contains(&texture) {
+            // Attaching nothing cannot fail.
+            let _ = self.bind_targets(Vec::new());
+        }
+    }
+
     /// Sets everything up for `pass`, first clearing its targets if there is a colour for that.
     pub fn begin<'a>(
         &'a self,
@@ -97,19 +138,7 @@ impl Current<'_> {
             if pass.targets.len() == 1 {
                 self.bind_target(target)?;
             } else {
-                gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.fixtures().several_targets));
-                let attachments: Vec<_> = (glow::COLOR_ATTACHMENT0..).take(pass.targets.len()).collect();
-                for (&attachment, &slot) in attachments.iter().zip(&pass.targets) {
-                    gl.framebuffer_texture_2d(
-                        glow::FRAMEBUFFER,
-                        attachment,
-                        glow::TEXTURE_2D,
-                        Some(object(slot).texture()),
-                        0,
-                    );
-                }
-                gl.draw_buffers(&attachments);
-                self.check_complete()?;
+                self.bind_targets(pass.targets.iter().map(|&slot| object(slot).texture()).collect())?;
             }
             if let Some(colour) = clear {
                 let [red, green, blue, alpha] = colour.map(|byte| f32::from(byte) / 255.0);
@@ -267,12 +296,6 @@ impl Drop for Drawing<'_> {
             }
             if self.pass.blend {
                 gl.disable(glow::BLEND);
-            }
-            // An attached texture would keep its memory after it is deleted.
-            if self.pass.targets.len() > 1 {
-                for attachment in (glow::COLOR_ATTACHMENT0..).take(self.pass.targets.len()) {
-                    gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, glow::TEXTURE_2D, None, 0);
-                }
             }
         }
     }

@@ -117,7 +117,10 @@ impl Current<'_> {
                 gl.delete_framebuffer(framebuffer);
             }
             match object.allocation {
-                Allocation::Texture { .. } => gl.delete_texture(object.texture()),
+                Allocation::Texture { .. } => {
+                    self.detach(object.texture());
+                    gl.delete_texture(object.texture());
+                }
                 Allocation::Buffer { .. } => gl.delete_buffer(object.buffer()),
             }
         }
