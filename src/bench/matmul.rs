@@ -164,15 +164,16 @@ pub fn matmul(device: &Device, case: &Case) -> Result<MatmulReport> {
         bare_transfers([&operands.0].into_iter().chain(&operands.1).collect(), &result)?,
     ];
     subjects.extend(prepared.iter().map(|baseline| Box::new(|| baseline.run()) as Subject<'_>));
+    let mut times = medians(device, &mut subjects, case.rounds)?;
+    // Apart from the others, since a GPU that is left idle meanwhile lowers its clock.
     if case.baselines && device.engine().is_some() {
         let cpu = Device::cpu();
         let (x, y) = (cpu.tensor([m, k], &a)?, cpu.tensor([k, n], &b)?);
         let error = Some(frobenius_error(&x.matmul(&y)?.to_vec()?, &exact));
         baselines.push(Baseline { name: "cpu", ms: 0.0, speedup: 0.0, error });
-        subjects.push(Box::new(move || x.matmul(&y).map(drop)));
+        times.extend(medians(&cpu, &mut [Box::new(|| x.matmul(&y).map(drop))], case.rounds)?);
     }
 
-    let times = medians(device, &mut subjects, case.rounds)?;
     let resident_ms = times[0];
     for (baseline, &ms) in baselines.iter_mut().zip(&times[3..]) {
         (baseline.ms, baseline.speedup) = (ms, ms / resident_ms);
