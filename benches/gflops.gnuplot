@@ -8,5 +8,8 @@ set logscale y 10
 set xlabel "side of the square product"
 set ylabel "GFLOP/s, resident"
 set grid
-plot for [column=2:8] "docs/gflops.csv" using 1:column with linespoints linewidth (column == 2 ? 3 : 1.5) \
-    dashtype (column >= 3 && column <= 5 ? 2 : 1) pointtype 7 pointsize 0.5
+# The baselines are dashed.
+set for [line=1:7] style line line linecolor line linewidth 1.5 pointtype 7 pointsize 0.5
+set for [line=2:4] style line line dashtype 2
+set style line 1 linewidth 3
+plot for [line=1:7] "docs/gflops.csv" using 1:line+1 with linespoints linestyle line
