@@ -116,8 +116,9 @@ impl Pool {
 
     fn reuse(&self, allocation: Allocation) -> Option<Object> {
         let mut state = self.0.borrow_mut();
-        // The oldest, so that a repeated operation gets its render targets in the same order.
-        let found = state.idle.iter().position(|object| object.allocation == allocation)?;
+        // By name, so that a repeated operation gets the same textures in the same roles, and keeps its framebuffers.
+        let matching = state.idle.iter().enumerate().filter(|(_, object)| object.allocation == allocation);
+        let (found, _) = matching.min_by_key(|(_, object)| object.name())?;
         state.usage.pooled -= allocation.bytes();
         state.idle.remove(found)
     }

@@ -26,6 +26,10 @@ impl Object {
         Self { allocation, origin, name, framebuffer: Cell::new(None) }
     }
 
+    pub fn name(&self) -> NonZeroU32 {
+        self.name
+    }
+
     pub(super) fn texture(&self) -> NativeTexture {
         NativeTexture(self.name)
     }
