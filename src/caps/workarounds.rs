@@ -1,8 +1,8 @@
 //! Named faults of drivers and chips.
 
-/// Driver and chip faults that shaders and plans steer around.
+/// Driver and chip faults that are steered around.
 ///
-/// `device::probe` finds them all; a profile can only add to what it found.
+/// `device::probe` finds all that a draw can show; a profile can only add to what it found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Workarounds {
     /// `exp2` of a whole number is not a power of two.
@@ -11,6 +11,8 @@ pub(crate) struct Workarounds {
     pub inexact_bytes: bool,
     /// Computed coordinates hit their texel only when the texture's sides are powers of two.
     pub power_of_two_textures: bool,
+    /// The driver crashes if two threads use it at once, even through contexts that share nothing.
+    pub one_context_at_a_time: bool,
 }
 
 impl Workarounds {
@@ -19,6 +21,7 @@ impl Workarounds {
             (self.inexact_exp2, "inexact-exp2"),
             (self.inexact_bytes, "inexact-bytes"),
             (self.power_of_two_textures, "power-of-two-textures"),
+            (self.one_context_at_a_time, "one-context-at-a-time"),
         ]
         .iter()
         .filter(|(on, _)| *on)

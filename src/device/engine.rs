@@ -55,7 +55,8 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub(super) fn new(gl: Gl, caps: Caps, budget: Duration) -> Self {
+    pub(super) fn new(mut gl: Gl, caps: Caps, budget: Duration) -> Self {
+        gl.take_turns(caps.workarounds.one_context_at_a_time);
         Self {
             caps,
             single_required: false,
@@ -134,7 +135,13 @@ impl Engine {
                 gl.download(tile, top, size, cells)?;
             }
         }
+        self.pacer.borrow_mut().idle();
         gl.check("a readback")
+    }
+
+    /// Waits for all work to end.
+    pub fn finish(&self) -> Result<()> {
+        self.gl.enter()?.finish().inspect(|()| self.pacer.borrow_mut().idle())
     }
 
     /// Draws `quads` from `source` into a viewport of `target`, where either may be the host's.

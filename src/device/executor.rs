@@ -50,7 +50,7 @@ impl<'a> Executor<'a> {
     /// `linked` has the program of each pass.
     pub fn run(mut self, inputs: &[Tile], linked: &[Rc<Linked>]) -> Result<Vec<Tile>> {
         let plan = self.plan;
-        (self.report)(0.0)?;
+        self.gl.out_of_turn(|| (self.report)(0.0))?;
         let mut inputs = inputs.iter().cloned();
         let mut bound: Vec<Option<Tile>> =
             plan.slots.iter().map(|info| if info.role == Role::Input { inputs.next() } else { None }).collect();
@@ -84,7 +84,8 @@ impl<'a> Executor<'a> {
         }
         self.gl.flush();
         self.gl.check("drawing")?;
-        (self.report)(1.0)?;
+        self.pacer.leave_queued(self.pending);
+        self.gl.out_of_turn(|| (self.report)(1.0))?;
         let outputs = plan.slots.iter().zip(bound).filter(|(info, _)| info.role == Role::Output);
         outputs.map(|(info, tile)| tile.map_or_else(|| self.pool.lease(self.gl, info.allocation), Ok)).collect()
     }
@@ -143,7 +144,7 @@ impl<'a> Executor<'a> {
             self.gl.finish()?;
             self.pacer.record(self.pending, self.opened.elapsed());
             self.done += std::mem::take(&mut self.pending);
-            (self.report)((self.done / self.total).min(1.0))?;
+            self.gl.out_of_turn(|| (self.report)((self.done / self.total).min(1.0)))?;
             self.opened = Instant::now();
         }
         self.pending += work;

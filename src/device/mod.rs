@@ -135,7 +135,7 @@ impl Device {
     /// # Errors
     /// If the context is lost, or borrowed and not current.
     pub fn finish(&self) -> Result<()> {
-        self.engine().map_or(Ok(()), |engine| engine.gl.enter()?.finish())
+        self.engine().map_or(Ok(()), Engine::finish)
     }
 
     /// Has every later operation call `callback` between its submissions, with the fraction done, from 0 to 1.

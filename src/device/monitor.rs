@@ -86,11 +86,30 @@ impl Monitor {
 
     /// Runs `work` as the part of the current operation that begins at `start`. With no share, it reports nothing.
     pub fn part<T>(&self, start: f64, share: f64, work: impl FnOnce() -> T) -> T {
-        let outer = self.span.get();
-        let (outer_start, outer_share) = outer.unwrap_or((0.0, 1.0));
+        /// Puts the span back, after a panic too.
+        struct Outer<'a>(&'a Monitor, Option<(f64, f64)>);
+
+        impl Drop for Outer<'_> {
+            fn drop(&mut self) {
+                self.0.span.set(self.1);
+            }
+        }
+
+        let outer = Outer(self, self.span.get());
+        let (outer_start, outer_share) = outer.1.unwrap_or((0.0, 1.0));
         self.span.set(Some((outer_start + outer_share * start, outer_share * share)));
-        let result = work();
-        self.span.set(outer);
-        result
+        work()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    #[test]
+    fn a_part_that_panics_leaves_no_span() {
+        let monitor = super::Monitor::default();
+        assert!(catch_unwind(AssertUnwindSafe(|| monitor.part(0.5, 0.0, || panic!("in a callback")))).is_err());
+        assert_eq!(monitor.span.get(), None);
     }
 }

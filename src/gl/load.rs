@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::ffi::{CStr, CString, c_char, c_void};
 
+use super::turns::Turn;
 use super::{Gl, host_state, required};
 use crate::context::Context;
 use crate::{Error, ErrorKind, Result};
@@ -78,12 +79,14 @@ impl Gl {
         loader: Option<Loader<'_>>,
         intercept: Option<Intercept>,
     ) -> Result<(Self, [String; 3])> {
+        let turn = Turn::taken();
         context.enter()?;
         let mut own = |name: &CStr| context.symbol(name);
         let loader = loader.map_or(&mut own as Loader<'_>, |loader| loader);
         let intercept = intercept.unwrap_or(|_, function| function);
         let loaded = load(&mut |name| intercept(name, loader(name)), context.is_borrowed());
         context.leave();
+        turn.end();
         let Loaded { raw, version, host_functions, reset_status, unmap, names } = loaded?;
         let (fixtures, entered, lost) = (OnceCell::new(), Cell::new(false), Cell::new(false));
         Ok((
@@ -98,6 +101,7 @@ impl Gl {
                 entered,
                 lost,
                 context,
+                turn,
             },
             names,
         ))

@@ -12,6 +12,7 @@ mod object;
 mod program;
 mod query;
 mod required;
+mod turns;
 
 use std::cell::{Cell, OnceCell};
 
@@ -42,6 +43,14 @@ pub(crate) struct Gl {
     entered: Cell<bool>,
     lost: Cell<bool>,
     context: Box<dyn Context>,
+    /// After the context, which is destroyed in its turn.
+    turn: turns::Turn,
+}
+
+impl Drop for Gl {
+    fn drop(&mut self) {
+        self.turn.begin();
+    }
 }
 
 /// The context, current and in the state that drawing expects. Dropping it restores the host's.
@@ -63,6 +72,10 @@ impl Gl {
         self.context.is_borrowed()
     }
 
+    pub fn take_turns(&mut self, needed: bool) {
+        self.turn.needed = needed;
+    }
+
     pub fn enter(&self) -> Result<Current<'_>> {
         if self.lost.get() {
             return Err(Error::context_lost());
@@ -72,7 +85,11 @@ impl Gl {
                 "the device is in the middle of an operation; do not use it from its own progress callback",
             ));
         }
-        self.context.enter().inspect_err(|error| self.lost.set(error.kind() == ErrorKind::ContextLost))?;
+        self.turn.begin();
+        self.context.enter().inspect_err(|error| {
+            self.turn.end();
+            self.lost.set(error.kind() == ErrorKind::ContextLost);
+        })?;
         self.entered.set(true);
         let mut current = Current { gl: self, host: None };
         if self.is_borrowed() {
@@ -128,6 +145,14 @@ impl Current<'_> {
         })
     }
 
+    /// Runs the user's code, which may wait for another device, while other contexts have their turns.
+    pub fn out_of_turn<T>(&self, callback: impl FnOnce() -> T) -> T {
+        self.gl.turn.end();
+        let result = callback();
+        self.gl.turn.begin();
+        result
+    }
+
     pub fn flush(&self) {
         // SAFETY: the context is current.
         unsafe { self.gl.raw.flush() }
@@ -165,10 +190,13 @@ impl Current<'_> {
 
 impl Drop for Current<'_> {
     fn drop(&mut self) {
+        // A callback that panicked was out of turn.
+        self.gl.turn.begin();
         if let Some(host) = self.host.take() {
             host.restore(self.gl);
         }
         self.gl.entered.set(false);
         self.gl.context.leave();
+        self.gl.turn.end();
     }
 }

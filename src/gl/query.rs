@@ -87,7 +87,7 @@ impl Current<'_> {
             uniform_block_alignment: if modern { integer(glow::UNIFORM_BUFFER_OFFSET_ALIGNMENT) } else { 0 },
             pixel_buffers: modern,
             precision: Precision::SINGLE,
-            workarounds: Workarounds::default(),
+            workarounds: Workarounds { one_context_at_a_time: lower.contains("llvmpipe"), ..Workarounds::default() },
         };
         let [wide, tall] = integers(glow::MAX_VIEWPORT_DIMS);
         caps.limit_side(integer(glow::MAX_TEXTURE_SIZE).min(wide).min(tall));

@@ -14,11 +14,13 @@ pub(crate) struct Pacer {
     budget: Duration,
     /// Work a second, in the units of `Pass::cost`.
     rate: f64,
+    /// Work that earlier plans left with the GPU, of which any part may be done by now.
+    queued: f64,
 }
 
 impl Pacer {
     pub fn new(budget: Duration) -> Self {
-        Self { budget, rate: CAUTIOUS_RATE }
+        Self { budget, rate: CAUTIOUS_RATE, queued: 0.0 }
     }
 
     /// The work that fits one submission.
@@ -26,12 +28,25 @@ impl Pacer {
         self.rate * self.budget.as_secs_f64()
     }
 
-    /// Learns from a submission that was waited for.
+    /// Hears of work that nobody waits for.
+    pub fn leave_queued(&mut self, work: f64) {
+        self.queued += work;
+    }
+
+    /// Hears that the GPU has done all its work.
+    pub fn idle(&mut self) {
+        self.queued = 0.0;
+    }
+
+    /// Learns from a submission that was waited for. The wait may also have been for what was queued before it.
     pub fn record(&mut self, work: f64, elapsed: Duration) {
-        let measured = work / elapsed.as_secs_f64().max(1e-6);
+        let [least, most] = [work, work + self.queued].map(|done| done / elapsed.as_secs_f64().max(1e-6));
+        self.idle();
         // A short submission is mostly overhead, and shows only that the chip is at least that fast.
-        if measured > self.rate || elapsed > self.budget {
-            self.rate = measured.clamp(MIN_RATE, self.rate * MAX_GROWTH);
+        if least > self.rate {
+            self.rate = least.min(self.rate * MAX_GROWTH);
+        } else if elapsed > self.budget {
+            self.rate = most.clamp(MIN_RATE, self.rate);
         }
     }
 }
@@ -61,5 +76,16 @@ mod tests {
         let first = pacer.allowance();
         pacer.record(first, Duration::from_millis(400));
         assert_eq!(pacer.allowance(), first / 4.0);
+    }
+
+    #[test]
+    fn waiting_for_earlier_plans_is_not_charged_to_this_one() {
+        let mut pacer = Pacer::new(Duration::from_millis(100));
+        let first = pacer.allowance();
+        pacer.leave_queued(3.0 * first);
+        pacer.record(first, Duration::from_millis(400));
+        assert_eq!(pacer.allowance(), first);
+        pacer.record(first, Duration::from_millis(200));
+        assert_eq!(pacer.allowance(), first / 2.0);
     }
 }

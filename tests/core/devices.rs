@@ -133,3 +133,25 @@ fn textures_are_pooled_and_programs_cached() {
     device.trim().unwrap();
     assert_eq!((device.memory().pooled, device.memory().textures), (0, 0));
 }
+
+#[test]
+fn threads_with_devices_of_their_own_draw_and_read_at_once() {
+    let multiply = || {
+        let device = open(Profile::Native);
+        let serialised = device.info().workarounds.contains(&"one-context-at-a-time".to_owned());
+        assert_eq!(serialised, device.info().renderer.contains("llvmpipe"));
+        let a = device.full([8, 8], 2.0).unwrap();
+        (0..3000).for_each(|_| assert_eq!(a.matmul(&a).unwrap().to_vec::<f32>().unwrap(), [32.0; 64]));
+    };
+    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(multiply))));
+}
+
+#[test]
+fn a_progress_callback_may_use_another_device() {
+    let (device, other) = (open(Profile::Native), open(Profile::Native));
+    let (a, reads) = (device.full([8, 8], 2.0).unwrap(), Rc::new(RefCell::new(Vec::new())));
+    let (b, seen) = (other.full([1], 3.0).unwrap(), Rc::clone(&reads));
+    device.set_progress(move |_| seen.borrow_mut().extend(b.to_vec::<f32>().unwrap()));
+    assert_eq!(a.matmul(&a).unwrap().to_vec::<f32>().unwrap(), [32.0; 64]);
+    assert_eq!(reads.borrow()[..2], [3.0; 2]);
+}

@@ -68,6 +68,15 @@ fn paths_after<'a>(code: &'a str, prefix: &str) -> Vec<Vec<&'a str>> {
 }
 
 #[test]
+fn every_embedding_test_waits_for_its_turn() {
+    for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/embed")) {
+        let text = fs::read_to_string(&file).unwrap();
+        let [tests, turns] = ["#[test]", "let _turn = crate::one_at_a_time();"].map(|line| text.matches(line).count());
+        assert_eq!(tests, turns, "{}", file.display());
+    }
+}
+
+#[test]
 fn imports_run_one_way() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let root = code(&source.join("lib.rs"));

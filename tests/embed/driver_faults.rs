@@ -17,6 +17,7 @@ fn attach_replacing(replaced: &CStr, address: Pointer) -> Result<Device> {
 
 #[test]
 fn a_missing_function_is_named_and_nothing_panics() {
+    let _turn = crate::one_at_a_time();
     let _host = Host::open(Api::Core);
     let for_drawing = [c"glGetStringi", c"glDrawBuffers", c"glUnmapBuffer", c"glFenceSync", c"glViewport"];
     let for_the_host = [c"glIsEnabled", c"glPixelStorei", c"glPolygonMode", c"glBindSampler", c"glIsTexture"];
@@ -29,6 +30,7 @@ fn a_missing_function_is_named_and_nothing_panics() {
 
 #[test]
 fn a_buffer_that_is_spoilt_while_mapped_is_not_believed() {
+    let _turn = crate::one_at_a_time();
     extern "system" fn spoil_and_unmap(target: u32) -> u8 {
         // SAFETY: GL's signature.
         unsafe { call!(glUnmapBuffer(target => u32) -> u8) };
@@ -72,6 +74,7 @@ extern "system" fn spoil_the_probe(shader: u32, _: i32, text: *const *const c_ch
 
 #[test]
 fn a_gpu_is_refused_only_if_the_probe_fails_with_two_different_sources() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     TO_SPOIL.set(1);
     let device = attach_replacing(c"glShaderSource", spoil_the_probe as Pointer).unwrap();

@@ -44,22 +44,26 @@ fn check_hostile_host(api: Api) {
 
 #[test]
 fn hostile_es() {
+    let _turn = crate::one_at_a_time();
     check_hostile_host(Api::Es);
 }
 
 #[test]
 fn hostile_core() {
+    let _turn = crate::one_at_a_time();
     check_hostile_host(Api::Core);
 }
 
 #[test]
 fn hostile_compatibility() {
+    let _turn = crate::one_at_a_time();
     check_hostile_host(Api::Compatibility);
 }
 
 /// These have no vertex array object for glesium to use, and refuse most of the newer queries.
 #[test]
 fn the_oldest_contexts_pass_too() {
+    let _turn = crate::one_at_a_time();
     let output = Command::new(std::env::current_exe().unwrap())
         .args(["hostile_es", "hostile_compatibility", "a_hostile_host", "a_camera_frame", "mistakes_are"])
         .env("MESA_GLES_VERSION_OVERRIDE", "2.0")
@@ -73,6 +77,7 @@ fn the_oldest_contexts_pass_too() {
 
 #[test]
 fn state_set_between_calls_and_a_pending_error_change_nothing() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     // SAFETY: the context is current and outlives the device, and `symbol` is its loader.
     let device = unsafe { Device::builder().attach_with(symbol) }.unwrap();
@@ -87,6 +92,7 @@ fn state_set_between_calls_and_a_pending_error_change_nothing() {
 
 #[test]
 fn a_device_refuses_any_context_but_its_own_and_deletes_nothing_there() {
+    let _turn = crate::one_at_a_time();
     assert_eq!(
         // SAFETY: with no context current, attaching only fails.
         kind(unsafe { Device::builder().attach() }),
@@ -112,6 +118,7 @@ fn a_device_refuses_any_context_but_its_own_and_deletes_nothing_there() {
 /// EGL cannot be made to reuse a handle, so this empties the context instead, which looks the same.
 #[test]
 fn a_new_context_under_the_old_handle_is_lost_and_nothing_is_deleted_there() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     let device = host.attach(Device::builder());
     let tensor = device.full([2], 7u8).unwrap();
@@ -136,6 +143,7 @@ fn a_new_context_under_the_old_handle_is_lost_and_nothing_is_deleted_there() {
 
 #[test]
 fn a_device_with_its_own_context_leaves_the_hosts_current() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     host.assert_undisturbed(&host.state_names(), "another device", || {
         check_product(&Device::new().unwrap(), [2, 3, 4]);
@@ -144,6 +152,7 @@ fn a_device_with_its_own_context_leaves_the_hosts_current() {
 
 #[test]
 fn another_devices_context_is_not_taken_for_the_hosts() {
+    let _turn = crate::one_at_a_time();
     let own = Device::builder().backend(Backend::Gles).build().unwrap();
     // SAFETY: with no context of a host current, attaching only fails.
     assert_eq!(kind(unsafe { Device::builder().attach() }), Some(ErrorKind::NoDevice));
@@ -155,6 +164,7 @@ fn another_devices_context_is_not_taken_for_the_hosts() {
 #[cfg(feature = "kernel")]
 #[test]
 fn a_pass_may_use_more_than_eight_of_the_hosts_texture_units() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     let names = host.state_names();
     host.make_hostile();
@@ -172,6 +182,7 @@ fn a_pass_may_use_more_than_eight_of_the_hosts_texture_units() {
 /// GL frees such a program as soon as another is used, so it cannot be put back.
 #[test]
 fn a_program_that_the_host_deleted_while_in_use_leaves_no_error_behind() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     let device = host.attach(Device::builder());
     // SAFETY: the context is current, and the program is the host's own.

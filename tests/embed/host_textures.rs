@@ -30,6 +30,7 @@ fn on_every_device(api: Api, check: impl Fn(&Host, &Device)) {
 
 #[test]
 fn a_wrapped_texture_reads_and_computes_like_any_tensor() {
+    let _turn = crate::one_at_a_time();
     for api in [Api::Es, Api::Compatibility] {
         on_every_device(api, |host, device| {
             for size @ [width, height] in SIZES {
@@ -54,6 +55,7 @@ fn a_wrapped_texture_reads_and_computes_like_any_tensor() {
 
 #[test]
 fn wrapping_copies_nothing_and_never_changes_or_deletes_the_texture() {
+    let _turn = crate::one_at_a_time();
     on_every_device(Api::Es, |host, device| {
         let (size, pixels) = ([4, 8], picture([4, 8]));
         let name = host.texture(size, &pixels);
@@ -77,6 +79,7 @@ fn wrapping_copies_nothing_and_never_changes_or_deletes_the_texture() {
 
 #[test]
 fn a_camera_frame_arrives_through_its_transform() {
+    let _turn = crate::one_at_a_time();
     on_every_device(Api::Es, |host, device| {
         let read = |texture| (device.wrap_texture(texture, ElementType::U8).unwrap().to_vec::<u8>()).unwrap();
         for size @ [width, height] in SIZES {
@@ -96,6 +99,7 @@ fn a_camera_frame_arrives_through_its_transform() {
 /// Half arithmetic cannot address a frame this wide, so its coordinates must come another way.
 #[test]
 fn a_wide_frame_keeps_every_column_in_half_arithmetic() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     let device = host.attach(Device::builder().profile(Profile::Mali400));
     let (size, pixels) = ([1920, 3], picture([1920, 3]));
@@ -108,6 +112,7 @@ fn a_wide_frame_keeps_every_column_in_half_arithmetic() {
 /// Its rows hold more elements than those of any tensor that the device lays out itself.
 #[test]
 fn a_wide_texture_is_used_in_place_by_every_operation() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     for profile in [Profile::Native, Profile::VideocoreIv] {
         let device = host.attach(Device::builder().profile(profile));
@@ -141,6 +146,7 @@ fn a_wide_texture_is_used_in_place_by_every_operation() {
 
 #[test]
 fn every_kind_of_image_goes_back_as_a_texture() {
+    let _turn = crate::one_at_a_time();
     on_every_device(Api::Es, |host, device| {
         for size @ [width, height] in [[5, 3], [8, 8], [67, 9]] {
             for channels in [1, 3, 4] {
@@ -166,6 +172,7 @@ fn every_kind_of_image_goes_back_as_a_texture() {
 
 #[test]
 fn a_hostile_host_gets_a_picture_drawn_in_exactly_its_rectangle() {
+    let _turn = crate::one_at_a_time();
     for api in [Api::Es, Api::Compatibility] {
         on_every_device(api, |host, device| {
             let names = host.state_names();
@@ -191,6 +198,7 @@ fn a_hostile_host_gets_a_picture_drawn_in_exactly_its_rectangle() {
 
 #[test]
 fn mistakes_are_errors_and_the_device_lives() {
+    let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     let device = host.attach(Device::builder());
     let name = host.texture([2, 2], &picture([2, 2]));
@@ -232,6 +240,7 @@ fn mistakes_are_errors_and_the_device_lives() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_picture_past_the_largest_texture_is_refused_at_once() {
+    let _turn = crate::one_at_a_time();
     use crate::child::{CAPS, in_child};
 
     in_child("host_textures::a_picture_past_the_largest_texture_is_refused_at_once", CAPS, || {

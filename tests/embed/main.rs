@@ -18,7 +18,15 @@ mod resets;
 mod window;
 mod worker;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use glesium::{Device, ErrorKind};
+
+/// Every test here starts with this. Run in parallel, they have hung a real GPU.
+fn one_at_a_time() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn kind<T>(result: glesium::Result<T>) -> Option<ErrorKind> {
     result.err().map(|error| error.kind())

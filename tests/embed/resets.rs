@@ -17,12 +17,14 @@ fn check_told_of_resets(backend: Backend) {
 
 #[test]
 fn a_device_asks_to_be_told_of_resets() {
+    let _turn = crate::one_at_a_time();
     check_told_of_resets(Backend::Gles);
     check_told_of_resets(Backend::Gl);
 }
 
 #[test]
 fn it_does_so_on_egl_1_4_too() {
+    let _turn = crate::one_at_a_time();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().display();
     let setup = format!(

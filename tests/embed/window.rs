@@ -28,6 +28,7 @@ fn run_with(variable: &str, value: &str, test: &str) {
 #[test]
 #[ignore = "needs an X server"]
 fn devices_open_on_any_thread_and_side_by_side() {
+    let _turn = crate::one_at_a_time();
     let first = hidden().build().unwrap();
     for backend in [Backend::Gles, Backend::Gl] {
         for &profile in Profile::ALL {
@@ -44,6 +45,7 @@ fn devices_open_on_any_thread_and_side_by_side() {
 #[test]
 #[ignore = "needs an X server"]
 fn the_context_that_a_hidden_window_left_current_is_not_taken_for_a_hosts() {
+    let _turn = crate::one_at_a_time();
     let owner = hidden().build().unwrap();
     // SAFETY: the owner's context is current, and would outlive the guest.
     assert_eq!(kind(unsafe { Device::builder().attach() }), Some(ErrorKind::NoDevice));
@@ -80,6 +82,7 @@ fn become_a_glx_host() {
 #[test]
 #[ignore = "needs an X server"]
 fn a_hosts_glx_context_is_borrowed_and_given_back() {
+    let _turn = crate::one_at_a_time();
     if std::env::var(NO_EGL[0]).as_deref() != Ok(NO_EGL[1]) {
         return run_with(NO_EGL[0], NO_EGL[1], "a_hosts_glx_context_is_borrowed_and_given_back");
     }
@@ -96,6 +99,7 @@ fn a_hosts_glx_context_is_borrowed_and_given_back() {
 #[test]
 #[ignore = "needs an X server"]
 fn glx_stands_in_where_egl_has_no_driver() {
+    let _turn = crate::one_at_a_time();
     for test in [
         "devices_open_on_any_thread_and_side_by_side",
         "the_context_that_a_hidden_window_left_current_is_not_taken_for_a_hosts",
@@ -107,6 +111,7 @@ fn glx_stands_in_where_egl_has_no_driver() {
 #[test]
 #[ignore = "starts itself again without a display"]
 fn with_no_display_it_is_an_error() {
+    let _turn = crate::one_at_a_time();
     if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
         return run_with("DISPLAY", "", "with_no_display_it_is_an_error");
     }

@@ -28,6 +28,7 @@ fn keep(worker: &Worker, values: &[f32]) -> Kept<Tensor> {
 
 #[test]
 fn eight_threads_share_a_worker_and_lend_it_their_buffers() {
+    let _turn = crate::one_at_a_time();
     let worker = Worker::new().unwrap();
     let shared = keep(&worker, &[1.0, 10.0]);
     thread::scope(|scope| {
@@ -46,6 +47,7 @@ fn eight_threads_share_a_worker_and_lend_it_their_buffers() {
 
 #[test]
 fn a_kept_value_can_change_and_goes_with_its_ticket() {
+    let _turn = crate::one_at_a_time();
     let worker = Worker::new().unwrap();
     let kept = keep(&worker, &[1.0, 2.0]);
     (worker.call(|gpu| gpu.with(&kept, |tensor| tensor.fill(7.0f32)))).unwrap();
@@ -63,6 +65,7 @@ fn a_kept_value_can_change_and_goes_with_its_ticket() {
 
 #[test]
 fn a_queued_job_is_cancelled_at_once_and_the_others_run_in_order() {
+    let _turn = crate::one_at_a_time();
     let worker = Worker::new().unwrap();
     let (release, _) = block(&worker);
     let (log, order) = mpsc::channel();
@@ -80,6 +83,7 @@ fn a_queued_job_is_cancelled_at_once_and_the_others_run_in_order() {
 
 #[test]
 fn a_running_product_reports_progress_and_stops_for_cancel_and_for_close() {
+    let _turn = crate::one_at_a_time();
     let builder = Device::builder().profile(Profile::Es2Rgba8);
     let worker = Worker::spawn(builder.submission_budget(Duration::from_millis(5))).unwrap();
     let start = || {
@@ -112,6 +116,7 @@ fn a_running_product_reports_progress_and_stops_for_cancel_and_for_close() {
 
 #[test]
 fn dropping_a_worker_finishes_its_jobs() {
+    let _turn = crate::one_at_a_time();
     let worker = Worker::new().unwrap();
     let task = worker.submit(|gpu| gpu.full([2], 4u8)?.to_vec::<u8>());
     drop(worker);
@@ -121,6 +126,7 @@ fn dropping_a_worker_finishes_its_jobs() {
 
 #[test]
 fn a_panic_reaches_the_caller_and_the_worker_lives() {
+    let _turn = crate::one_at_a_time();
     let worker = Worker::new().unwrap();
     let panic = catch_unwind(AssertUnwindSafe(|| worker.call::<()>(|_| panic!("on purpose"))));
     assert_eq!(panic.unwrap_err().downcast_ref(), Some(&"on purpose"));
@@ -129,6 +135,7 @@ fn a_panic_reaches_the_caller_and_the_worker_lives() {
 
 #[test]
 fn a_job_that_uses_its_own_worker_never_deadlocks() {
+    let _turn = crate::one_at_a_time();
     let worker = Worker::new().unwrap();
     assert_eq!(worker.call(|_| worker.call(|_| Ok(3))).unwrap(), 3);
     let waits_for_later = worker.call(|_| worker.submit(|_| Ok(())).wait());
@@ -145,6 +152,7 @@ fn a_job_that_uses_its_own_worker_never_deadlocks() {
 
 #[test]
 fn a_task_wakes_whoever_awaits_it() {
+    let _turn = crate::one_at_a_time();
     struct Signal(mpsc::Sender<()>);
     impl Wake for Signal {
         fn wake(self: Arc<Self>) {
@@ -164,6 +172,7 @@ fn a_task_wakes_whoever_awaits_it() {
 
 #[test]
 fn a_device_that_cannot_open_gives_its_error() {
+    let _turn = crate::one_at_a_time();
     let half = Device::builder().profile(Profile::Mali400).require_single_precision(true);
     assert_eq!(kind(Worker::spawn(half)), Some(ErrorKind::InsufficientPrecision));
 }

@@ -90,7 +90,7 @@ fn a_chip_that_samples_bytes_exactly_needs_no_workaround_and_gives_right_answers
         uniform highp float rig_zero;
         #define texture2D(sheet, at) (floor(texture2D(sheet, at) * 255.0 + 0.5) / (255.0 + rig_zero))";
     let device = &Rig::rewriting(Profile::Es2Rgba8, |_, source| source.replace("#version 100", EXACT_BYTES)).device;
-    assert!(device.info().workarounds.is_empty(), "{}", device.info());
+    assert!(!has_workaround(device, "inexact-bytes"), "{}", device.info());
 
     check_everything(device);
     check_long_sums(device, [2e-6, 1e-4]);
