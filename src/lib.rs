@@ -19,9 +19,11 @@
 //! | convolutions | [`Tensor::conv2d`] | |
 //! | reducing, compacting and sorting | [`Tensor::reduce`], [`Tensor::scan`], [`Tensor::compact`], [`Tensor::sort`] | |
 //! | images | [`Tensor::blur`], [`Tensor::resize`], [`Device::tensor_from_yuv`] | |
+//! | elementwise operators | [`Tensor::add`] | |
+//! | the same work on every frame | [`Device::record`] | |
 //! | several threads | [`Worker`] | |
 //! | your own GL context and textures | [`DeviceBuilder::attach`], [`Device::wrap_texture`] | |
-//! | elementwise operators, and your own kernels | `Tensor::add`, `Kernel` | `kernel` |
+//! | your own kernels | `Kernel` | `kernel` |
 //! | exported kernels | `Export` | `replay` |
 //! | `.tflite` models | `Model` | `tflite` |
 //! | other crates' arrays | `Device::tensor_from_array`, `Device::tensor_from_image` | `ndarray`, `image` |
@@ -37,12 +39,14 @@ mod device;
 mod error;
 #[cfg(feature = "replay")]
 mod export;
+mod expr;
 #[cfg(any(feature = "capi", feature = "jni"))]
 mod ffi;
 mod format;
 mod gl;
+mod graph;
 #[cfg(feature = "kernel")]
-mod kernel;
+mod lang;
 #[cfg(feature = "tflite")]
 mod model;
 mod names;
@@ -50,7 +54,6 @@ mod ops;
 mod plan;
 mod selftest;
 mod shader;
-#[cfg(any(feature = "kernel", feature = "replay"))]
 mod signature;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
@@ -68,9 +71,14 @@ pub use model::{Model, ModelLayer, ModelReport, ModelTensor};
 pub use ops::Activation;
 pub use ops::matmul::ErrorBound;
 pub use selftest::{SelfTestCheck, SelfTestReport};
+pub use signature::{Parameter, ScalarType};
+#[cfg(any(feature = "kernel", feature = "replay"))]
+pub use tensor::argument::Argument;
 pub use tensor::host_texture::HostTexture;
 pub use tensor::image::{Edge, ResizeFilter, YuvColors, YuvFrame};
 pub use tensor::network::{ConvOptions, Padding};
+pub use tensor::operators::Operand;
+pub use tensor::recording::Recording;
 pub use tensor::stream::{Order, Reduction, Scan};
 pub use tensor::{Linear, LinearBuilder, MatmulOptions, Readback, Tensor, TuneReport, TunedClass};
 pub use worker::{Kept, Task, Worker, Workspace};
@@ -81,14 +89,8 @@ pub use {
 };
 #[cfg(feature = "kernel")]
 pub use {
-    kernel::NativeFunction,
+    lang::NativeFunction,
     tensor::kernel::{Kernel, KernelBuilder, KernelCall},
-    tensor::operators::Operand,
-};
-#[cfg(any(feature = "kernel", feature = "replay"))]
-pub use {
-    signature::{Parameter, ScalarType},
-    tensor::argument::Argument,
 };
 
 /// Runs the README's example as a test.

@@ -1,12 +1,8 @@
 //! What a kernel takes and gives, as callers see it. A replay needs this too, and has no parser.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use crate::{ElementType, Error, ErrorKind, Result};
-
-/// The magnitudes that fp16 holds with all its bits.
-pub(crate) const HALF_RANGE: RangeInclusive<f32> = 1.0 / 16_384.0..=65_504.0;
 
 /// The type of one component of a kernel's parameter or output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +32,7 @@ impl ScalarType {
 }
 
 /// An input or an output of a kernel. It displays as it was declared.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Parameter {
     /// Its name in the source. The value that `kernel` returns is called `result`.
@@ -98,18 +94,6 @@ impl Parameter {
             wanted.join(" or ")
         );
         Err(Error::new(ErrorKind::TypeMismatch, message))
-    }
-
-    /// Refuses an argument, from `ends[0]` to `ends[1]`, that half arithmetic would make infinite or all zero.
-    pub(crate) fn check_half_range(&self, ends: [f32; 2]) -> Result<()> {
-        let (smallest, largest) = HALF_RANGE.into_inner();
-        let vanishes = ends.iter().all(|end| end.abs() < smallest);
-        let lost = |end: &f32| (end.is_finite() && end.abs() > largest) || (vanishes && *end != 0.0);
-        let Some(value) = ends.into_iter().find(lost) else { return Ok(()) };
-        let message = format!(
-            "`{self}` holds {value}, and half-precision floats reach only from {smallest:.1e} to {largest}; scale the values, or use integers"
-        );
-        Err(Error::new(ErrorKind::InsufficientPrecision, message))
     }
 
     /// Binds a tensor to this array parameter. Spare leading axes merge into its first dimension.

@@ -1,8 +1,6 @@
 // Between the chip's own floats and words or wide numbers. With single arithmetic every normal
 // number, both zeros and both infinities survive exactly; NaN does where the chip has it.
 
-// Always zero, but the compiler cannot know, so it cannot fold the specials made from it.
-uniform float opaque_zero;
 
 #if BIT_CASTS
 bool float_is_nan(float x) {

@@ -2,12 +2,12 @@
 uniform sampler2D source;
 uniform vec2 source_texel;
 uniform vec4 is_alpha; // 1 in alpha's channel
-uniform vec4 divides;
+uniform float divides;
 
 void main() {
     vec4 bytes = to_bytes(fetch(source, source_texel, patch_position()));
     float alpha = dot(bytes, is_alpha);
-    float ratio = divides.x > 0.5 ? 255.0 / max(alpha, 1.0) : alpha * (1.0 / 255.0);
-    bool unchanged = alpha > 254.5 || alpha + 1.0 - divides.x < 0.5;
+    float ratio = divides > 0.5 ? 255.0 / max(alpha, 1.0) : alpha * (1.0 / 255.0);
+    bool unchanged = alpha > 254.5 || alpha + 1.0 - divides < 0.5;
     OUTPUT(0) = from_levels(bytes * ((unchanged ? 1.0 : ratio) * (1.0 - is_alpha) + is_alpha));
 }

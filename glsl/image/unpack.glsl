@@ -2,13 +2,13 @@
 // The patch's parameters are a texel, and four more than the first pixel's byte in it.
 uniform sampler2D source;
 uniform vec2 source_texel;
-uniform vec4 axes; // x: the bytes that one target column moves
-uniform vec4 gain; // 0 for the zeros beyond an edge, otherwise 1
+uniform float column_bytes; // that one target column moves
+uniform float gain; // 0 for the zeros beyond an edge, otherwise 1
 
 void main() {
     vec2 position = patch_position();
     vec4 first = patch_params();
-    float place = first.z - 4.0 + position.x * axes.x;
+    float place = first.z - 4.0 + position.x * column_bytes;
     float column = floor(place * 0.25);
     float lane = place - 4.0 * column;
     vec2 texel = first.xy + vec2(column, position.y);

@@ -20,12 +20,11 @@ vec4 pow2(vec4 exponents) {
     return vec4(pow2(exponents.x), pow2(exponents.y), pow2(exponents.z), pow2(exponents.w));
 }
 #elif INEXACT_EXP2
-// Never set. With it the compiler cannot know the signs below, so `abs` keeps it from reassociating.
-uniform float pow2_zero;
+// With `opaque_zero` the compiler cannot know the signs below, so `abs` keeps it from reassociating.
 
 // Adding a number 1.5 * 2^18 times as big, and taking it away again, rounds an estimate to five bits.
 // The estimate is first raised by 2^-7, so that a chip that truncates lands on the same power of two.
-#define REPAIRED_EXP2(Type) Type repaired_exp2(Type exponent) { Type estimate = exp2(exponent); Type big = abs(estimate * (393216.0 + pow2_zero)); return abs(estimate * (1.0078125 + pow2_zero) + big) - big; }
+#define REPAIRED_EXP2(Type) Type repaired_exp2(Type exponent) { Type estimate = exp2(exponent); Type big = abs(estimate * (393216.0 + opaque_zero)); return abs(estimate * (1.0078125 + opaque_zero) + big) - big; }
 REPAIRED_EXP2(vec2)
 REPAIRED_EXP2(vec4)
 

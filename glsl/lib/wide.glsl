@@ -13,6 +13,21 @@ float wide_is_special(vec4 value) {
     return max(value.z, value.w);
 }
 
+bool wide_is_nan(vec4 value) {
+    return value.z * value.w > 0.5;
+}
+
+// Orders normalized numbers by exponent first; infinities lie beyond all others.
+float wide_rank(vec4 value) {
+    return sign(value.x) * (wide_is_special(value) > 0.5 ? 1500.0 : value.y - WIDE_ZERO_EXPONENT);
+}
+
+// Has the sign of a - b, for normalized numbers. It is positive if either is NaN.
+float wide_gap(vec4 a, vec4 b) {
+    float gap = wide_rank(a) - wide_rank(b);
+    return max(a.z * a.w, b.z * b.w) > 0.5 ? 1.0 : (gap == 0.0 ? a.x - b.x : gap);
+}
+
 // The flags of a value that is infinite if `special` is 1, and NaN if its mantissa is also zero.
 vec2 wide_flags(float mantissa, float special) {
     return special * step(0.0, vec2(mantissa, -mantissa));

@@ -9,12 +9,15 @@ uniform vec4 weights_steps;
 uniform sampler2D start; // what the sums are added to: a bias, or the sums of earlier taps
 uniform vec2 start_texel;
 uniform vec4 start_steps;
-uniform vec4 origins;    // the first texel of the source, then of the weights
-uniform vec4 starting;   // the first texel of the start; 1 if there is one
-uniform vec4 frame;      // the groups in a pixel and the inverse; the patch's rows for one image row and the inverse
-uniform vec4 strides;    // the stride, then the dilation
-uniform vec4 bounds;     // where the first window starts in the source, then the source's columns and rows
-uniform vec4 taps;       // across and down; the source's code for zero, then the weights'
+uniform vec2 source_origin, weights_origin; // in texels
+uniform vec2 start_origin;
+uniform float has_start;
+uniform vec2 pixel_groups; // of the result, and the inverse
+uniform vec2 fold_rows;    // the patch's rows for one image row, and the inverse
+uniform vec2 window_stride, dilation;
+uniform vec2 first_window, source_size; // in pixels of the source
+uniform vec2 window_size;
+uniform float source_zero, weights_zero; // their codes for zero
 
 // The constant bound keeps to Appendix A, and is too high for a compiler to unroll.
 #if !LOOPS
@@ -31,8 +34,8 @@ uniform vec4 taps;       // across and down; the source's code for zero, then th
 // The column, row and group that this fragment computes.
 vec3 output_place() {
     vec2 at = patch_position();
-    vec2 across = divide(at.x, frame.xy);
-    vec2 down = divide(at.y, frame.zw);
+    vec2 across = divide(at.x, pixel_groups);
+    vec2 down = divide(at.y, fold_rows);
     return vec3(across.x + down.y, down.x, across.y);
 }
 
@@ -42,7 +45,7 @@ vec2 moved(vec4 steps, vec2 position) {
 
 // 1 in the source, and 0 in its padding.
 float is_inside(vec2 position) {
-    vec2 within = step(0.0, position) * step(position + 0.5, bounds.zw);
+    vec2 within = step(0.0, position) * step(position + 0.5, source_size);
     return within.x * within.y;
 }
 
@@ -56,7 +59,7 @@ vec4 read(sampler2D sheet, vec2 inverse_size, vec2 texel) {
 
 // The start is a table of two numbers for each channel, in three bytes each: see `ops/network/filter.rs`.
 vec4 table_entry(float group, float row) {
-    vec2 texel = starting.xy + vec2(group, 0.0) + row * start_steps.zw;
+    vec2 texel = start_origin + vec2(group, 0.0) + row * start_steps.zw;
     vec4 high = to_bytes(read(start, start_texel, texel));
     vec4 low = to_bytes(read(start, start_texel, texel + start_steps.zw));
     vec4 root = to_bytes(read(start, start_texel, texel + 2.0 * start_steps.zw)) * 0.0625;
@@ -68,8 +71,8 @@ vec4 started(vec4 sum, vec3 place) {
 }
 #else
 vec4 start_value(vec3 place, vec4 otherwise) {
-    vec4 value = load(read(start, start_texel, starting.xy + moved(start_steps, place.xy) + vec2(place.z, 0.0)), 0.0);
-    return starting.z > 0.5 ? value : otherwise;
+    vec4 value = load(read(start, start_texel, start_origin + moved(start_steps, place.xy) + vec2(place.z, 0.0)), 0.0);
+    return has_start > 0.5 ? value : otherwise;
 }
 
 vec4 started(vec4 sum, vec3 place) {

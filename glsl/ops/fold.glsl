@@ -11,17 +11,17 @@ vec4 partial(float index) {
 }
 
 void main() {
-#if FLOATS
-    OUTPUT(0) = ((partial(0.0) + partial(1.0)) + (partial(2.0) + partial(3.0)))
-        + ((partial(4.0) + partial(5.0)) + (partial(6.0) + partial(7.0)));
+#if FLOAT_SUMS
+    OUTPUT(0) = finished(((partial(0.0) + partial(1.0)) + (partial(2.0) + partial(3.0)))
+        + ((partial(4.0) + partial(5.0)) + (partial(6.0) + partial(7.0))));
 #elif FAN_IN == 2
-    OUTPUT(0) = word_from_wide(plus(wide_from_word(partial(0.0)), wide_from_word(partial(1.0))));
+    OUTPUT(0) = finished(plus(wide_from_word(partial(0.0)), wide_from_word(partial(1.0))));
 #else
     vec4 t0 = wide_from_word(partial(0.0));
     vec4 t1 = wide_from_word(partial(1.0));
     vec4 t2 = wide_from_word(partial(2.0));
     vec4 t3 = wide_from_word(partial(3.0));
     vec4 special = max(vec4(t0.z, t1.z, t2.z, t3.z), vec4(t0.w, t1.w, t2.w, t3.w));
-    OUTPUT(0) = word_from_wide(wide_accumulate(WIDE_ZERO, vec4(t0.x, t1.x, t2.x, t3.x), vec4(t0.y, t1.y, t2.y, t3.y), special));
+    OUTPUT(0) = finished(wide_accumulate(WIDE_ZERO, vec4(t0.x, t1.x, t2.x, t3.x), vec4(t0.y, t1.y, t2.y, t3.y), special));
 #endif
 }

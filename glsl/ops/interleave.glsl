@@ -2,7 +2,7 @@
 // A patch's parameters are the source's first texel.
 uniform sampler2D source;
 uniform vec2 source_texel;
-uniform vec4 band; // the rows between two neighbours
+uniform float band_rows; // between two neighbours
 
 void main() {
     vec2 at = patch_position();
@@ -11,7 +11,7 @@ void main() {
 #else
     // Neighbouring texels come from WAYS different rows.
     float column = floor(at.x * (1.0 / float(WAYS)));
-    vec2 texel = vec2(column, at.y + (at.x - column * float(WAYS)) * band.x);
+    vec2 texel = vec2(column, at.y + (at.x - column * float(WAYS)) * band_rows);
 #endif
     OUTPUT(0) = fetch(source, source_texel, patch_params().xy + texel);
 }

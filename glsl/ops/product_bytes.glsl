@@ -9,7 +9,7 @@ uniform vec4 b_range;
 // Each row of b has its own anchor here; its own scale is applied after the sum.
 uniform sampler2D anchors;
 uniform vec2 anchors_texel;
-uniform vec4 anchors_origin;
+uniform vec2 anchors_origin;
 #endif
 
 #if HALF
@@ -91,7 +91,7 @@ vec4 add_step(vec4 sum, Cursor row, Cursor column, Index k, vec4 left_range, vec
 #else
 #if RAGGED
     // A range need not hold zero, so padding cannot be made harmless beforehand.
-    x.mantissas *= step(vec4(0.5, 1.5, 2.5, 3.5), vec4(extent.y - 4.0 * float(k)));
+    x.mantissas *= step(vec4(0.5, 1.5, 2.5, 3.5), vec4(term_count - 4.0 * float(k)));
 #endif
     return sum + x.mantissas * y.mantissas;
 #endif
@@ -107,7 +107,7 @@ void main() {
     Cursor column = cursor(b, b_texel, first.zw + vec2(0.0, at.x));
     vec4 left_range = prepare_range(a_range);
 #if B_ANCHORS
-    vec4 anchor = to_bytes(fetch(anchors, anchors_texel, anchors_origin.xy + vec2(at.x, 0.0)));
+    vec4 anchor = to_bytes(fetch(anchors, anchors_texel, anchors_origin + vec2(at.x, 0.0)));
     vec4 right_range = prepare_range(vec4(anchor.yx, b_range.zw));
 #else
     vec4 right_range = prepare_range(b_range);
@@ -118,7 +118,7 @@ void main() {
 #else
     vec4 sum = vec4(0.0);
 #endif
-    Index steps = Index(extent.x);
+    Index steps = Index(step_count);
     FOR_STEPS(k, steps) {
         STOP_AT(k, steps)
         EACH_UNROLLED(STEP)
@@ -126,6 +126,6 @@ void main() {
 #if SUM != SUM_WIDE
     sum = vec4((sum.x + sum.y) + (sum.z + sum.w), 0.0, 0.0, 0.0);
 #endif
-    sum.y += extent.w;
-    OUTPUT(0) = word_from_wide(sum);
+    sum.y += sum_exponent;
+    OUTPUT(0) = finished(sum);
 }

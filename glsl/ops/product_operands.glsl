@@ -3,7 +3,9 @@ uniform sampler2D a;
 uniform vec2 a_texel;
 uniform sampler2D b;
 uniform vec2 b_texel;
-uniform vec4 extent; // steps to take; terms in them; rows between two targets; the exponent of a fixed-point sum
+uniform float step_count, term_count;
+uniform float band;         // the rows between two targets, or the width of a fold
+uniform float sum_exponent; // of fixed point
 uniform vec4 row_step; // how far those texels move from one row of the patch to the next
 
 // A row of the patch is usually a row of a. For a single vector, it is a slice of the terms.

@@ -4,54 +4,95 @@
 layout(std140) uniform feed_block {
     vec4 feed[FEED_VECTORS];
 };
-#define START_ROW(i) sums[i] = vec4(0.0);
-#define A_VALUES(i) feed[first_vector + k * TARGETS + i]
-uniform vec4 groups; // the inverse of a fold's height, that height, and the vectors of one group of rows
+uniform vec2 fold_rows;      // and the inverse
+uniform float group_vectors; // in one group of rows
+#define Row int
+
+Row row_at(vec2 first, int first_vector, int target) {
+    return first_vector + target;
+}
+
+vec4 a_terms(Row row, Index k) {
+    return feed[row + k * TARGETS];
+}
 #else
-#define START_ROW(i) sums[i] = vec4(0.0); rows[i] = cursor(a, a_texel, first.xy + vec2(0.0, float(i) * extent.z));
-#define A_VALUES(i) read_right(a, a_texel, rows[i], k)
+#define Row Cursor
+
+Row row_at(vec2 first, int first_vector, int target) {
+    return cursor(a, a_texel, first + vec2(0.0, float(target) * band));
+}
+
+vec4 a_terms(Row row, Index k) {
+    return read_right(a, a_texel, row, k);
+}
 #endif
 
 #if B_TRANSPOSED
-#define START_B(j) columns[j] = cursor(b, b_texel, first.zw + vec2(0.0, at.x * 4.0 + float(j)));
-#define B_VALUES(j) read_right(b, b_texel, columns[j], k)
-#define ADD_ROW(i) x = A_VALUES(i); sums[i] += vec4(dot(x, b0), dot(x, b1), dot(x, b2), dot(x, b3));
+Cursor column_at(vec2 first, float group, float column) {
+    return cursor(b, b_texel, first + vec2(0.0, group * 4.0 + column));
+}
+
+// Four terms of each of four columns.
+mat4 b_terms(Cursor c0, Cursor c1, Cursor c2, Cursor c3, Index k) {
+    return mat4(read_right(b, b_texel, c0, k), read_right(b, b_texel, c1, k), read_right(b, b_texel, c2, k), read_right(b, b_texel, c3, k));
+}
+
+void add_terms(inout vec4 sum, vec4 x, mat4 y) {
+    sum += vec4(dot(x, y[0]), dot(x, y[1]), dot(x, y[2]), dot(x, y[3]));
+}
 #else
-#define START_B(j) columns[j] = cursor(b, b_texel, first.zw + vec2(at.x, float(j)));
-#define B_VALUES(j) read_down(b, b_texel, columns[0], k * Index(4) + Index(j))
-#define ADD_ROW(i) x = A_VALUES(i); sums[i] += x.x * b0; sums[i] += x.y * b1; sums[i] += x.z * b2; sums[i] += x.w * b3;
+Cursor column_at(vec2 first, float group, float column) {
+    return cursor(b, b_texel, first + vec2(group, 0.0));
+}
+
+// Four columns of each of four terms.
+mat4 b_terms(Cursor c0, Cursor c1, Cursor c2, Cursor c3, Index k) {
+    vec4 y0 = read_down(b, b_texel, c0, k * Index(4));
+    vec4 y1 = read_down(b, b_texel, c0, k * Index(4) + Index(1));
+    vec4 y2 = read_down(b, b_texel, c0, k * Index(4) + Index(2));
+    return mat4(y0, y1, y2, read_down(b, b_texel, c0, k * Index(4) + Index(3)));
+}
+
+void add_terms(inout vec4 sum, vec4 x, mat4 y) {
+    sum += x.x * y[0];
+    sum += x.y * y[1];
+    sum += x.z * y[2];
+    sum += x.w * y[3];
+}
 #endif
 
-#define STEP(u) k = step_index + Index(u); b0 = B_VALUES(0); b1 = B_VALUES(1); b2 = B_VALUES(2); b3 = B_VALUES(3); EACH_TARGET(ADD_ROW)
-#define WRITE_ROW(i) OUTPUT(i) = sums[i];
+vec4 sums[TARGETS];
+Row rows[TARGETS];
+
+void add_step(mat4 terms, Index k) {
+#define ADD_ROW(i) add_terms(sums[i], a_terms(rows[i], k), terms);
+    EACH_TARGET(ADD_ROW)
+}
 
 void main() {
     vec2 at = patch_position();
     vec4 first = first_texels(at);
-#if A_IN_BUFFER
+    int first_vector = 0;
 #if GROUPED
     // Short rows make short draws, so one draw takes several groups of them.
-    float group = floor((at.y + 0.5) * groups.x);
-    int first_vector = int(group * groups.z);
-    at.y -= group * groups.y;
-#else
-    const int first_vector = 0;
+    float group = floor((at.y + 0.5) * fold_rows.y);
+    first_vector = int(group * group_vectors);
+    at.y -= group * fold_rows.x;
 #endif
+#if A_IN_BUFFER
     // One row of fragments would leave most of the GPU idle, so the row is folded into a block.
-    at.x += at.y * extent.z;
+    at.x += at.y * band;
 #endif
-    vec4 sums[TARGETS];
-    Cursor rows[TARGETS];
-    Cursor columns[4];
-    EACH_TARGET(START_ROW)
-    START_B(0) START_B(1) START_B(2) START_B(3)
-
-    Index steps = Index(extent.x);
-    FOR_STEPS(step_index, steps) {
-        STOP_AT(step_index, steps)
-        Index k;
-        vec4 x, b0, b1, b2, b3;
+#define START(i) sums[i] = vec4(0.0); rows[i] = row_at(first.xy, first_vector, i);
+    EACH_TARGET(START)
+    Cursor c0 = column_at(first.zw, at.x, 0.0), c1 = column_at(first.zw, at.x, 1.0);
+    Cursor c2 = column_at(first.zw, at.x, 2.0), c3 = column_at(first.zw, at.x, 3.0);
+    Index steps = Index(step_count);
+    FOR_STEPS(k, steps) {
+        STOP_AT(k, steps)
+#define STEP(u) add_step(b_terms(c0, c1, c2, c3, k + Index(u)), k + Index(u));
         EACH_UNROLLED(STEP)
     }
-    EACH_TARGET(WRITE_ROW)
+#define WRITE(i) OUTPUT(i) = finished(sums[i]);
+    EACH_TARGET(WRITE)
 }

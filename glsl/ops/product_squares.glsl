@@ -1,5 +1,10 @@
 // Float, for one render target: a texel is a 2x2 block, which gives four multiply-adds a fetch.
-#define STEP(u) x = read_right(a, a_texel, row, k + Index(u)); y = read_down(b, b_texel, column, k + Index(u)); sum += x.xxzz * y.xyxy; sum += x.yyww * y.zwzw;
+void add_step(inout vec4 sum, Cursor row, Cursor column, Index k) {
+    vec4 x = read_right(a, a_texel, row, k);
+    vec4 y = read_down(b, b_texel, column, k);
+    sum += x.xxzz * y.xyxy;
+    sum += x.yyww * y.zwzw;
+}
 
 void main() {
     vec2 at = patch_position();
@@ -7,10 +12,10 @@ void main() {
     Cursor row = cursor(a, a_texel, first.xy);
     Cursor column = cursor(b, b_texel, first.zw + vec2(at.x, 0.0));
     vec4 sum = vec4(0.0);
-    Index steps = Index(extent.x);
+    Index steps = Index(step_count);
     FOR_STEPS(k, steps) {
         STOP_AT(k, steps)
-        vec4 x, y;
+#define STEP(u) add_step(sum, row, column, k + Index(u));
         EACH_UNROLLED(STEP)
     }
     OUTPUT(0) = sum;

@@ -6,7 +6,7 @@
 vec4 element(vec2 place) {
     vec2 position = locate(place);
     vec3 at = address(position);
-    return convert(source_cell(fetch(source, source_texel, at.xy), at.z), position);
+    return convert(lane_of(fetch(source, source_texel, at.xy), at.z), position);
 }
 
 void main() {
@@ -24,7 +24,7 @@ void main() {
     OUTPUT(0) = texel;
 #elif LANES_WRITTEN == 1
     // The cell fills the texel, and the colour mask picks its lane.
-    OUTPUT(0) = element(frame.zw);
+    OUTPUT(0) = element(first_place);
 #elif LANES_WRITTEN == 2
     OUTPUT(0) = vec4(element(vec2(0.0)).xy, element(vec2(1.0, 0.0)).xy);
 #elif TARGET_IN_SQUARES

@@ -6,14 +6,14 @@ uniform vec4 own_up;
 uniform vec4 sorted_base;
 uniform vec4 sorted_down;
 uniform vec4 sorted_up;
-uniform vec4 ends;   // the last column and the last row; the last column of that row
+uniform float last_column, last_row, last_in_last_row;
 uniform vec4 before; // the sum of all earlier tiles, as a texel
 
 void main() {
     vec4 own = flat_index(patch_params().xy + patch_position(), own_base, own_down, own_up);
     vec4 start = before;
-    float row = rank(vec2(ends.x, 0.0), vec2(0.0, 1.0), ends.y, own, AT_MOST, start);
-    float column = rank(vec2(0.0, row), vec2(1.0, 0.0), row < ends.y ? ends.x : ends.z, own, AT_MOST, start);
+    float row = rank(vec2(last_column, 0.0), vec2(0.0, 1.0), last_row, own, AT_MOST, start);
+    float column = rank(vec2(0.0, row), vec2(1.0, 0.0), row < last_row ? last_column : last_in_last_row, own, AT_MOST, start);
 #if ORDINALS
     own -= to_bytes(start);
     carry(own);

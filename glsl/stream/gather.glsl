@@ -4,7 +4,8 @@ uniform sampler2D indices;
 uniform vec2 indices_texel;
 uniform sampler2D tile0;
 uniform vec2 tile0_texel;
-uniform vec4 frame; // the components of an element, and the inverse; the lane that is drawn
+uniform vec2 components; // of an element, and the inverse
+uniform float drawn_lane;
 uniform vec4 place_shift;
 uniform vec4 place_weights;
 uniform vec4 row_shift;
@@ -32,9 +33,9 @@ float take_field(inout vec4 bytes, vec4 shift, vec4 weights) {
 
 void main() {
     vec2 own = patch_params().xy + patch_position();
-    vec2 element = divide(own.x * float(LANES) + frame.z, frame.xy);
+    vec2 element = divide(own.x * float(LANES) + drawn_lane, components);
     vec4 index = to_bytes(fetch(indices, indices_texel, vec2(element.x, own.y)));
-    float column = take_field(index, place_shift, place_weights) * frame.x + element.y;
+    float column = take_field(index, place_shift, place_weights) * components.x + element.y;
     vec2 at = vec2(floor(column * (1.0 / float(LANES))), take_field(index, row_shift, row_weights));
     vec4 texel = fetch(tile0, tile0_texel, at);
 #if SETS
@@ -44,11 +45,7 @@ void main() {
     vec4 fourth = fetch(tile3, tile3_texel, at);
     texel = tile < 1.5 ? (tile < 0.5 ? texel : second) : (tile < 2.5 ? third : fourth);
 #endif
-#if LANES == 4
-    texel = quarter_of(texel, column - 4.0 * at.x);
-#elif LANES == 2
-    texel = half_of(texel, column - 2.0 * at.x);
-#endif
+texel = lane_of(texel, column - float(LANES) * at.x);
 #if SETS
     vec4 kept = fetch(so_far, so_far_texel, own);
     texel = compare(index, set_bits) == 0.0 ? texel : kept;

@@ -1,9 +1,11 @@
 // Finds the neighbouring terms of one stream that a fragment combines. `ops/stream/table.rs` describes the layout.
 // A patch's parameters are its first column and row.
-uniform vec4 streams; // how many lie interleaved, and the inverse; the rows of a band, and the inverse
-uniform vec4 fan;     // the terms in a group along x and y, one of which is 1; their inverses
-uniform vec4 ends;    // the full rows, the terms in the next, the terms in a full one; x's share of a step
-uniform vec4 above;   // in a scan: the first row of this tile's parents, and 1 if there are any
+uniform vec2 streams;   // how many lie interleaved, and the inverse
+uniform vec2 band_rows; // and the inverse
+uniform vec2 fan, inverse_fan; // the terms in a group along x and y, one of which is 1
+uniform float full_rows, terms_in_tail, terms_in_row;
+uniform float runs_across; // 1 if a group lies along a row
+uniform float parent_row, has_parent; // in a scan
 
 struct Group {
     vec2 first;
@@ -19,21 +21,21 @@ Group locate_group() {
     // Both hold a half.
     vec2 own = floor(v_params.xy + v_position - 0.5);
 #endif
-    vec2 split = divide(own.x, streams.xy);
+    vec2 split = divide(own.x, streams);
     vec2 place = vec2(split.x, own.y);
-    vec2 axis = vec2(ends.w, 1.0 - ends.w);
+    vec2 axis = vec2(runs_across, 1.0 - runs_across);
 #if SCAN
-    vec2 group = floor(place * fan.zw);
-    vec2 first = group * fan.xy;
+    vec2 group = floor(place * inverse_fan);
+    vec2 first = group * fan;
     float count = dot(place - first, axis) + float(INCLUSIVE);
 #else
     vec2 group = place;
-    vec2 first = group * fan.xy;
-    vec2 left = vec2(first.y < ends.x ? ends.z : ends.y, ends.x + floor(first.y * streams.w) * streams.z) - first;
-    float count = dot(min(left, fan.xy), axis);
+    vec2 first = group * fan;
+    vec2 left = vec2(first.y < full_rows ? terms_in_row : terms_in_tail, full_rows + floor(first.y * band_rows.y) * band_rows.x) - first;
+    float count = dot(min(left, fan), axis);
 #endif
     vec2 scale = vec2(streams.x, 1.0);
-    return Group(first * scale + vec2(split.y, 0.0), axis * scale, count, group * scale + vec2(split.y, above.x));
+    return Group(first * scale + vec2(split.y, 0.0), axis * scale, count, group * scale + vec2(split.y, parent_row));
 }
 
 vec2 term_at(Group group, float index) {
@@ -47,18 +49,18 @@ uniform vec2 parent_texel;
 // The sum of all earlier groups.
 vec4 earlier(Group group) {
     vec4 texel = fetch(parent, parent_texel, group.parent);
-    return above.y > 0.5 ? texel : vec4(0.0);
+    return has_parent > 0.5 ? texel : vec4(0.0);
 }
 #endif
 
 #if NOTES
-// What the level below noted beside each term. `noting.x` is 0 on the first level, which has none.
+// What the level below noted beside each term. The first level has none.
 uniform sampler2D notes;
 uniform vec2 notes_texel;
-uniform vec4 noting;
+uniform float has_notes, sums_are_signed;
 
 vec4 note(vec2 at) {
     vec4 bytes = to_bytes(fetch(notes, notes_texel, at));
-    return noting.x > 0.5 ? bytes : vec4(0.0);
+    return has_notes > 0.5 ? bytes : vec4(0.0);
 }
 #endif

@@ -8,26 +8,13 @@ uniform vec2 source_texel;
 uniform vec4 zero_code; // the bytes of a narrow cell that holds zero
 
 vec4 stored(vec2 at) {
-    float column = floor(at.x * (1.0 / float(LANES)));
-#if LANES == 4
-    return quarter_of(fetch(source, source_texel, vec2(column, at.y)), at.x - 4.0 * column);
-#elif LANES == 2
-    return half_of(fetch(source, source_texel, vec2(column, at.y)), at.x - 2.0 * column);
-#else
-    return fetch(source, source_texel, at);
-#endif
+    return fetch_cell(source, source_texel, vec2(0.0), at);
 }
 
 // The element as the texel of a word; bytes and fixed-point codes are unsigned. With a test, it is 0 or 1.
 vec4 word(vec2 at) {
-    vec4 texel = stored(at);
-#if FLOAT_CELLS
-    texel = word_from_float(texel.x);
-#elif LANES == 4
-    texel = vec4(texel.x, 0.0, 0.0, 0.0);
-#elif LANES == 2
-    texel = vec4(texel.xy, 0.0, 0.0);
-#endif
+    vec4 cell = stored(at);
+    vec4 texel = bits_of(cell);
 #if TEST == TEST_NONE
     return texel;
 #else

@@ -8,12 +8,12 @@ float native_term(Group group, float index) {
     return index < group.count ? value : 0.0;
 }
 #elif !REAL
-uniform vec4 signedness; // x is 1 for i32
+uniform float terms_are_signed;
 
 // Digits of one sign, so that nothing cancels.
 vec4 integer_digits(Group group, float index) {
     vec4 bytes = to_bytes(word(term_at(group, index)));
-    bytes -= signedness.x * step(127.5, bytes.w) * vec4(256.0, 255.0, 255.0, 255.0);
+    bytes -= terms_are_signed * step(127.5, bytes.w) * vec4(256.0, 255.0, 255.0, 255.0);
     return bytes * step(index + 0.5, group.count);
 }
 
@@ -68,10 +68,13 @@ vec4 native_sum(Group group, inout vec4 largest) {
 #endif
 
 #if WIDE
+vec4 add_terms(vec4 sum, Terms terms) {
+    return wide_accumulate(sum, terms.mantissas, terms.exponents, terms.special);
+}
+
 vec4 wide_sum(Group group) {
     vec4 sum = WIDE_ZERO;
-    Terms terms;
-#define ADD_WIDE(i) terms = four_terms(group, 4.0 * float(i), true); sum = wide_accumulate(sum, terms.mantissas, terms.exponents, terms.special);
+#define ADD_WIDE(i) sum = add_terms(sum, four_terms(group, 4.0 * float(i), true));
     FOURS(ADD_WIDE)
     return word_from_wide(vec4(sum.x * scale.x, sum.y + scale.y, sum.zw));
 }

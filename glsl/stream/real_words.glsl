@@ -10,12 +10,10 @@ vec4 rounded(vec4 x) {
     return floor(x + 0.5);
 }
 #else
-// Never set. With it and `abs`, the compiler cannot cancel the two constants below.
-uniform float rounding_zero;
-
 // Adding 1.5 * 2^23 rounds to a whole number, at a quarter of the cost of `floor` on some chips.
+// With `opaque_zero` and `abs`, the compiler cannot cancel it.
 vec4 rounded(vec4 x) {
-    float big = 12582912.0 + rounding_zero;
+    float big = 12582912.0 + opaque_zero;
     return abs(x + big) - big;
 }
 #endif

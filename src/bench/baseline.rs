@@ -1,11 +1,12 @@
 //! The plain ways to multiply, against which the crate's own is measured. Their packing is not timed.
 
-use crate::Result;
-use crate::device::{Engine, Tile};
+use crate::device::{Engine, Monitor, Tile};
 use crate::error::try_zeroed;
 use crate::format::{Cell, Layout};
-use crate::plan::{Pass, Patch, Plan, Program, Role};
+use crate::plan::{Grid, Pass, Patch, Plan, Program, Role};
 use crate::shader::{Shader, WORD_CODEC, glsl};
+use crate::tensor::Spec;
+use crate::{Error, Result, Tensor};
 
 /// Multiply-adds in one step of `glsl/bench/ceiling.glsl`.
 const CEILING_STEP: usize = 256;
@@ -52,6 +53,21 @@ impl Kind {
     }
 }
 
+/// A tensor of `result`, which `draw` fills from the `inputs` with shaders of its own.
+pub(super) fn by_hand(
+    inputs: &[&Tensor],
+    result: Spec,
+    draw: impl FnOnce(&mut Plan, &[Grid], &Grid),
+) -> Result<Tensor> {
+    let (device, mut plan) = (inputs[0].device(), Plan::default());
+    let caps = device.caps().ok_or_else(|| Error::invalid("the CPU device has no shaders; choose a GPU"))?;
+    let grids: Vec<_> =
+        inputs.iter().map(|input| plan.grid(caps, input.data.layout, input.data.coding, Role::Input)).collect();
+    let target = plan.grid(caps, result.stored.layout, result.stored.coding, Role::Output);
+    draw(&mut plan, &grids, &target);
+    device.apply(plan, &Vec::from_iter(inputs.iter().map(|input| input.whole())), result)
+}
+
 /// A matrix in one texture, with a square `block` of its elements in each texel.
 struct Texture {
     cell: Cell,
@@ -89,7 +105,7 @@ impl Texture {
 /// A baseline with its operands on the GPU.
 pub(super) struct Prepared<'a> {
     engine: &'a Engine,
-    plan: Plan,
+    plan: std::rc::Rc<Plan>,
     /// The operands, then the target.
     tiles: Vec<Tile>,
     result: Texture,
@@ -112,11 +128,11 @@ impl<'a> Prepared<'a> {
                 .uniform("terms", [k as f32; 4])
                 .patches([Patch::new([0, 0], result.texels(), [0; 4])]),
         );
-        Ok(Self { engine, plan, tiles, result })
+        Ok(Self { engine, plan: plan.into(), tiles, result })
     }
 
     pub fn run(&self) -> Result<()> {
-        self.engine.run(&self.plan, &self.tiles, &|_| Ok(())).map(drop)
+        self.engine.run_once(self.plan.clone(), &self.tiles, &Monitor::default()).map(drop)
     }
 
     pub fn read(&self) -> Result<Vec<f32>> {

@@ -5,8 +5,7 @@ use crate::format::{Cell, element_count};
 use crate::plan::{Pass, Patch, Program};
 use crate::selftest::samples;
 use crate::shader::{Shader, WORD_CODEC, glsl};
-use crate::tensor::{Data, Job};
-use crate::{Device, DeviceInfo, ElementType, Error, ErrorKind, Kernel, Result, Tensor};
+use crate::{Device, DeviceInfo, Error, ErrorKind, Kernel, Result};
 
 const KERNEL: &str = "float kernel(float a, float x[], float y[]) { return a * x[thread.x] + y[thread.x]; }";
 const FACTOR: f32 = 0.75;
@@ -39,23 +38,20 @@ pub fn elementwise(device: &Device, len: usize, rounds: usize) -> Result<Element
     let shader = Shader::new("baseline-elementwise")
         .flag("FLOATS", x.data.coding.cell == Cell::Float)
         .pieces(WORD_CODEC)
-        .pieces([glsl!("codec/float.glsl"), glsl!("kernel/stored.glsl"), glsl!("bench/elementwise.glsl")]);
+        .pieces([glsl!("codec/float.glsl"), glsl!("expr/stored.glsl"), glsl!("bench/elementwise.glsl")]);
     let program = Program::new(shader, None);
 
     let generated = || kernel.run([len], &[FACTOR.into(), (&x).into(), (&y).into()]);
     let by_hand = || {
-        let mut job = Job::on(device).ok_or_else(|| Error::invalid("the CPU device has no shaders; choose a GPU"))?;
-        let (first, second, target) = (job.input(&x.data), job.input(&y.data), job.output(&[len], x.data.coding)?);
-        job.base.expect_all_drawn(&target);
-        let tiles = job.run(|plan, _| {
+        super::baseline::by_hand(&[&x, &y], x.spec(), |plan, inputs, target| {
             for (tile, &slot) in target.tiles.iter().enumerate() {
                 let texels = target.layout.tile_texels(tile, target.coding.cell.lanes()).map(|n| n as usize);
-                let pass =
-                    Pass::new(&program, slot, 3.0).texture("x", first.tiles[tile]).texture("y", second.tiles[tile]);
+                let pass = Pass::new(&program, slot, 3.0)
+                    .texture("x", inputs[0].tiles[tile])
+                    .texture("y", inputs[1].tiles[tile]);
                 plan.draw(pass.uniform("a", [FACTOR; 4]).patches([Patch::new([0, 0], texels, [0; 4])]));
             }
-        })?;
-        Ok(Tensor::new(device, &[len], ElementType::F32, Data::from_output(&target, tiles)))
+        })
     };
     // Two inputs below one and two operations, each rounded once.
     let tolerance = 8.0 * device.info().precision.unit_roundoff() as f32;

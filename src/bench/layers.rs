@@ -3,11 +3,12 @@
 use super::timing::{Subject, medians};
 use crate::caps::Family;
 use crate::format::element_count;
-use crate::ops::network::graph::{Constant, Elements, Filter, Graph, Operation, Window};
+use crate::ops::network::constant::{Constant, Elements, Parameters};
+use crate::ops::network::{LayerKind, Window};
 use crate::selftest::layers::convolved;
 use crate::selftest::samples;
-use crate::tensor::network::Network;
-use crate::{Activation, ConvOptions, Device, DeviceInfo, Error, Padding, Result};
+use crate::tensor::network::layers::Ending;
+use crate::{ConvOptions, Device, DeviceInfo, Error, Padding, Recording, Result, Tensor};
 
 /// About this many multiply-adds are repeated in f64, on results from all over the image.
 const CHECKED_WORK: usize = 1 << 26;
@@ -65,15 +66,14 @@ pub struct ConvReport {
     pub matmul: Option<ProductBaseline>,
 }
 
-fn network(device: &Device, shape: [usize; 4], kernel: usize, weights: &[f32]) -> Result<Network> {
-    let [_, size, _, channels] = shape;
+fn recorded(image: &Tensor, kernel: usize, weights: &[f32]) -> Result<Recording> {
+    let (size, channels) = (image.shape()[1], image.shape()[3]);
     let weights = Constant::new(&[channels, kernel, kernel, channels], Elements::Floats(weights.to_vec()))?;
-    let filter = Filter { weights, bias: vec![0.0; channels] };
-    let operation = Operation::Convolution { filter, windows: [Window::valid(kernel, 1, 1)?.same(size); 2] };
-    let mut graph = Graph::default();
-    let input = graph.add(Operation::Input(shape.to_vec()), &[], Activation::None, None)?;
-    graph.outputs = vec![graph.add(operation, &[input], Activation::None, None)?];
-    Network::new(device, &graph)
+    let (parameters, windows) =
+        (Parameters { weights, bias: vec![0.0; channels] }, [Window::valid(kernel, 1, 1)?.same(size); 2]);
+    image.device().record(&[image], |x| {
+        Ok(vec![x[0].slide_layer(LayerKind::Convolution, windows, Some(parameters), Ending::REAL)?])
+    })
 }
 
 /// Measures `case` in the device's floating storage.
@@ -89,11 +89,11 @@ pub fn conv(device: &Device, case: &ConvCase) -> Result<ConvReport> {
     let (len, terms) = (element_count(&shape)?, element_count(&weights_shape)? / channels);
     let (image, weights) = (samples(len, 1), samples(terms * channels, 2));
     let upload = |shape: &[usize], values: &[f32]| device.tensor_as(shape, values, device.floating_storage());
-    let (layer, x, w) =
-        (network(device, shape, kernel, &weights)?, upload(&shape, &image)?, upload(&weights_shape, &weights)?);
+    let (x, w) = (upload(&shape, &image)?, upload(&weights_shape, &weights)?);
+    let layer = recorded(&x, kernel, &weights)?;
     let options = ConvOptions::new().padding(Padding::Same);
 
-    let mut found = layer.run(&[&x])?[0].to_vec::<f32>()?;
+    let mut found = layer.run(&[&x])?.to_vec::<f32>()?;
     let results = [found.clone(), x.conv2d(&w, &options)?.to_vec()?];
     let bound = x.conv2d_error_bound(&w, &options)?;
     let (mut squares, mut mistakes, mut within_bound) = (0.0, [0.0; 2], true);
@@ -113,7 +113,7 @@ pub fn conv(device: &Device, case: &ConvCase) -> Result<ConvReport> {
     let square = case.baseline.then(|| upload(&[side, side], &samples(side * side, 3))).transpose()?;
     let mut subjects: Vec<Subject<'_>> = vec![
         Box::new(|| layer.run(&[&x]).map(drop)),
-        Box::new(|| layer.run(&[&upload(&shape, &image)?])?[0].read_into(&mut found)),
+        Box::new(|| layer.run(&[&upload(&shape, &image)?])?.read_into(&mut found)),
         Box::new(|| x.conv2d(&w, &options).map(drop)),
     ];
     if let Some(square) = &square {

@@ -5,6 +5,7 @@ mod baseline;
 mod elementwise;
 pub mod layers;
 mod matmul;
+mod recording;
 mod startup;
 pub mod streams;
 mod timing;
@@ -12,4 +13,5 @@ mod timing;
 #[cfg(feature = "kernel")]
 pub use elementwise::{ElementwiseReport, elementwise};
 pub use matmul::{Baseline, Case, MatmulReport, matmul};
+pub use recording::{RecordingReport, recording};
 pub use startup::{StartupReport, startup};

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::timing::{Subject, median, medians};
-use crate::format::{Coding, Layout, element_count};
+use crate::format::{Coding, element_count};
 use crate::ops::stream::table::tile_patches;
-use crate::plan::{Grid, Pass, Plan, Program, Role};
+use crate::plan::{Pass, Program};
 use crate::selftest::samples;
 use crate::shader::{Shader, glsl};
-use crate::tensor::{Data, Job};
 use crate::{Device, ElementType, Error, ErrorKind, Order, Reduction, Result, Scan, Tensor};
 
 /// One operation at one length.
@@ -56,24 +55,13 @@ impl<'a> Baselines<'a> {
         Ok(Self { device: values.device(), programs })
     }
 
-    /// Has `draw` fill `len` words from `inputs`, with no clearing.
-    fn words(&self, inputs: [&Tensor; 2], len: usize, draw: impl Fn(&mut Plan, &[Grid; 2], &Grid)) -> Result<Tensor> {
-        let mut job =
-            Job::on(self.device).ok_or_else(|| Error::invalid("the CPU device has no shaders; choose a GPU"))?;
-        let grids = inputs.map(|tensor| job.input(&tensor.data));
-        let layout = Layout { len, ..grids[0].layout };
-        let caps = job.caps();
-        let target = job.base.grid(caps, layout, Coding::WORD, Role::Output);
-        job.base.expect_all_drawn(&target);
-        let tiles = job.run(|plan, _| draw(plan, &grids, &target))?;
-        Ok(Tensor::new(self.device, &[len], ElementType::U32, Data::from_output(&target, tiles)))
-    }
-
     fn pass(&self, program: usize, inputs: [&Tensor; 2], len: usize, reach: [usize; 2]) -> Result<Tensor> {
-        self.words(inputs, len, |plan, [source, values], target| {
+        let mut words = self.device.spec(&[len], ElementType::U32, Coding::WORD)?;
+        words.stored.layout.pitch = inputs[0].data.layout.pitch;
+        super::baseline::by_hand(&inputs, words, |plan, inputs, target| {
             let pass = Pass::new(&self.programs[program], target.tiles[0], [1.0, 4.0, 40.0][program])
-                .texture("source", source.tiles[0])
-                .texture("values", values.tiles[0])
+                .texture("source", inputs[0].tiles[0])
+                .texture("values", inputs[1].tiles[0])
                 .uniform("reach", [reach[0] as f32, reach[1] as f32, 0.0, 0.0]);
             plan.draw(pass.patches(tile_patches(target.layout, 0)));
         })
@@ -92,9 +80,9 @@ impl<'a> Baselines<'a> {
     }
 }
 
-type Operation<'a> = (&'static str, Box<dyn Fn() -> Result<Tensor> + 'a>, Box<dyn Fn(&Tensor) -> Result<bool> + 'a>);
+type Trialled<'a> = (&'static str, Box<dyn Fn() -> Result<Tensor> + 'a>, Box<dyn Fn(&Tensor) -> Result<bool> + 'a>);
 
-fn measure(device: &Device, input: &Tensor, operations: &[Operation<'_>], rounds: usize) -> Result<Vec<StreamTiming>> {
+fn measure(device: &Device, input: &Tensor, operations: &[Trialled<'_>], rounds: usize) -> Result<Vec<StreamTiming>> {
     let mut timings = Vec::new();
     for (name, run, is_right) in operations {
         device.trim()?;
@@ -136,7 +124,7 @@ pub fn streams(device: &Device, len: usize, rounds: usize) -> Result<Vec<StreamT
     // The same, as a kernel would leave them: with nothing known about their values.
     let unknown =
         floats.slice(0, 0..len - 1).and_then(|most| Tensor::concat(&[&most, &floats.slice(0, len - 1..len)?]))?;
-    unknown.data.magnitude.set(None);
+    let unknown = unknown.at_most(None);
     let baselines = Baselines::new(&integers)?;
 
     let running = |values: &mut dyn Iterator<Item = f64>| -> Vec<f64> {
@@ -165,7 +153,7 @@ pub fn streams(device: &Device, len: usize, rounds: usize) -> Result<Vec<StreamT
             .all(|(found, &exact)| f64::from(found) == exact))
     };
     let is_kept = |found: &Tensor| Ok(found.to_vec::<u32>()? == kept);
-    let operations: [Operation; 9] = [
+    let operations: [Trialled; 9] = [
         (COPY, Box::new(|| baselines.copy(&integers)), Box::new(|found| Ok(found.to_vec::<u32>()? == wholes))),
         ("sum of f32", Box::new(|| floats.reduce(Reduction::Sum)), Box::new(ends_as_reals)),
         ("sum of computed f32", Box::new(|| unknown.reduce(Reduction::Sum)), Box::new(ends_as_reals)),
@@ -181,7 +169,7 @@ pub fn streams(device: &Device, len: usize, rounds: usize) -> Result<Vec<StreamT
     let keys = floats.slice(0, 0..len / 10)?;
     let mut sorted = reals[..len / 10].to_vec();
     sorted.sort_by(f32::total_cmp);
-    let sort: Operation = (
+    let sort: Trialled = (
         "sort of f32, a tenth as long",
         Box::new(|| keys.sort(Order::Ascending)),
         Box::new(|found| Ok(found.to_vec::<f32>()? == sorted)),

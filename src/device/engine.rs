@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::executor::Executor;
 use super::pool::{Lease, MemoryUse, Pool};
 use super::programs::{Programs, ShaderSource};
+use super::{Executable, Monitor};
 use crate::Result;
 use crate::caps::{Caps, Dialect, Family};
 use crate::format::{Cell, Layout, Rectangle};
@@ -19,9 +19,6 @@ const UPLOAD_BUFFER: usize = 1 << 20;
 
 /// One texture of a tensor.
 pub(crate) type Tile = Rc<Lease>;
-
-/// Gets the fraction of the work that is done, and stops the work by failing.
-pub(crate) type Report<'a> = &'a dyn Fn(f64) -> Result<()>;
 
 /// Rows of one tile, and where their cells lie on the host.
 struct Rows<'a> {
@@ -51,7 +48,7 @@ pub(crate) struct Engine {
     pub pool: Pool,
     pub gl: Gl,
     pub(super) programs: Programs,
-    pacer: RefCell<Pacer>,
+    pub(super) pacer: RefCell<Pacer>,
 }
 
 impl Engine {
@@ -67,23 +64,31 @@ impl Engine {
         }
     }
 
-    /// Runs `plan` on the tiles for its input slots, and returns those of its output slots.
-    ///
-    /// Every shader is compiled and tried before the first draw, so a failure there changes nothing.
-    pub fn run(&self, plan: &Plan, inputs: &[Tile], report: Report<'_>) -> Result<Vec<Tile>> {
-        plan.check_limits(&self.caps)?;
-        self.pool.reserve(plan.output_bytes().saturating_add(plan.peak_scratch_bytes()))?;
+    /// Runs `plan` once on the tiles for its input slots, and returns those of its output slots.
+    pub fn run_once(&self, plan: Rc<Plan>, inputs: &[Tile], monitor: &Monitor) -> Result<Vec<Tile>> {
         let gl = self.gl.enter()?;
-        let linked =
-            plan.programs().map(|program| self.programs.get(&gl, &self.caps, program)).collect::<Result<Vec<_>>>()?;
-        Executor::new(&gl, self, &mut self.pacer.borrow_mut(), plan, report).run(inputs, &linked)
+        Executable::link(self, &gl, plan, false)?.run(self, &gl, inputs, monitor)
     }
 
-    /// Compiles and tries the shaders of `plan`, and fails if running it would fail for their sake.
-    pub fn prepare(&self, plan: &Plan) -> Result<()> {
-        plan.check_limits(&self.caps)?;
+    /// Readies `plan` to be run many times, on textures of its own.
+    pub fn link(&self, plan: Rc<Plan>) -> Result<Executable> {
+        Executable::link(self, &self.gl.enter()?, plan, true)
+    }
+
+    /// Compiles and tries a program, unless that has been done.
+    pub fn vet(&self, program: &Rc<Program>) -> Result<()> {
+        self.programs
+            .known(program)
+            .unwrap_or_else(|| self.programs.get(&self.gl.enter()?, &self.caps, program))
+            .map(drop)
+    }
+
+    /// A uniform buffer with the texels of `tile`.
+    pub fn staged(&self, tile: &Tile) -> Result<Tile> {
         let gl = self.gl.enter()?;
-        plan.programs().try_for_each(|program| self.programs.get(&gl, &self.caps, program).map(drop))
+        let buffer = self.pool.lease(&gl, Allocation::Buffer { bytes: tile.allocation.bytes(), for_host: false })?;
+        gl.stage(tile, tile.allocation.size(), &buffer)?;
+        gl.check("an upload").map(|()| buffer)
     }
 
     /// Tiles for `layout`, with anything in them.
@@ -157,8 +162,17 @@ impl Engine {
         let dialect = if source.origin == Origin::HostExternalTexture { Dialect::Es100 } else { self.caps.dialect };
         let linked = self.programs.get(gl, &Caps { dialect, ..self.caps.clone() }, program)?;
         let pass = Pass::new(program, Slot(1), 1.0).texture("source", Slot(0));
-        gl.begin(&linked, &pass, |slot| [source, target][slot.0], None)?.mapped(quads, at, size);
+        gl.begin(&gl.resolve(linked, &pass), &pass, |slot| [source, target][slot.0], None)?.mapped(quads, at, size);
         gl.check("copying a picture")
+    }
+
+    /// Draws one of two passes of one program `count` times, from one texture to the other and back.
+    #[cfg(feature = "bench")]
+    pub fn draw_bare(&self, passes: &[Pass; 2], textures: [&Object; 2], count: usize) -> Result<()> {
+        let gl = self.gl.enter()?;
+        let resolved = gl.resolve(self.programs.get(&gl, &self.caps, &passes[0].program)?, &passes[0]);
+        let values = passes.each_ref().map(|pass| pass.uniforms[0].values);
+        gl.begin(&resolved, &passes[0], |slot| textures[slot.0], None)?.repeat_bare(textures, values, count)
     }
 
     pub fn memory(&self) -> MemoryUse {

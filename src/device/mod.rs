@@ -1,14 +1,16 @@
-//! The device: its probe, executor, program cache and texture pool.
+//! The device: its probe, executables, program cache and texture pool.
 
 mod builder;
 mod engine;
-mod executor;
+mod executable;
 mod foreign;
 mod info;
 mod monitor;
 mod pool;
 mod probe;
 mod programs;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod trial;
 mod tuning;
@@ -21,17 +23,19 @@ use std::rc::Rc;
 
 pub use builder::DeviceBuilder;
 pub(crate) use engine::{Engine, Tile};
+pub(crate) use executable::Executable;
 pub use info::DeviceInfo;
 pub use monitor::CancelToken;
-use monitor::Monitor;
+pub(crate) use monitor::Monitor;
 pub use pool::MemoryUse;
-pub(crate) use pool::Retainer;
 pub use programs::ShaderSource;
 pub(crate) use transfer::Transfer;
 use tuning::Tuning;
 
+use crate::caps::Caps;
 use crate::context::{self, Adapter};
 use crate::format::{Coding, Storage};
+use crate::plan::Caches;
 use crate::{Error, ErrorKind, Result};
 
 /// A GPU, or the CPU, to compute on.
@@ -53,9 +57,7 @@ struct Shared {
     info: DeviceInfo,
     monitor: Monitor,
     tuning: Tuning,
-    /// One value of each type that [`Device::cache`] was asked for.
-    #[cfg(feature = "kernel")]
-    caches: std::cell::RefCell<Vec<Rc<dyn std::any::Any>>>,
+    caches: Caches,
 }
 
 fn no_float_storage(reason: &str) -> Error {
@@ -94,14 +96,7 @@ impl Device {
 
     fn assemble(engine: Option<Engine>, info: DeviceInfo, tuning_cache: Option<PathBuf>) -> Self {
         let tuning = if engine.is_some() { Tuning::load(&info, tuning_cache) } else { Tuning::default() };
-        Self(Rc::new(Shared {
-            engine,
-            info,
-            monitor: Monitor::default(),
-            tuning,
-            #[cfg(feature = "kernel")]
-            caches: Default::default(),
-        }))
+        Self(Rc::new(Shared { engine, info, monitor: Monitor::default(), tuning, caches: Caches::default() }))
     }
 
     /// What was found, what was chosen, and why.
@@ -173,15 +168,13 @@ impl Device {
         &self.0.tuning
     }
 
-    /// This device's one `T`, for a higher layer to keep things in. It must hold no `Device`, which would never be dropped.
-    #[cfg(feature = "kernel")]
-    pub(crate) fn cache<T: Default + 'static>(&self) -> Rc<T> {
-        let mut caches = self.0.caches.borrow_mut();
-        caches.iter().find_map(|cache| Rc::clone(cache).downcast().ok()).unwrap_or_else(|| {
-            let cache = Rc::<T>::default();
-            caches.push(cache.clone());
-            cache
-        })
+    pub(crate) fn caches(&self) -> &Caches {
+        &self.0.caches
+    }
+
+    /// `None` on the CPU.
+    pub(crate) fn caps(&self) -> Option<&Caps> {
+        self.engine().map(|engine| &engine.caps)
     }
 
     /// Refuses a tensor of `other` in an operation of this device.

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -48,6 +49,8 @@ pub(crate) struct Monitor {
     token: RefCell<Option<CancelToken>>,
     /// The part of a longer operation that the running one is: where it starts, and its share.
     span: Cell<Option<(f64, f64)>>,
+    /// While a recording is being timed: each label that has been passed, and when.
+    pub timings: RefCell<Option<Vec<(usize, Instant)>>>,
 }
 
 impl Monitor {
@@ -82,6 +85,12 @@ impl Monitor {
             }
         }
         self.check_cancelled()
+    }
+
+    /// Notes the time at a label, if that is wanted, after a `wait` for the work before it.
+    pub fn passed(&self, label: usize, wait: impl FnOnce() -> Result<()>) -> Result<()> {
+        let mut timings = self.timings.borrow_mut();
+        timings.as_mut().map_or(Ok(()), |timings| wait().map(|()| timings.push((label, Instant::now()))))
     }
 
     /// Runs `work` as the part of the current operation that begins at `start`. With no share, it reports nothing.

@@ -20,7 +20,7 @@ const MOST_IDLE_OBJECTS: usize = 1024;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct MemoryUse {
-    /// Held by tensors and layers.
+    /// Held by tensors, layers, recordings and models.
     pub in_use: usize,
     /// Idle, and kept for reuse.
     pub pooled: usize,
@@ -45,17 +45,6 @@ struct State {
     by_turn: BTreeMap<u64, Key>,
     turns: u64,
     usage: MemoryUse,
-    /// The bytes of every live `Retainer`.
-    retained: usize,
-}
-
-/// While it lives, the pool keeps this many more idle bytes, for work that is repeated. The limit still holds.
-pub(crate) struct Retainer(Pool, usize);
-
-impl Drop for Retainer {
-    fn drop(&mut self) {
-        self.0.0.borrow_mut().retained -= self.1;
-    }
 }
 
 impl State {
@@ -112,13 +101,6 @@ impl Pool {
         self.0.borrow().usage
     }
 
-    pub fn retain(&self, bytes: usize) -> Retainer {
-        let mut state = self.0.borrow_mut();
-        let bytes = bytes.min(usize::MAX - state.retained);
-        state.retained += bytes;
-        Retainer(self.clone(), bytes)
-    }
-
     /// Bytes that can still be leased.
     pub fn available(&self) -> usize {
         let usage = self.usage();
@@ -165,7 +147,7 @@ impl Pool {
     }
 
     fn allocate(&self, gl: &Current<'_>, allocation: Allocation) -> Result<Object> {
-        let worth_keeping = self.usage().in_use.max(IDLE_FLOOR).saturating_add(self.0.borrow().retained);
+        let worth_keeping = self.usage().in_use.max(IDLE_FLOOR);
         self.evict(gl, worth_keeping.min(self.available() - allocation.bytes()));
         // An earlier draw that ran out of memory must not pass for this allocation's failure, which is retried.
         gl.check("drawing")?;

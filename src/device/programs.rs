@@ -33,7 +33,7 @@ struct Entry {
 }
 
 pub(super) struct Programs {
-    entries: RefCell<HashMap<String, Entry>>,
+    entries: RefCell<HashMap<u128, Entry>>,
     capacity: usize,
     /// Counts uses.
     clock: Cell<u64>,
@@ -58,19 +58,26 @@ impl Entry {
 }
 
 impl Programs {
+    /// The verdict on a program that has been compiled, which takes no GL.
+    pub fn known(&self, program: &Program) -> Option<Result<Rc<Linked>>> {
+        let mut entries = self.entries.borrow_mut();
+        let entry = entries.get_mut(&program.key)?;
+        entry.used = self.clock.replace(self.clock.get() + 1);
+        Some(entry.linked())
+    }
+
     pub fn get(&self, gl: &Current<'_>, caps: &Caps, program: &Rc<Program>) -> Result<Rc<Linked>> {
-        let now = self.clock.replace(self.clock.get() + 1);
-        if let Some(entry) = self.entries.borrow_mut().get_mut(&program.key) {
-            entry.used = now;
-            return entry.linked();
+        if let Some(verdict) = self.known(program) {
+            return verdict;
         }
-        let (vertex, fragment) = (vertex_source(caps.dialect), program.shader.fragment_source(caps));
-        let name = program.shader.name();
+        let now = self.clock.replace(self.clock.get() + 1);
+        let (vertex, (fragment, packing)) = (vertex_source(caps.dialect), program.shader.fragment_source(caps));
+        let name = &program.shader.name;
         log::debug!("compiling shader {name}");
-        let verdict = gl.link(name, &vertex, &fragment).and_then(|linked| {
+        let verdict = gl.link(name, &vertex, &fragment, packing).map(Rc::new).and_then(|linked| {
             let tried = program.trial.as_ref().map_or(Ok(()), |trial| try_out(gl, &linked, program, trial));
             tried.inspect_err(|_| gl.delete_program(&linked))?;
-            Ok((Rc::new(linked), ShaderSource { name: name.to_owned(), vertex, fragment }))
+            Ok((linked, ShaderSource { name: name.clone(), vertex, fragment }))
         });
         match &verdict {
             // Running out of memory says nothing about the shader.
@@ -79,20 +86,16 @@ impl Programs {
             Ok(_) => {}
         }
         self.make_room(gl);
-        self.entries
-            .borrow_mut()
-            .entry(program.key.clone())
-            .or_insert(Entry { verdict, compiled: now, used: now })
-            .linked()
+        self.entries.borrow_mut().entry(program.key).or_insert(Entry { verdict, compiled: now, used: now }).linked()
     }
 
-    /// Deletes the programs that were used longest ago, but none that the running plan holds.
+    /// Deletes the programs that were used longest ago, but none that an executable holds.
     fn make_room(&self, gl: &Current<'_>) {
         let mut entries = self.entries.borrow_mut();
         while entries.len() >= self.capacity {
             let is_held = |entry: &Entry| entry.verdict.as_ref().is_ok_and(|(linked, _)| Rc::strong_count(linked) > 1);
             let oldest = entries.iter().filter(|(_, entry)| !is_held(entry)).min_by_key(|(_, entry)| entry.used);
-            let Some(entry) = oldest.map(|(key, _)| key.clone()).and_then(|key| entries.remove(&key)) else { break };
+            let Some(entry) = oldest.map(|(key, _)| *key).and_then(|key| entries.remove(&key)) else { break };
             entry.delete(gl);
         }
     }

@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Result};
 const TRIAL_SIDE: u32 = 32;
 
 /// Its few textures bypass the pool, so that a tight memory limit cannot fail a good shader.
-pub(super) fn try_out(gl: &Current<'_>, linked: &Linked, program: &Rc<Program>, trial: &Trial) -> Result<()> {
+pub(super) fn try_out(gl: &Current<'_>, linked: &Rc<Linked>, program: &Rc<Program>, trial: &Trial) -> Result<()> {
     let mut objects = Vec::new();
     let outcome = draw_trial(gl, linked, program, trial, &mut objects);
     objects.into_iter().for_each(|object| gl.delete(object));
@@ -23,14 +23,14 @@ pub(super) fn try_out(gl: &Current<'_>, linked: &Linked, program: &Rc<Program>, 
         }
         Err(error) => return Err(error),
     };
-    let name = program.shader.name();
+    let name = &program.shader.name;
     Err(Error::new(ErrorKind::Shader, format!("shader {name} {cause}; update the driver, or use the cpu backend")))
 }
 
 /// The first wrong answer, if there is one.
 fn draw_trial(
     gl: &Current<'_>,
-    linked: &Linked,
+    linked: &Rc<Linked>,
     program: &Rc<Program>,
     trial: &Trial,
     objects: &mut Vec<Object>,
@@ -67,7 +67,7 @@ fn draw_trial(
         }
     }
 
-    gl.begin(linked, &pass, |slot| &objects[slot.0], Some([0; 4]))?.alone(0, None);
+    gl.begin(&gl.resolve(Rc::clone(linked), &pass), &pass, |slot| &objects[slot.0], Some([0; 4]))?.alone(0, None);
     let mut mistake = None;
     for target in &pass.targets {
         let mut found = [0f32; 4];

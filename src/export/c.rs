@@ -215,7 +215,7 @@ fn tables(kernel: &Kernel) -> String {
 fn shader(kernel: &Kernel, program: &Program, sheet: impl Fn(Texture) -> usize) -> String {
     let (macros, body) = (arithmetic_macros(kernel.needs), program.shader.join("\n"));
     let source =
-        lines(&in_character_set(&[DEVICE_MACROS, &macros, glsl!("dialect/fragment.glsl"), &body, "\n"].concat()));
+        lines(&in_character_set(&[DEVICE_MACROS, &macros, &glsl!("dialect/fragment.glsl").text, &body, "\n"].concat()));
     let passes = table("pass", program.passes.iter().map(|stored| pass(stored, &sheet)));
 
     // The trial's sheets are its one texel, and then one for each sampler.

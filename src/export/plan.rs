@@ -7,7 +7,7 @@ use super::format::{Array, Constant, Kernel, Needs, Program, Texture, Value};
 use crate::caps::Caps;
 use crate::format::{Cell, Coding, Layout, TexelType, ValueRange};
 use crate::plan::{self, Pass, Patch, Plan, Role, Trial};
-use crate::shader::Shader;
+use crate::shader::{Piece, Shader};
 use crate::{ElementType, Error, ErrorKind, Result, Storage};
 
 /// Refuses a device that lacks something. `what` completes "the exported kernel needs".
@@ -43,11 +43,8 @@ pub(crate) fn check_device(kernel: &Kernel, caps: &Caps) -> Result<()> {
 
 /// Refuses a device on which `plan` has too many uniforms, samplers, instructions or loop iterations.
 pub(crate) fn check_limits(plan: &Plan, caps: &Caps) -> Result<()> {
-    plan.check_limits(caps).or_else(|error| {
-        let message = error.to_string();
-        let cause = message.split(';').next().and_then(|cause| cause.split(" needs ").nth(1)).unwrap_or(&message);
-        lacks(ErrorKind::Unsupported, cause, "a lower profile")
-    })
+    let shortfall = plan.passes().find_map(|pass| pass.shortfall(caps));
+    shortfall.map_or(Ok(()), |shortfall| lacks(ErrorKind::Unsupported, &shortfall.to_string(), "a lower profile"))
 }
 
 /// Where the elements of `array` lie on a device that passed [`check_device`].
@@ -76,7 +73,7 @@ pub(crate) fn shader(needs: Needs, array: &Array, program: &Program) -> Rc<plan:
         trial.textures.push((name.clone().into(), TexelType::Bytes, texel.to_vec()));
     }
     for (name, vector) in &stored.uniforms {
-        trial.uniforms.push((name.clone().into(), vector.map(Constant::value)));
+        trial = trial.uniform(name.clone(), vector.map(Constant::value));
     }
     // The device files its verdict under the name, so that must follow from all that decides the verdict.
     let decisive = (&text, format!("{trial:?}"));
@@ -85,7 +82,7 @@ pub(crate) fn shader(needs: Needs, array: &Array, program: &Program) -> Rc<plan:
         (salt, &decisive).hash(&mut hasher);
         hasher.finish()
     });
-    let mut shader = Shader::new(format!("export_{first:016x}{second:016x}")).pieces([text]);
+    let mut shader = Shader::new(format!("export_{first:016x}{second:016x}")).pieces([Piece::generated(text)]);
     (shader.instructions, shader.loop_iterations) = (program.instructions, program.loop_iterations);
     plan::Program::new(shader, Some(trial))
 }

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use super::format::{Accepted, Array, Constant, Pass, Patch, Program, Reading, Texture, Trial, Type, Value};
 use crate::caps::{Caps, MAX_HALF_SIDE, Profile, Rounding};
-use crate::format::TexelType;
-use crate::kernel::{KernelPlan, Kind, Origin, Rule, Stored};
+use crate::expr::KernelPlan;
+use crate::expr::ir::Kind;
+use crate::expr::uniforms::{Origin, Rule};
+use crate::format::{Stored, TexelType};
 use crate::plan::{self, Feed, Role};
 use crate::{ElementType, Error, ErrorKind, Parameter, Result};
 
@@ -64,6 +66,7 @@ fn value(rule: Option<&Rule>, planned: f32) -> Value {
         Some(Rule::Number(origin, _) | Rule::Byte(origin, _)) => match origin {
             Origin::Fixed(_) | Origin::Pass(_) | Origin::Argument { .. } => Value::Constant(constant(planned)),
         },
+        Some(Rule::Wide(..)) => unreachable!("users' kernels have no wide numbers"),
         Some(Rule::Trial) | None => Value::Constant(constant(planned)),
     }
 }
@@ -99,9 +102,10 @@ pub(crate) fn program(kernel_plan: &KernelPlan, inputs: &[Option<Stored>]) -> Re
     }
 
     let passes = plan.passes().map(|pass| {
-        let vectors = pass.uniforms.iter().zip(&uniforms.0).map(|((name, planned), rules)| {
-            (name.to_string(), std::array::from_fn(|at| value(rules.get(at), planned[at])))
-        });
+        let vectors =
+            pass.uniforms.iter().zip(&uniforms.0).map(|(plan::Uniform { name, values: planned, .. }, rules)| {
+                (name.to_string(), std::array::from_fn(|at| value(rules.get(at), planned[at])))
+            });
         Pass {
             target: textures[pass.targets[0].0],
             channels: pass.channels,
@@ -118,7 +122,7 @@ pub(crate) fn program(kernel_plan: &KernelPlan, inputs: &[Option<Stored>]) -> Re
     });
     let texels = trial.textures.iter().map(|(name, _, bytes)| (name.to_string(), std::array::from_fn(|at| bytes[at])));
     let shader = &first.program.shader;
-    let text = std::iter::once(shader.defines.as_str()).chain(shader.pieces.iter().map(AsRef::as_ref));
+    let text = std::iter::once(shader.defines.as_str()).chain(shader.pieces.iter().map(|piece| &*piece.text));
     Ok(Some(Program {
         accepts: accepts.collect(),
         computes_with: decoded.iter().copied().collect::<BTreeSet<_>>().into_iter().collect(),
@@ -129,7 +133,11 @@ pub(crate) fn program(kernel_plan: &KernelPlan, inputs: &[Option<Stored>]) -> Re
         passes: passes.collect(),
         trial: Trial {
             samplers: texels.collect(),
-            uniforms: trial.uniforms.iter().map(|(name, vector)| (name.to_string(), vector.map(constant))).collect(),
+            uniforms: trial
+                .uniforms
+                .iter()
+                .map(|uniform| (uniform.name.to_string(), uniform.values.map(constant)))
+                .collect(),
             expected_bits: trial.expected.to_bits(),
             tolerance: trial.tolerance.into(),
         },

@@ -1,77 +1,12 @@
 //! The host's side of the codecs in `glsl/codec`.
 
-use super::{Storage, ValueRange};
+use super::{Cell, Layout, ValueRange};
 
-/// The two kinds of texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum TexelType {
-    Bytes,
-    Floats,
-}
-
-impl TexelType {
-    pub fn size(self) -> usize {
-        if self == Self::Floats { 16 } else { 4 }
-    }
-}
-
-/// How one element lies in a texel. The numbers are those of `glsl/codec/cell.glsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Cell {
-    Float = 0,
-    /// The four bytes of a value: `Storage::Rgba8`.
-    Word = 1,
-    /// An operand of a product on RGBA8; see `glsl/codec/split.glsl`.
-    Split = 2,
-    Fixed16 = 3,
-    Unorm8 = 4,
-}
-
-impl Cell {
-    pub fn of(storage: Storage) -> Self {
-        match storage {
-            Storage::Float => Self::Float,
-            Storage::Rgba8 => Self::Word,
-            Storage::Fixed16 => Self::Fixed16,
-            Storage::Unorm8 => Self::Unorm8,
-        }
-    }
-
-    pub fn storage(self) -> Storage {
-        match self {
-            Self::Float => Storage::Float,
-            Self::Word | Self::Split => Storage::Rgba8,
-            Self::Fixed16 => Storage::Fixed16,
-            Self::Unorm8 => Storage::Unorm8,
-        }
-    }
-
-    pub fn is_fixed(self) -> bool {
-        self.storage().is_fixed()
-    }
-
-    pub fn texel_type(self) -> TexelType {
-        if self == Self::Float { TexelType::Floats } else { TexelType::Bytes }
-    }
-
-    /// Bytes in one element.
-    pub fn size(self) -> usize {
-        match self {
-            Self::Fixed16 => 2,
-            Self::Unorm8 => 1,
-            _ => 4,
-        }
-    }
-
-    /// Elements in one texel.
-    pub fn lanes(self) -> usize {
-        self.texel_type().size() / self.size()
-    }
-
-    /// The largest code of a fixed-point cell.
-    pub fn last_code(self) -> f64 {
-        if self == Self::Fixed16 { 65_535.0 } else { 255.0 }
-    }
+/// How an array lies on a device.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stored {
+    pub layout: Layout,
+    pub coding: Coding,
 }
 
 /// A cell with all that is needed to turn it into a number.
@@ -88,6 +23,9 @@ impl Coding {
     pub const FLOAT: Self = Self::new(Cell::Float, ValueRange::ZERO);
     pub const WORD: Self = Self::new(Cell::Word, ValueRange::ZERO);
 
+    /// Of `u8` elements.
+    pub const BYTES: Self = Self::new(Cell::Unorm8, ValueRange::BYTES);
+
     pub const fn new(cell: Cell, range: ValueRange) -> Self {
         Self { cell, range, half: false }
     }
@@ -98,7 +36,18 @@ impl Coding {
 
     /// The distance between two fixed-point values; zero for other cells.
     pub fn step(&self) -> f64 {
-        (f64::from(self.range.max()) - f64::from(self.range.min())) / self.cell.last_code()
+        (f64::from(self.range.max()) - f64::from(self.range.min())) / self.cell.last_code().max(1.0)
+    }
+
+    /// The code nearest to zero, which in a model's 8-bit tensors is its zero point.
+    pub fn zero_code(&self) -> f64 {
+        let steps = -f64::from(self.range.min()) / self.step();
+        if self.step() > 0.0 { steps.round().clamp(0.0, self.cell.last_code()) } else { 0.0 }
+    }
+
+    /// The same cell, and for fixed point another range.
+    pub fn with_range(self, range: ValueRange) -> Self {
+        if self.cell.is_fixed() { Self { range, ..self } } else { self }
     }
 
     /// The RGBA8 texel that holds zero, or as good as.
@@ -129,7 +78,11 @@ impl Coding {
             Cell::Split if self.half => read_cells(cells, values, from_half_split),
             Cell::Split => read_cells(cells, values, from_single_split),
             Cell::Fixed16 => read_cells(cells, values, |cell| value(u16::from_le_bytes(cell))),
-            Cell::Unorm8 => read_cells(cells, values, |[code]| value(code.into())),
+            Cell::Unorm8 if cells.len() < 256 => read_cells(cells, values, |[code]| value(code.into())),
+            Cell::Unorm8 => {
+                let table: [f32; 256] = std::array::from_fn(|code| value(code as u16));
+                read_cells(cells, values, |[code]| table[usize::from(code)]);
+            }
         }
     }
 
@@ -141,9 +94,8 @@ impl Coding {
 
     /// The `range` of `glsl/codec/fixed.glsl`.
     pub fn range_uniform(&self) -> [f32; 4] {
-        let (min, step) = (f64::from(self.range.min()), self.step());
-        let anchor = if step > 0.0 { (-min / step).round().clamp(0.0, self.cell.last_code()) } else { 0.0 };
-        let codes_per_high_step = if self.cell == Cell::Fixed16 { 256.0 } else { 1.0 };
+        let (min, step, anchor) = (f64::from(self.range.min()), self.step(), self.zero_code());
+        let codes_per_high_step = ((self.cell.last_code() + 1.0) / 256.0).max(1.0);
         let scale = f64::from(-self.exponent()).exp2();
         [
             (anchor / codes_per_high_step).floor(),
@@ -155,10 +107,10 @@ impl Coding {
     }
 
     /// The `scale` of `glsl/codec/fixed.glsl`.
-    pub fn scale_uniform(&self, half: bool) -> [f32; 4] {
+    pub fn scale_uniform(&self, half: bool) -> [f32; 2] {
         // A range narrower than this is below the arithmetic's resolution anyway.
         let largest = if half { 16_384.0 } else { 1e30 };
-        [(1.0 / self.range_uniform()[2]).min(largest), self.exponent(), 0.0, 0.0]
+        [(1.0 / self.range_uniform()[2]).min(largest), self.exponent()]
     }
 }
 

@@ -29,6 +29,33 @@ impl Layout {
         Self { len, pitch: natural.unwrap_or_else(square), tile_rows: side }
     }
 
+    /// A layout in which layers can read and write an image of `shape` where it lies, if there is one.
+    pub fn for_pixels(shape: &[usize], caps: &Caps) -> Self {
+        let side = caps.side as usize;
+        let len: usize = shape.iter().product();
+        let channels = shape.last().copied().unwrap_or(1);
+        let row = shape.iter().rev().take(2).product();
+        let holds = |pitch: &usize| pitch % 4 == 0 && *pitch <= side && len.div_ceil(*pitch) <= side;
+        // Whole pixels in a texture row at least keep the patches of a copy few.
+        let pixels = || {
+            let unit = (1..=4).map(|count| count * channels).find(|unit| unit % 4 == 0 && *unit <= side)?;
+            Some((2 * len.isqrt()).next_multiple_of(unit).min(side / unit * unit))
+        };
+        let pitch = [row, channels].into_iter().find(holds).or_else(pixels);
+        pitch.map_or_else(|| Self::for_shape(shape, caps), |pitch| Self { len, pitch, tile_rows: side })
+    }
+
+    /// One tile of so many columns and rows. Only such a layout's rows need not fill their last texel.
+    pub fn of_texture([columns, rows]: [usize; 2]) -> Self {
+        Self { len: columns * rows, pitch: columns, tile_rows: rows }
+    }
+
+    /// Whether two layouts of one length put each element in the same texel.
+    pub fn lies_as(&self, other: &Self) -> bool {
+        let same_tiles = self.tile_rows == other.tile_rows || self.tile_count().max(other.tile_count()) == 1;
+        (self.pitch == other.pitch && same_tiles) || self.len <= self.pitch.min(other.pitch)
+    }
+
     /// One row, for data that lies in no texture.
     pub fn flat(len: usize) -> Self {
         Self { len, pitch: len.max(1), tile_rows: 1 }
@@ -49,7 +76,7 @@ impl Layout {
 
     /// The texels that a tile uses, with `lanes` elements in each.
     pub fn tile_texels(&self, tile: usize, lanes: usize) -> [u32; 2] {
-        [(self.pitch / lanes) as u32, self.tile_range(tile).len().div_ceil(self.pitch) as u32]
+        [self.pitch.div_ceil(lanes) as u32, self.tile_range(tile).len().div_ceil(self.pitch) as u32]
     }
 
     /// The tile, column and row of an element.

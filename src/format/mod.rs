@@ -1,19 +1,25 @@
-//! Element types, storages, and how a tensor's elements lie in textures.
+//! Element types, storages, and how a tensor's elements lie in textures or on the host.
 
+mod cell;
 mod coding;
 mod element;
+mod host;
 mod layout;
 mod range;
 mod shape;
 mod storage;
 mod strided;
+mod view;
 
-pub(crate) use coding::{Cell, Coding, TexelType, wide};
+pub(crate) use cell::{Cell, TexelType};
+pub(crate) use coding::{Coding, Stored, wide};
 pub use element::{Element, ElementType};
+pub(crate) use host::HostCells;
 pub(crate) use layout::{Layout, Rectangle, pieces};
-pub(crate) use range::Extent;
 pub use range::ValueRange;
+pub(crate) use range::{Extent, HALF_RANGE, check_half_range};
 pub use shape::{MAX_ELEMENTS, MAX_RANK};
-pub(crate) use shape::{broadcast_strides, check_batch, element_count};
+pub(crate) use shape::{check_batch, element_count, padded};
 pub use storage::{Format, Storage};
 pub(crate) use strided::Strided;
+pub(crate) use view::{Array, View, common_shape};

@@ -1,6 +1,24 @@
 //! Ranges of values.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
 use crate::{Error, ErrorKind, Result};
+
+/// The magnitudes that fp16 holds with all its bits.
+pub(crate) const HALF_RANGE: RangeInclusive<f32> = 1.0 / 16_384.0..=65_504.0;
+
+/// Refuses an operand, from `ends[0]` to `ends[1]`, that half arithmetic would make infinite or all zero.
+pub(crate) fn check_half_range(operand: &dyn Display, ends: [f32; 2]) -> Result<()> {
+    let (smallest, largest) = HALF_RANGE.into_inner();
+    let vanishes = ends.iter().all(|end| end.abs() < smallest);
+    let lost = |end: &f32| (end.is_finite() && end.abs() > largest) || (vanishes && *end != 0.0);
+    let Some(value) = ends.into_iter().find(lost) else { return Ok(()) };
+    let message = format!(
+        "`{operand}` holds {value}, and half-precision floats reach only from {smallest:.1e} to {largest}; scale the values, or use integers"
+    );
+    Err(Error::new(ErrorKind::InsufficientPrecision, message))
+}
 
 /// The values that fixed-point storage spans, in equal steps. Values outside it saturate.
 #[derive(Clone, Copy, Debug, PartialEq)]

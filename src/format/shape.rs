@@ -37,17 +37,9 @@ pub(crate) fn element_count(shape: &[usize]) -> Result<usize> {
     }
 }
 
-/// The strides that read a row-major `shape` as if it had the shape `to`, by NumPy's broadcasting rules.
-pub(crate) fn broadcast_strides(shape: &[usize], to: &[usize]) -> Option<Vec<usize>> {
-    let added = to.len().checked_sub(shape.len())?;
-    let mut strides = vec![0; to.len()];
-    let mut stride = 1;
-    for (axis, &side) in shape.iter().enumerate().rev() {
-        if side != 1 {
-            (side == to[added + axis]).then_some(())?;
-            strides[added + axis] = stride;
-        }
-        stride *= side;
-    }
-    Some(strides)
+/// A shape with ones put before it.
+pub(crate) fn padded<const N: usize>(shape: &[usize]) -> [usize; N] {
+    let mut sides = [1; N];
+    sides[N - shape.len()..].copy_from_slice(shape);
+    sides
 }

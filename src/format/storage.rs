@@ -1,6 +1,6 @@
 //! The storages that users choose between.
 
-use super::ValueRange;
+use super::{Cell, ValueRange};
 use crate::names::spelled;
 
 /// How a tensor's elements lie in its textures.
@@ -31,7 +31,7 @@ impl Storage {
     }
 
     pub(crate) fn is_fixed(self) -> bool {
-        matches!(self, Self::Fixed16 | Self::Unorm8)
+        Cell::of(self).is_fixed()
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeTexture, NativeVertexArray};
 
 use super::program::ATTRIBUTES;
-use super::{Current, Linked, Object};
+use super::{Current, Object, Resolved};
 use crate::Result;
 use crate::plan::{ALL_CHANNELS, Feed, Pass, Patch, Quad, Slot};
 
@@ -119,7 +119,7 @@ impl Current<'_> {
     /// Sets everything up for `pass`, first clearing its targets if there is a colour for that.
     pub fn begin<'a>(
         &'a self,
-        linked: &'a Linked,
+        resolved: &'a Resolved,
         pass: &'a Pass,
         object: impl Fn(Slot) -> &'a Object,
         clear: Option<[u8; 4]>,
@@ -130,7 +130,7 @@ impl Current<'_> {
             Feed::Buffer { slot, .. } => Some(object(slot).buffer()),
             _ => None,
         };
-        let drawing = Drawing { current: self, linked, pass, size: target.allocation.size(), buffer, vertices: None };
+        let drawing = Drawing { current: self, resolved, pass, size: target.allocation.size(), buffer };
         // SAFETY: the context is current, and the objects are its own. Several targets and uniform
         // buffers are planned only where the context has them.
         unsafe {
@@ -144,18 +144,22 @@ impl Current<'_> {
                 gl.clear_color(red, green, blue, alpha);
                 gl.clear(glow::COLOR_BUFFER_BIT);
             }
-            gl.use_program(Some(linked.program));
+            gl.use_program(Some(resolved.linked.program));
             self.claim_texture_units(pass.textures.len() as u32);
-            for (unit, (name, slot)) in pass.textures.iter().enumerate().rev() {
+            for (unit, ((_, slot), [sampler, texel])) in pass.textures.iter().zip(&resolved.samplers).enumerate().rev()
+            {
                 let texture = object(*slot);
                 let [width, height] = texture.allocation.size().map(|n| 1.0 / n as f32);
-                gl.active_texture(glow::TEXTURE0 + unit as u32);
+                // The last to be bound is the first unit, which is the active one between passes.
+                if pass.textures.len() > 1 {
+                    gl.active_texture(glow::TEXTURE0 + unit as u32);
+                }
                 self.bind_source(texture);
-                gl.uniform_1_i32(self.location(linked, name).as_ref(), unit as i32);
-                gl.uniform_2_f32(self.location(linked, &format!("{name}_texel")).as_ref(), width, height);
+                gl.uniform_1_i32(sampler.changed_to([unit as f32; 4]), unit as i32);
+                gl.uniform_2_f32(texel.changed_to([width, height, 0.0, 0.0]), width, height);
             }
-            for (name, value) in &pass.uniforms {
-                gl.uniform_4_f32_slice(self.location(linked, name).as_ref(), value);
+            for (location, value) in &resolved.vectors {
+                gl.uniform_4_f32_slice(location.changed_to(*value), value);
             }
             if pass.channels != ALL_CHANNELS {
                 let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| pass.channels >> channel & 1 == 1);
@@ -173,25 +177,19 @@ impl Current<'_> {
 /// A pass that is set up. Dropping it puts back the state that it changed.
 pub(crate) struct Drawing<'a> {
     current: &'a Current<'a>,
-    linked: &'a Linked,
+    resolved: &'a Resolved,
     pass: &'a Pass,
     size: [u32; 2],
     buffer: Option<NativeBuffer>,
-    /// The bound vertex buffer, and the size and parameters in the patch uniforms.
-    vertices: Option<(NativeBuffer, [u32; 2], [u32; 4])>,
 }
 
 impl Drawing<'_> {
     fn use_vertices(&mut self, buffer: NativeBuffer, scale: [u32; 2], base: [u32; 4]) {
-        // A draw for each of a thousand patches is cheap only if little changes between them.
-        let before = self.vertices.replace((buffer, scale, base));
-        if before == self.vertices {
-            return;
-        }
         let gl = &self.current.gl.raw;
+        let ([width, height], base) = (scale.map(|n| n as f32), base.map(|n| n as f32));
         // SAFETY: the context is current, and the pointers are offsets into a bound buffer of vertices.
         unsafe {
-            if before.is_none_or(|(bound, ..)| bound != buffer) {
+            if self.current.vertices.replace(Some(buffer)) != Some(buffer) {
                 gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
                 for location in 0..ATTRIBUTES.len() as u32 {
                     gl.vertex_attrib_pointer_f32(
@@ -204,12 +202,8 @@ impl Drawing<'_> {
                     );
                 }
             }
-            gl.uniform_2_f32(
-                self.current.location(self.linked, "patch_scale").as_ref(),
-                scale[0] as f32,
-                scale[1] as f32,
-            );
-            gl.uniform_4_f32_slice(self.current.location(self.linked, "patch_base").as_ref(), &base.map(|n| n as f32));
+            gl.uniform_2_f32(self.resolved.patch_scale.changed_to([width, height, 0.0, 0.0]), width, height);
+            gl.uniform_4_f32_slice(self.resolved.patch_base.changed_to(base), &base);
         }
     }
 
@@ -235,7 +229,7 @@ impl Drawing<'_> {
                 }
                 Feed::Host { data, offset, stride, len } => {
                     let vectors = data[offset + index * stride..][..*len].as_flattened();
-                    gl.uniform_4_f32_slice(self.current.location(self.linked, "feed").as_ref(), vectors);
+                    gl.uniform_4_f32_slice(self.resolved.feed.as_ref().and_then(|feed| feed.raw.as_ref()), vectors);
                 }
             }
             gl.viewport(x, y, width, height);
@@ -248,6 +242,26 @@ impl Drawing<'_> {
                 gl.disable(glow::SCISSOR_TEST);
             }
         }
+    }
+
+    /// Draws its one patch `count` times with the calls that a hand-written loop would make, and nothing else.
+    #[cfg(feature = "bench")]
+    pub fn repeat_bare(&mut self, textures: [&Object; 2], values: [[f32; 4]; 2], count: usize) -> Result<()> {
+        self.alone(0, None);
+        let (gl, (location, _)) = (&self.current.gl.raw, &self.resolved.vectors[0]);
+        for turn in (1..count).map(|draw| draw % 2) {
+            self.current.bind_target(textures[1 - turn])?;
+            // SAFETY: the context is current, the objects are its own, and the triangle is bound.
+            unsafe {
+                gl.use_program(Some(self.resolved.linked.program));
+                gl.bind_texture(glow::TEXTURE_2D, Some(textures[turn].texture()));
+                gl.uniform_4_f32_slice(location.changed_to(values[turn]), &values[turn]);
+                gl.viewport(0, 0, 1, 1);
+                gl.draw_arrays(glow::TRIANGLES, 0, 3);
+            }
+        }
+        self.current.flush();
+        Ok(())
     }
 
     /// Draws many small patches in one call. The pass has no feed.

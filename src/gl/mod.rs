@@ -22,7 +22,7 @@ use host_state::HostState;
 pub(crate) use host_texture::Origin;
 pub(crate) use load::{Intercept, Loader, Version};
 pub(crate) use object::Object;
-pub(crate) use program::Linked;
+pub(crate) use program::{Linked, Resolved};
 pub(crate) use query::Driver;
 
 use crate::context::Context;
@@ -57,6 +57,8 @@ impl Drop for Gl {
 pub(crate) struct Current<'a> {
     gl: &'a Gl,
     host: Option<HostState>,
+    /// The buffer that the vertex attributes point into.
+    vertices: Cell<Option<glow::NativeBuffer>>,
 }
 
 impl Gl {
@@ -91,7 +93,7 @@ impl Gl {
             self.lost.set(error.kind() == ErrorKind::ContextLost);
         })?;
         self.entered.set(true);
-        let mut current = Current { gl: self, host: None };
+        let mut current = Current { gl: self, host: None, vertices: Cell::new(None) };
         if self.is_borrowed() {
             match current.check("the host's own drawing") {
                 Err(error) if self.lost.get() => return Err(error),

@@ -1,24 +1,55 @@
 //! Compiling and linking.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use glow::{HasContext, NativeProgram, NativeUniformLocation};
 
 use super::Current;
+use crate::plan::{Feed, Pass, Uniform};
+use crate::shader::{OPAQUE_ZEROS, Packing};
 use crate::{Error, ErrorKind, Result};
 
 /// The attributes of `glsl/dialect/vertex.glsl`, in the order of their locations.
 pub(super) const ATTRIBUTES: [&str; 2] = ["corner", "corner_params"];
 
+/// A uniform, and the bits that it was last given.
+#[derive(Debug)]
+pub(super) struct Location {
+    /// `None` for one that the compiler removed.
+    pub raw: Option<NativeUniformLocation>,
+    holds: Cell<Option<[u32; 4]>>,
+}
+
+impl Location {
+    /// Where to write `value`, unless that would change nothing.
+    pub fn changed_to(&self, value: [f32; 4]) -> Option<&NativeUniformLocation> {
+        let bits = Some(value.map(f32::to_bits));
+        self.raw.as_ref().filter(|_| self.holds.replace(bits) != bits)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Linked {
     pub(super) program: NativeProgram,
-    locations: RefCell<HashMap<String, Option<NativeUniformLocation>>>,
+    packing: Packing,
+    /// By name: a uniform, and for a sampler its inverse size.
+    locations: RefCell<HashMap<String, [Rc<Location>; 2]>>,
+}
+
+/// A pass's program, with every name looked up.
+pub(crate) struct Resolved {
+    pub(super) linked: Rc<Linked>,
+    pub(super) samplers: Vec<[Rc<Location>; 2]>,
+    pub(super) vectors: Vec<(Rc<Location>, [f32; 4])>,
+    pub(super) patch_scale: Rc<Location>,
+    pub(super) patch_base: Rc<Location>,
+    pub(super) feed: Option<Rc<Location>>,
 }
 
 impl Current<'_> {
-    pub fn link(&self, name: &str, vertex: &str, fragment: &str) -> Result<Linked> {
+    pub fn link(&self, name: &str, vertex: &str, fragment: &str, packing: Packing) -> Result<Linked> {
         let gl = &self.gl.raw;
         let failed = |stage: &str, log: String| {
             // glow puts the driver's bytes into a `String` unchecked.
@@ -60,7 +91,10 @@ impl Current<'_> {
             // They live on for as long as the program does.
             shaders.into_iter().for_each(|shader| gl.delete_shader(shader));
             linked.inspect_err(|_| gl.delete_program(program))?;
-            Ok(Linked { program, locations: RefCell::default() })
+            // Many drivers do not start a uniform at zero.
+            gl.use_program(Some(program));
+            OPAQUE_ZEROS.iter().for_each(|name| gl.uniform_1_f32(gl.get_uniform_location(program, name).as_ref(), 0.0));
+            Ok(Linked { program, packing, locations: RefCell::default() })
         }
     }
 
@@ -69,13 +103,47 @@ impl Current<'_> {
         unsafe { self.gl.raw.delete_program(linked.program) }
     }
 
-    /// `None` for a uniform that the compiler removed. `name` holds no NUL.
-    pub(super) fn location(&self, linked: &Linked, name: &str) -> Option<NativeUniformLocation> {
-        let mut locations = linked.locations.borrow_mut();
-        if let Some(known) = locations.get(name) {
-            return *known;
+    pub fn resolve(&self, linked: Rc<Linked>, pass: &Pass) -> Resolved {
+        let location = |name: &str| self.locations(&linked, name)[0].clone();
+        let mut vectors: Vec<(Rc<Location>, [f32; 4])> = Vec::new();
+        for Uniform { name, values, .. } in &pass.uniforms {
+            let packed = linked.packing.0.get(&**name);
+            let (vector, place) = packed.map_or((&**name, 0..4), |(vector, place)| (vector, place.clone()));
+            let vector = location(vector);
+            let known = vectors.iter().position(|(known, _)| Rc::ptr_eq(known, &vector));
+            let at = known.unwrap_or(vectors.len());
+            vectors.extend(known.is_none().then_some((vector, [0.0; 4])));
+            vectors[at].1[place.clone()].copy_from_slice(&values[..place.len()]);
         }
-        // SAFETY: the context is current, and the program is its own.
-        *locations.entry(name.to_owned()).or_insert(unsafe { self.gl.raw.get_uniform_location(linked.program, name) })
+        Resolved {
+            samplers: pass.textures.iter().map(|(name, _)| self.locations(&linked, name)).collect(),
+            vectors,
+            patch_scale: location("patch_scale"),
+            patch_base: location("patch_base"),
+            feed: matches!(pass.feed, Feed::Host { .. }).then(|| location("feed")),
+            linked,
+        }
+    }
+
+    /// `name` holds no NUL.
+    fn locations(&self, linked: &Linked, name: &str) -> [Rc<Location>; 2] {
+        if let Some(known) = linked.locations.borrow().get(name) {
+            return known.clone();
+        }
+        let found = [name, &format!("{name}_texel")].map(|name| {
+            // SAFETY: the context is current, and the program is its own.
+            Rc::new(Location {
+                raw: unsafe { self.gl.raw.get_uniform_location(linked.program, name) },
+                holds: Cell::new(None),
+            })
+        });
+        linked.locations.borrow_mut().insert(name.to_owned(), found.clone());
+        found
+    }
+
+    /// Whether the compiler kept a uniform, or the vector that it was packed into.
+    #[cfg(test)]
+    pub fn is_active(&self, linked: &Linked, name: &str) -> bool {
+        self.locations(linked, linked.packing.0.get(name).map_or(name, |(vector, _)| vector))[0].raw.is_some()
     }
 }

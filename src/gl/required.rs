@@ -24,7 +24,7 @@ const FOR_DRAWING: [Group; 4] = [
         DeleteFramebuffers DeleteProgram DeleteShader DeleteTextures Disable DrawArrays Enable EnableVertexAttribArray \
         Finish Flush FramebufferTexture2D GenBuffers GenFramebuffers GenTextures GetError GetIntegerv \
         GetProgramInfoLog GetProgramiv GetShaderInfoLog GetShaderiv GetUniformLocation LinkProgram ReadPixels Scissor \
-        ShaderSource TexImage2D TexParameteri TexSubImage2D Uniform1i Uniform2f Uniform4fv UseProgram \
+        ShaderSource TexImage2D TexParameteri TexSubImage2D Uniform1f Uniform1i Uniform2f Uniform4fv UseProgram \
         VertexAttribPointer Viewport",
     ),
     since(

@@ -7,7 +7,7 @@ use super::file::{FileTensor, Scales, check_limit};
 use super::table::{damaged, scalars};
 use crate::error::try_zeroed;
 use crate::format::element_count;
-use crate::ops::network::graph::{Constant, Elements, Quantization};
+use crate::ops::network::constant::{Constant, Elements, Quantization};
 use crate::{Error, ErrorKind, Result};
 
 /// More than any list of axes, sizes or paddings has.

@@ -1,74 +1,89 @@
-//! From a file to a graph: which operators are needed, whether they run, and which node holds each tensor.
+//! From a file to a recording: which operators are needed, whether they run, and what stands for each tensor.
 
 use std::rc::Rc;
 
-use super::ModelTensor;
 use super::codes::{Builtin, FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8, type_name};
 use super::constants::unsupported;
 use super::file::{File, FileTensor, Operator, check_limit};
 use super::table::damaged;
-use crate::ops::Activation;
-use crate::ops::network::graph::{Constant, Graph, Operation};
-use crate::{Error, ErrorKind, MAX_ELEMENTS, Result};
-
-/// An input or an operator of the file.
-pub(super) struct Layer {
-    pub operator: String,
-    pub name: String,
-    pub shape: Vec<usize>,
-    /// Its result. The nodes since the layer before belong to it too.
-    pub last_node: usize,
-}
+use super::{ModelLayer, ModelTensor};
+use crate::format::Layout;
+use crate::ops::network::constant::{Constant, Quantization};
+use crate::tensor::network::layers::Ending;
+use crate::tensor::recording::Recorder;
+use crate::{Device, Error, ErrorKind, MAX_ELEMENTS, Recording, Result, Tensor};
 
 pub(super) struct Imported {
-    pub graph: Graph,
-    pub layers: Vec<Layer>,
+    pub recording: Recording,
+    /// The inputs and the operators of the file. Each has its position as its label.
+    pub layers: Vec<ModelLayer>,
     pub inputs: Vec<ModelTensor>,
     pub outputs: Vec<ModelTensor>,
 }
 
-/// What is known of a tensor.
+/// What is known of a tensor of the file.
 #[derive(Clone, Default)]
-struct Slot {
-    node: Option<usize>,
+struct Entry {
+    value: Option<Tensor>,
     constant: Option<Rc<Constant>>,
 }
 
 pub(super) struct Importer<'a> {
     pub file: File<'a>,
-    pub graph: Graph,
-    slots: Vec<Slot>,
+    device: &'a Device,
+    slots: Vec<Entry>,
     /// Constants count each time that they are used, as each use may be packed anew.
     weights: usize,
 }
 
-pub(super) fn import(bytes: &[u8]) -> Result<Imported> {
+pub(super) fn ending(quantization: Option<Quantization>) -> Result<Ending> {
+    Ok(Ending { range: quantization.map(Quantization::range).transpose()?, ..Ending::REAL })
+}
+
+fn layer(operator: String, name: String, result: &Tensor) -> ModelLayer {
+    ModelLayer {
+        operator,
+        name,
+        shape: result.shape().to_vec(),
+        milliseconds: 0.0,
+        weight_bytes: 0,
+        output_bytes: result.size_in_bytes(),
+    }
+}
+
+pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Imported> {
     let file = File::new(bytes)?;
     let ([inputs, outputs], operators) = (file.ends()?, file.operators()?);
     check_support(&file, &operators)?;
     let needed = needed(file.tensors.len, &operators, &outputs);
-    let slots = vec![Slot::default(); file.tensors.len];
-    let mut importer = Importer { file, graph: Graph::default(), slots, weights: 0 };
+    let slots = vec![Entry::default(); file.tensors.len];
+    let mut importer = Importer { file, device, slots, weights: 0 };
 
     importer.check_weights(&operators)?;
 
-    let mut layers = Vec::new();
+    let (mut layers, mut specs) = (Vec::new(), Vec::new());
     for &input in &inputs {
         let tensor = importer.file.tensor(input)?;
-        let (name, operation) = (tensor.name()?, Operation::Input(tensor.shape()?));
-        let added = tensor.quantization().and_then(|held| importer.graph.add(operation, &[], Activation::None, held));
-        let last_node = added.map_err(|error| within(error, format!("input {name:?}")))?;
-        importer.define(input, Slot { node: Some(last_node), constant: None })?;
-        layers.push(importer.layer("INPUT".into(), name, last_node));
+        let (name, shape) = (tensor.name()?, tensor.shape()?);
+        let spec = tensor.quantization().and_then(|held| ending(held)?.spec(device, &shape));
+        let spec = spec.map_err(|error| within(error, format!("input {name:?}")))?;
+        // Floats then need no conversion, as an 8-bit input nearly always does.
+        specs.push(if spec.stored.coding.cell.is_fixed() { spec } else { spec.laid_out(device, Layout::for_shape) });
+    }
+    let recorder = Recorder::new(device, &specs);
+    for (&input, value) in inputs.iter().zip(&recorder.inputs) {
+        importer.define(input, Entry { value: Some(value.clone()), constant: None })?;
+        layers.push(layer("INPUT".into(), importer.file.tensor(input)?.name()?, value));
     }
     for (index, operator) in operators.iter().enumerate().filter(|&(index, _)| needed[index]) {
         let (code, name) = importer.file.code(operator.code_index)?;
+        recorder.trace.label.set(Some(layers.len()));
         let added = importer.add(operator, code).map_err(|error| within(error, format!("operator {index}, {name}")))?;
-        layers.extend(added.map(|(last_node, result)| importer.layer(name, result, last_node)));
+        layers.extend(added.map(|(value, result)| layer(name, result, &value)));
     }
-    importer.graph.outputs = outputs.iter().map(|&output| importer.node(output)).collect::<Result<_>>()?;
+    let values = outputs.iter().map(|&output| importer.value(output)).collect::<Result<Vec<_>>>()?;
     let (inputs, outputs) = (importer.describe(&inputs)?, importer.describe(&outputs)?);
-    Ok(Imported { graph: importer.graph, layers, inputs, outputs })
+    Ok(Imported { recording: recorder.finish(&values)?, layers, inputs, outputs })
 }
 
 /// Says where in the model an error lies. Shapes that do not fit are the file's fault, not the caller's.
@@ -123,25 +138,28 @@ fn needed(tensors: usize, operators: &[Operator], outputs: &[usize]) -> Vec<bool
 }
 
 impl<'a> Importer<'a> {
-    /// The node that holds a tensor.
-    pub fn node(&mut self, index: usize) -> Result<usize> {
-        if let Some(node) = self.slots[index].node {
-            return Ok(node);
+    /// What stands for a tensor.
+    pub fn value(&mut self, index: usize) -> Result<Tensor> {
+        if let Some(value) = &self.slots[index].value {
+            return Ok(value.clone());
         }
         let tensor = self.file.tensor(index)?;
         let Some(constant) = self.constant(index, tensor)? else {
             return Err(damaged(format_args!("tensor {:?} is read before anything writes it", tensor.name()?)));
         };
         // Halves, and bytes with several scales, become floats.
-        let quantization = tensor.quantization().ok().flatten();
-        let node = self.graph.add(Operation::Constant(constant), &[], Activation::None, quantization)?;
-        Ok(*self.slots[index].node.insert(node))
+        let value = ending(tensor.quantization().ok().flatten())?.constant(
+            self.device,
+            &constant.shape,
+            &constant.values()?,
+        )?;
+        Ok(self.slots[index].value.insert(value).clone())
     }
 
     /// The values of a tensor, if they are known before the model runs.
     pub fn constant(&mut self, index: usize, tensor: FileTensor) -> Result<Option<Rc<Constant>>> {
         let slot = self.slots[index].clone();
-        if slot.constant.is_none() && (slot.node.is_some() || tensor.data.is_empty()) {
+        if slot.constant.is_none() && (slot.value.is_some() || tensor.data.is_empty()) {
             return Ok(None);
         }
         let shape = slot.constant.as_ref().map_or_else(|| tensor.shape(), |constant| Ok(constant.shape.clone()))?;
@@ -168,8 +186,8 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    /// Gives the node and the name of the operator's result, unless that is a constant.
-    fn add(&mut self, operator: &Operator<'a>, code: i32) -> Result<Option<(usize, String)>> {
+    /// Gives the value and the name of the operator's result, unless that is a constant.
+    fn add(&mut self, operator: &Operator<'a>, code: i32) -> Result<Option<(Tensor, String)>> {
         let (Some((builtin, options)), &[Some(first), ..], &[Some(output)]) =
             (Builtin::of(code), &operator.inputs[..], &operator.outputs[..])
         else {
@@ -178,30 +196,28 @@ impl<'a> Importer<'a> {
         let result = self.file.tensor(output)?;
         let folds = builtin == Builtin::Dequantize && result.element == FLOAT32;
         if let Some(constant) = if folds { self.constant(first, self.file.tensor(first)?)? } else { None } {
-            return self.define(output, Slot { node: None, constant: Some(constant) }).map(|()| None);
+            return self.define(output, Entry { value: None, constant: Some(constant) }).map(|()| None);
         }
-        let node = self.translate(builtin, first, operator, operator.options(options)?, result)?;
-        self.define(output, Slot { node: Some(node), constant: None })?;
-        Ok(Some((node, result.name()?)))
+        let value = self.translate(builtin, first, operator, operator.options(options)?, result)?;
+        self.define(output, Entry { value: Some(value.clone()), constant: None })?;
+        Ok(Some((value, result.name()?)))
     }
 
-    fn layer(&self, operator: String, name: String, last_node: usize) -> Layer {
-        Layer { operator, name, shape: self.graph.nodes()[last_node].shape.clone(), last_node }
-    }
-
-    fn define(&mut self, index: usize, slot: Slot) -> Result<()> {
+    fn define(&mut self, index: usize, slot: Entry) -> Result<()> {
         match std::mem::replace(&mut self.slots[index], slot) {
-            Slot { node: None, constant: None } => Ok(()),
+            Entry { value: None, constant: None } => Ok(()),
             _ => Err(damaged(format_args!("tensor {index} is written twice"))),
         }
     }
 
     fn describe(&mut self, tensors: &[usize]) -> Result<Vec<ModelTensor>> {
         let describe = |&index: &usize| {
-            let node = self.node(index)?;
-            let node = &self.graph.nodes()[node];
-            let range = node.quantization.map(|quantization| quantization.range()).transpose()?;
-            Ok(ModelTensor { name: self.file.tensor(index)?.name()?, shape: node.shape.clone(), range })
+            let value = self.value(index)?;
+            Ok(ModelTensor {
+                name: self.file.tensor(index)?.name()?,
+                shape: value.shape().to_vec(),
+                range: value.range(),
+            })
         };
         tensors.iter().map(describe).collect()
     }

@@ -11,14 +11,14 @@ mod table;
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
+use std::time::Instant;
 
-use import::{Imported, Layer};
+use import::Imported;
 pub use report::{ModelLayer, ModelReport, ModelTensor};
 
-use crate::tensor::network::Network;
-use crate::{Device, ElementType, Error, ErrorKind, Result, Tensor};
+use crate::{Device, ElementType, Error, ErrorKind, Recording, Result, Tensor};
 
-/// A `.tflite` model, planned once for a [`Device`] and run many times.
+/// A `.tflite` model, recorded once for a [`Device`] and run many times. It can be part of another [`Recording`].
 ///
 /// Inputs and outputs are `f32` tensors of real values, for 8-bit models too. `docs/models.md` lists the operators,
 /// the limits and the accuracy.
@@ -31,9 +31,9 @@ use crate::{Device, ElementType, Error, ErrorKind, Result, Tensor};
 /// # Ok::<(), glesium::Error>(())
 /// ```
 pub struct Model {
-    network: Network,
-    device: Device,
-    layers: Vec<Layer>,
+    recording: Recording,
+    /// By label, with no times.
+    layers: Vec<ModelLayer>,
     inputs: Vec<ModelTensor>,
     outputs: Vec<ModelTensor>,
 }
@@ -56,8 +56,8 @@ impl Model {
     /// - [`ErrorKind::Unsupported`] if operators or element types do not run. The message lists every one.
     /// - [`ErrorKind::LimitExceeded`] or [`ErrorKind::OutOfMemory`] if the model is too large.
     pub fn from_bytes(device: &Device, bytes: &[u8]) -> Result<Self> {
-        let Imported { graph, layers, inputs, outputs } = import::import(bytes)?;
-        Ok(Self { network: Network::new(device, &graph)?, device: device.clone(), layers, inputs, outputs })
+        let Imported { recording, layers, inputs, outputs } = import::import(device, bytes)?;
+        Ok(Self { recording, layers, inputs, outputs })
     }
 
     /// What [`run`](Self::run) takes, in order.
@@ -72,12 +72,12 @@ impl Model {
 
     /// The device that it runs on.
     pub fn device(&self) -> &Device {
-        &self.device
+        self.recording.device()
     }
 
     /// The memory that it holds on its device: the weights, and on a GPU the textures that its layers share.
     pub fn size_in_bytes(&self) -> usize {
-        self.network.size_in_bytes()
+        self.recording.size_in_bytes()
     }
 
     /// Runs a model of one output, and leaves that on the device.
@@ -86,8 +86,9 @@ impl Model {
     /// model takes 8 bits, values are rounded to its [`range`](ModelTensor::range), and saturate at the ends.
     ///
     /// # Errors
-    /// If the number of inputs, or the shape, element type or device of one, is not the model's; an 8-bit input
-    /// holds NaN; the model has several outputs; or memory runs out.
+    /// If the number of inputs, or the shape, element type or device of one, is not the model's; the model has
+    /// several outputs; or memory runs out. NaN in an 8-bit input is refused here if the host knows of it, and
+    /// otherwise when a result is read.
     pub fn run(&self, inputs: &[&Tensor]) -> Result<Tensor> {
         if self.outputs.len() > 1 {
             return Err(Error::invalid(format!("the model has {} outputs; call run_all", self.outputs.len())));
@@ -100,7 +101,7 @@ impl Model {
     /// # Errors
     /// As for that, but for the number of outputs.
     pub fn run_all(&self, inputs: &[&Tensor]) -> Result<Vec<Tensor>> {
-        self.network.run(&self.checked(inputs)?.iter().collect::<Vec<_>>())
+        self.recording.run_all(&self.checked(inputs)?.iter().collect::<Vec<_>>())
     }
 
     /// Runs once, waiting after each layer, and gives the time and memory of each.
@@ -108,20 +109,16 @@ impl Model {
     /// # Errors
     /// As for [`run_all`](Self::run_all).
     pub fn measure(&self, inputs: &[&Tensor]) -> Result<ModelReport> {
-        let costs = self.network.measure(&self.checked(inputs)?.iter().collect::<Vec<_>>())?;
-        let mut first_node = 0;
-        let describe = |Layer { operator, name, shape, last_node }: &Layer| {
-            let own = &costs[std::mem::replace(&mut first_node, last_node + 1)..=*last_node];
-            ModelLayer {
-                operator: operator.clone(),
-                name: name.clone(),
-                shape: shape.clone(),
-                milliseconds: own.iter().map(|cost| cost.time.as_secs_f64() * 1e3).sum(),
-                weight_bytes: own.iter().map(|cost| cost.weight_bytes).sum(),
-                output_bytes: own.iter().map(|cost| cost.output_bytes).max().unwrap_or(0),
-            }
-        };
-        let layers: Vec<ModelLayer> = self.layers.iter().map(describe).collect();
+        let (monitor, mut layers, weights) =
+            (self.device().monitor(), self.layers.clone(), self.recording.constant_bytes());
+        self.device().finish()?;
+        monitor.timings.replace(Some(Vec::new()));
+        let (mut before, outcome) = (Instant::now(), self.run_all(inputs));
+        for (label, passed) in monitor.timings.take().into_iter().flatten() {
+            layers[label].milliseconds += (passed - std::mem::replace(&mut before, passed)).as_secs_f64() * 1e3;
+        }
+        outcome?;
+        weights.into_iter().for_each(|(label, bytes)| layers[label].weight_bytes = bytes);
         let milliseconds = layers.iter().map(|layer| layer.milliseconds).sum();
         Ok(ModelReport { layers, milliseconds, bytes: self.size_in_bytes() })
     }
@@ -133,7 +130,7 @@ impl Model {
             return Err(Error::invalid(format!("got {given} inputs; give one tensor for each of {names:?}")));
         }
         let check = |(given, ModelTensor { name, shape, .. }): (&&Tensor, &ModelTensor)| {
-            self.device.check_same(given.device(), "running a model")?;
+            self.device().check_same(given.device(), "running a model")?;
             if given.element_type() != ElementType::F32 {
                 let element = given.element_type();
                 let message = format!("input {name:?} takes real values as f32, not {element}; normalize or cast it");

@@ -1,17 +1,18 @@
-//! Each operator and its options as nodes. Shapes follow from the inputs; those that the file gives are not needed.
+//! Each operator and its options as operations on tensors. Shapes follow from the inputs; those that the file gives are not needed.
 
 use super::codes::{Builtin, INT8, INT32, INT64, UINT8};
 use super::constants::{ungrouped, unsupported};
 use super::file::{FileTensor, Operator, check_limit};
-use super::import::Importer;
+use super::import::{Importer, ending};
 use super::table::{Table, damaged};
 use crate::error::try_zeroed;
-use crate::ops::Activation;
-use crate::ops::network::graph::{Alignment, Arithmetic, Constant, Elements, Filter, Operation, Pooling, Window};
-use crate::{MAX_RANK, Result};
+use crate::ops::network::constant::{Constant, Elements, Parameters, filled_count};
+use crate::ops::network::{LayerKind, Window};
+use crate::tensor::network::layers::{Alignment, Ending, map_layer};
+use crate::{Activation, Error, MAX_RANK, Result, Tensor};
 
 impl Importer<'_> {
-    /// `first` is the operator's first input. Gives the node that holds `result`.
+    /// `first` is the operator's first input. Gives the value of `result`.
     pub(super) fn translate(
         &mut self,
         builtin: Builtin,
@@ -19,83 +20,76 @@ impl Importer<'_> {
         operator: &Operator,
         options: Table,
         result: FileTensor,
-    ) -> Result<usize> {
+    ) -> Result<Tensor> {
         let input = |position: usize| {
             let index = operator.inputs.get(position).copied().flatten();
             index.ok_or_else(|| damaged(format_args!("the operator lacks input {position}")))
         };
-        let mut arguments = vec![self.node(first)?];
-        let shape = self.graph.nodes()[arguments[0]].shape.clone();
-        let bias = input(2).ok();
-        // The shape of the result, where the node gives another.
-        let mut reshaped = None;
-
-        let (operation, activation) = match builtin {
+        let (x, bias, plain) = (self.value(first)?, input(2).ok(), ending(result.quantization()?)?);
+        let (shape, activated) = (x.shape(), |activation| Ending { activation, ..plain });
+        let fused = |field| fused(options, field).map(activated);
+        let value = match builtin {
             Builtin::Convolution => {
-                let mut filter = self.filter(arguments[0], input(1)?, bias, 0)?;
+                let mut parameters = self.parameters(&x, input(1)?, bias, 0)?;
                 let ([outputs, height, width, inputs], [.., channels]) =
-                    (image(&filter.weights.shape)?, image(&shape)?);
+                    (image(&parameters.weights.shape)?, image(shape)?);
                 let groups = channels / inputs;
                 if groups > 1 && outputs % groups == 0 {
                     self.count_weights(&[outputs, height, width, channels])?;
-                    filter.weights = ungrouped(&filter.weights, groups)?;
+                    parameters.weights = ungrouped(&parameters.weights, groups)?;
                 }
-                let windows = windows(options, &shape, [height, width], pair(options, 4, 1)?)?;
-                (Operation::Convolution { filter, windows }, fused(options, 3)?)
+                let windows = windows(options, shape, [height, width], pair(options, 4, 1)?)?;
+                x.slide_layer(LayerKind::Convolution, windows, Some(parameters), fused(3)?)
             }
             Builtin::Depthwise => {
-                let filter = self.filter(arguments[0], input(1)?, bias, 3)?;
-                let [_, height, width, _] = image(&filter.weights.shape)?;
-                let windows = windows(options, &shape, [height, width], pair(options, 5, 1)?)?;
-                (Operation::Depthwise { filter, windows }, fused(options, 4)?)
+                let parameters = self.parameters(&x, input(1)?, bias, 3)?;
+                let [_, height, width, _] = image(&parameters.weights.shape)?;
+                let windows = windows(options, shape, [height, width], pair(options, 5, 1)?)?;
+                x.slide_layer(LayerKind::Depthwise, windows, Some(parameters), fused(4)?)
             }
+            Builtin::FullyConnected if options.flag(1)? => Err(unsupported("shuffled weights")),
             Builtin::FullyConnected => {
-                if options.flag(1)? {
-                    return Err(unsupported("shuffled weights"));
+                let rows = x.dense_layer(self.parameters(&x, input(1)?, bias, 0)?, fused(0)?)?;
+                let keeps_axes = options.flag(2)? && !shape.is_empty();
+                if keeps_axes {
+                    rows.reshape([&shape[..shape.len() - 1], &rows.shape()[1..]].concat())
+                } else {
+                    Ok(rows)
                 }
-                let filter = self.filter(arguments[0], input(1)?, bias, 0)?;
-                if options.flag(2)? {
-                    reshaped = shape.split_last().map(|(_, leading)| [leading, &[filter.bias.len()]].concat());
-                }
-                (Operation::Dense(filter), fused(options, 0)?)
             }
             Builtin::AveragePool | Builtin::MaxPool => {
-                let pooling = if builtin == Builtin::MaxPool { Pooling::Max } else { Pooling::Average };
-                let windows = windows(options, &shape, pair(options, 3, 0)?, [1, 1])?;
-                (Operation::Pool { pooling, windows }, fused(options, 5)?)
+                let kind = if builtin == Builtin::MaxPool { LayerKind::Max } else { LayerKind::Average };
+                x.slide_layer(kind, windows(options, shape, pair(options, 3, 0)?, [1, 1])?, None, fused(5)?)
             }
-            Builtin::Add | Builtin::Subtract | Builtin::Multiply => {
-                arguments.push(self.node(input(1)?)?);
-                let arithmetic = match builtin {
-                    Builtin::Add => Arithmetic::Add,
-                    Builtin::Subtract => Arithmetic::Subtract,
-                    _ => Arithmetic::Multiply,
-                };
-                (Operation::Arithmetic(arithmetic), fused(options, 0)?)
-            }
+            Builtin::Add => map_layer(&[&x, &self.value(input(1)?)?], &[], fused(0)?, |x| x[0] + x[1]),
+            Builtin::Subtract => map_layer(&[&x, &self.value(input(1)?)?], &[], fused(0)?, |x| x[0] - x[1]),
+            Builtin::Multiply => map_layer(&[&x, &self.value(input(1)?)?], &[], fused(0)?, |x| x[0] * x[1]),
             Builtin::Concatenation => {
-                for position in 1..operator.inputs.len() {
-                    arguments.push(self.node(input(position)?)?);
-                }
-                (Operation::Concatenate(axis(options.scalar(0, 0i32)?.into(), &shape)?), fused(options, 1)?)
+                let parts = (0..operator.inputs.len())
+                    .map(|position| self.value(input(position)?))
+                    .collect::<Result<Vec<_>>>()?;
+                Tensor::concatenation_layer(
+                    &Vec::from_iter(&parts),
+                    axis(options.scalar(0, 0i32)?.into(), shape)?,
+                    fused(1)?,
+                )
             }
             Builtin::Mean => {
                 let mut marked = vec![false; shape.len()];
                 for given in self.file.tensor(input(1)?)?.settings()? {
-                    marked[axis(given, &shape)?] = true;
+                    marked[axis(given, shape)?] = true;
                 }
-                if !options.flag(0)? {
-                    reshaped = Some((0..shape.len()).filter(|&axis| !marked[axis]).map(|axis| shape[axis]).collect());
-                }
-                (Operation::Mean(marked), Activation::None)
+                let (means, kept) = (x.mean_layer(&marked, plain)?, (0..shape.len()).filter(|&axis| !marked[axis]));
+                if options.flag(0)? { Ok(means) } else { means.reshape(Vec::from_iter(kept.map(|axis| shape[axis]))) }
             }
-            Builtin::Pad => {
-                let amounts = self.lengths(input(1)?, 2 * shape.len())?;
-                (Operation::Pad(amounts.chunks(2).map(|pair| [pair[0], pair[1]]).collect()), Activation::None)
+            Builtin::Pad => x.pad_layer(bytemuck::cast_slice(&self.lengths(input(1)?, 2 * shape.len())?), plain),
+            Builtin::Reshape if plain.range != x.range() => {
+                Err(Error::invalid("reshaping cannot change values; keep the scale and zero point"))
             }
             Builtin::Reshape => {
                 let given = input(1).ok().map(|index| self.file.tensor(index)).transpose()?;
-                (Operation::Reshape(new_shape(given, options, result, shape.iter().product())?), Activation::None)
+                let shape = new_shape(given, options, result, x.len())?;
+                filled_count(&shape).and_then(|_| x.reshape(shape))
             }
             Builtin::ResizeBilinear => {
                 let alignment = match (options.flag(2)?, options.flag(3)?) {
@@ -105,28 +99,29 @@ impl Importer<'_> {
                     (true, true) => return Err(damaged("it aligns both the corners and the centres of pixels")),
                 };
                 let size = self.lengths(input(1)?, 2)?;
-                (Operation::Resize { size: [size[0], size[1]], alignment }, Activation::None)
+                x.resize_layer([size[0], size[1]], alignment, plain)
             }
-            Builtin::Softmax => (Operation::Softmax { beta: options.scalar(0, 0.0)? }, Activation::None),
-            Builtin::HardSwish => (Operation::HardSwish, Activation::None),
-            Builtin::Logistic => (Operation::Identity, Activation::Sigmoid),
-            Builtin::Tanh => (Operation::Identity, Activation::Tanh),
-            Builtin::Relu => (Operation::Identity, Activation::Relu),
-            Builtin::Relu6 => (Operation::Identity, Activation::Relu6),
-            Builtin::Quantize | Builtin::Dequantize => (Operation::Identity, Activation::None),
-        };
-        let quantization = result.quantization()?;
-        let node = self.graph.add(operation, &arguments, activation, quantization)?;
-        match reshaped.filter(|shape| *shape != self.graph.nodes()[node].shape) {
-            Some(shape) => self.graph.add(Operation::Reshape(shape), &[node], Activation::None, quantization),
-            None => Ok(node),
-        }
+            Builtin::Softmax => x.softmax_layer(options.scalar(0, 0.0)?, plain),
+            Builtin::HardSwish => map_layer(&[&x], &[], plain, |x| x[0] * ((x[0] + 3.0).clamp(0.0, 6.0) * (1.0 / 6.0))),
+            Builtin::Logistic => x.ended(activated(Activation::Sigmoid)),
+            Builtin::Tanh => x.ended(activated(Activation::Tanh)),
+            Builtin::Relu => x.ended(activated(Activation::Relu)),
+            Builtin::Relu6 => x.ended(activated(Activation::Relu6)),
+            Builtin::Quantize | Builtin::Dequantize => x.ended(plain),
+        }?;
+        if plain.range.is_some() { value.unless_nan_in(&x) } else { Ok(value) }
     }
 
-    /// The weights and bias that are applied to node `input`.
-    fn filter(&mut self, input: usize, weights: usize, bias: Option<usize>, outputs_axis: usize) -> Result<Filter> {
+    /// The weights and bias that are applied to `input`.
+    fn parameters(
+        &mut self,
+        input: &Tensor,
+        weights: usize,
+        bias: Option<usize>,
+        outputs_axis: usize,
+    ) -> Result<Parameters> {
         let computed = || unsupported("weights or biases that are computed as the model runs");
-        let quantization = self.graph.nodes()[input].quantization;
+        let quantization = input.range().map(|_| input.data.coding.step());
         let mut tensor = self.file.tensor(weights)?;
         // Early converters marked the signed weights of float layers as unsigned.
         let is_hybrid = quantization.is_none() && tensor.element == UINT8;
@@ -140,19 +135,18 @@ impl Importer<'_> {
         }
         let outputs = weights.shape.get(outputs_axis).copied().ok_or_else(|| damaged("the weights lack an axis"))?;
 
-        let Some(index) = bias else { return Ok(Filter { weights, bias: try_zeroed(outputs)? }) };
+        let Some(index) = bias else { return Ok(Parameters { weights, bias: try_zeroed(outputs)? }) };
         let tensor = self.file.tensor(index)?;
         let bias = match (tensor.element, quantization, &weights.elements) {
             // A whole-number bias counts steps of the products.
-            (INT32 | INT64, Some(input), Elements::Codes { scales, .. }) => {
+            (INT32 | INT64, Some(step), Elements::Codes { scales, .. }) => {
                 self.count_weights(&tensor.shape()?)?;
-                let real =
-                    |(steps, &scale): (i64, &f32)| (steps as f64 * f64::from(input.scale) * f64::from(scale)) as f32;
+                let real = |(steps, &scale): (i64, &f32)| (steps as f64 * step * f64::from(scale)) as f32;
                 tensor.integers()?.into_iter().zip(scales.iter().cycle()).map(real).collect()
             }
             _ => self.constant(index, tensor)?.ok_or_else(computed)?.values()?,
         };
-        Ok(Filter { weights, bias })
+        Ok(Parameters { weights, bias })
     }
 
     /// The `count` lengths in a tensor.

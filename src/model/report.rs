@@ -28,7 +28,7 @@ pub struct ModelLayer {
     pub name: String,
     /// The shape of its result.
     pub shape: Vec<usize>,
-    /// How long it took, with waiting for the device.
+    /// How long it took, with waiting for the device. That of a layer that was fused into the one before counts there.
     pub milliseconds: f64,
     /// The memory of its weights and constants.
     pub weight_bytes: usize,

@@ -3,6 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::map::{Input, Map};
+use crate::ElementType::F32;
+use crate::expr::evaluate::sigmoid;
+use crate::expr::ir::{Kind, Unary};
 use crate::{Error, Precision, Result};
 
 /// A function applied to each result of a [`Linear`](crate::Linear). NaN stays NaN.
@@ -51,12 +55,25 @@ impl Activation {
         }
     }
 
-    pub(crate) fn apply(self, x: f32) -> f32 {
-        match self {
-            Self::Sigmoid => 1.0 / (1.0 + (-x).exp()),
-            Self::Tanh => x.tanh(),
-            _ => self.limits().map_or(x, |[min, max]| x.clamp(min, max)),
+    pub(crate) fn apply(self, values: &mut [f32]) {
+        match (self, self.limits()) {
+            (Self::Sigmoid, _) => values.iter_mut().for_each(|x| *x = sigmoid(*x)),
+            (Self::Tanh, _) => values.iter_mut().for_each(|x| *x = x.tanh()),
+            (_, Some([min, max])) => values.iter_mut().for_each(|x| *x = x.clamp(min, max)),
+            (_, None) => {}
         }
+    }
+
+    /// Limits are inputs, so that all clamps share a shader.
+    pub(crate) fn as_map(self) -> Map {
+        let limits = self.limits().into_iter().flatten().map(Input::float);
+        let map = Map::new([Input::Tensor(F32)].into_iter().chain(limits).collect(), F32, |x| match (self, x) {
+            (Self::Sigmoid, _) => x[0].unary(Unary::Sigmoid, Kind::Float),
+            (Self::Tanh, _) => x[0].math("tanh"),
+            (_, &[x, low, high]) => x.clamp(low, high),
+            _ => x[0],
+        });
+        Map { keeps_range: true, ..map }
     }
 
     /// The absolute error that it adds. GLSL promises nothing of `exp`; this allows 2^-16 of it in singles.

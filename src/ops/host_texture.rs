@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::format::{Cell, Coding, Layout, ValueRange};
-use crate::plan::{Area, Grid, Pass, Patch, Plan, Program, Trial};
+use super::{Operation, Report};
+use crate::Result;
+use crate::format::{Array, Coding, HostCells, Layout};
+use crate::plan::{Area, Builder, Grid, Pass, Patch, Plan, Program, Trial};
 use crate::shader::{Shader, glsl};
 
 /// Bytes in a pixel.
@@ -31,12 +33,8 @@ pub(crate) fn pieces(layout: Layout, tile: usize, texels: [u32; 2], picture: [u3
     pieces
 }
 
-fn bytes() -> Coding {
-    Coding::new(Cell::Unorm8, ValueRange::BYTES)
-}
-
 fn copies_a_byte() -> Trial {
-    Trial::expecting(bytes(), 77.0, 0.0).texture("source", bytes(), 77.0)
+    Trial::expecting(Coding::BYTES, 77.0, 0.0).texture("source", Coding::BYTES, 77.0)
 }
 
 pub(crate) fn resample_program(external: bool) -> Rc<Program> {
@@ -50,7 +48,24 @@ pub(crate) fn resample_program(external: bool) -> Rc<Program> {
 }
 
 /// Turns a picture of one or three bytes a pixel into opaque RGBA.
-pub(crate) fn spread(plan: &mut Plan, source: &Grid, target: &Grid, channels: usize) {
+pub(crate) struct Spread;
+
+impl Operation for Spread {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        spread(&mut builder.plan, &arguments[0].data, &results[0].data, arguments[0].view.shape[2]);
+        Ok(())
+    }
+
+    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+        let pixels = arguments[0].data.as_slice::<u8>().chunks(arguments[0].view.shape[2]);
+        for (to, from) in results[0].data.as_mut_slice::<[u8; RGBA]>().iter_mut().zip(pixels) {
+            *to = [from[0], from[1 % from.len()], from[2 % from.len()], u8::MAX];
+        }
+        Ok(())
+    }
+}
+
+fn spread(plan: &mut Plan, source: &Grid, target: &Grid, channels: usize) {
     let mut shader = Shader::new("spread_channel").pieces([glsl!("ops/spread_channel.glsl")]);
     shader.instructions = 16;
     let program = Program::new(shader, Some(copies_a_byte()));
@@ -71,12 +86,12 @@ pub(crate) fn spread(plan: &mut Plan, source: &Grid, target: &Grid, channels: us
         }
     }
     for tile in &target.tiles {
-        plan.slots[tile.0].clear = [0, 0, 0, u8::MAX];
+        plan.clear(*tile, [0, 0, 0, u8::MAX]);
     }
     for ((to_tile, from_tile, channel), patches) in passes {
         let mut pass = Pass::new(&program, target.tiles[to_tile], 2.0)
             .texture("source", source.tiles[from_tile])
-            .uniform("stride", [channels as f32; 4])
+            .uniform("stride", channels)
             .patches(patches);
         pass.channels = if channels == 1 { 0b0111 } else { 1 << channel };
         plan.draw(pass);

@@ -1,20 +1,23 @@
 //! A plan is an operation as plain data: the textures that it needs and the draws that fill them.
 
+mod builder;
 mod grid;
 mod limits;
+mod liveness;
 mod pacer;
 mod pass;
 mod quad;
 mod trial;
+mod uniform;
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
-pub(crate) use grid::Grid;
+pub(crate) use builder::{Builder, Caches, Mark, Target, Upload};
+pub(crate) use grid::{Grid, Sheet};
+pub(crate) use liveness::Liveness;
 pub(crate) use pacer::Pacer;
 pub(crate) use pass::{ALL_CHANNELS, Feed, Name, Pass, Patch};
 pub(crate) use quad::{Area, Quad};
 pub(crate) use trial::{Program, Trial};
+pub(crate) use uniform::{Uniform, uniform, with_inverse};
 
 use crate::caps::Caps;
 use crate::format::TexelType;
@@ -60,7 +63,7 @@ pub(crate) enum Role {
     Input,
     /// Handed to the caller, in the order of the plan's output slots.
     Output,
-    /// Lives from its first use to its last.
+    /// Lives from its first use to its last. It may be given a larger texture than it asks for.
     Scratch,
 }
 
@@ -68,10 +71,8 @@ pub(crate) enum Role {
 pub(crate) struct SlotInfo {
     pub allocation: Allocation,
     pub role: Role,
-    /// What a new texture is cleared to, so that padding never holds a stale NaN.
-    pub clear: [u8; 4],
-    /// Whether every texel that matters is drawn before it is read, so that clearing is optional.
-    pub overwritten: bool,
+    /// What it is cleared to before its first draw, if texels that are not drawn matter.
+    pub clear: Option<[u8; 4]>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,14 +84,18 @@ pub(crate) enum Step {
         size: [u32; 2],
         buffer: Slot,
     },
+    /// The steps since the last label belong to this part of a recording.
+    Label(usize),
 }
 
 impl Step {
-    pub fn slots(&self) -> Vec<Slot> {
-        match self {
-            Self::Draw(pass) => pass.slots().collect(),
-            Self::Stage { texture, buffer, .. } => vec![*texture, *buffer],
-        }
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        let (pass, staged) = match self {
+            Self::Draw(pass) => (Some(pass), None),
+            Self::Stage { texture, buffer, .. } => (None, Some([*texture, *buffer])),
+            Self::Label(_) => (None, None),
+        };
+        pass.into_iter().flat_map(Pass::slots).chain(staged.into_iter().flatten())
     }
 }
 
@@ -98,24 +103,24 @@ impl Step {
 pub(crate) struct Plan {
     pub slots: Vec<SlotInfo>,
     pub steps: Vec<Step>,
+    /// The first tile of each operand that goes through plain half arithmetic, and what messages call it.
+    pub narrowed: Vec<(Slot, String)>,
 }
 
 impl Plan {
     pub fn slot(&mut self, allocation: Allocation, role: Role) -> Slot {
-        self.slots.push(SlotInfo { allocation, role, clear: [0; 4], overwritten: false });
+        self.slots.push(SlotInfo { allocation, role, clear: None });
         Slot(self.slots.len() - 1)
     }
 
-    /// A texture of at least `size` texels.
+    /// A texture of at least `size` texels, of which nothing is used that was not drawn.
     pub fn texture(&mut self, caps: &Caps, texel: TexelType, size: [u32; 2], role: Role) -> Slot {
         self.slot(Allocation::Texture { texel, size: caps.texture_size(size) }, role)
     }
 
-    /// A scratch texture of at least `size` texels, of which nothing is used that was not drawn.
-    pub fn scratch(&mut self, caps: &Caps, texel: TexelType, size: [usize; 2]) -> Slot {
-        let slot = self.texture(caps, texel, size.map(|n| n as u32), Role::Scratch);
-        self.slots[slot.0].overwritten = true;
-        slot
+    /// Makes the texels of `slot` that are not drawn hold `texel`, and not a stale NaN.
+    pub fn clear(&mut self, slot: Slot, texel: [u8; 4]) {
+        self.slots[slot.0].clear = Some(texel);
     }
 
     pub fn draw(&mut self, pass: Pass) {
@@ -125,72 +130,39 @@ impl Plan {
     }
 
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
-        self.steps.iter().filter_map(|step| match step {
-            Step::Draw(pass) => Some(pass),
-            Step::Stage { .. } => None,
-        })
-    }
-
-    pub fn programs(&self) -> impl Iterator<Item = &Rc<Program>> {
-        self.passes().map(|pass| &pass.program)
-    }
-
-    /// For each step, the scratch slots that no later step uses.
-    pub fn releases(&self) -> Vec<Vec<Slot>> {
-        let mut last_use = vec![None; self.slots.len()];
-        for (index, step) in self.steps.iter().enumerate() {
-            for slot in step.slots() {
-                last_use[slot.0] = Some(index);
-            }
-        }
-        let mut releases = vec![Vec::new(); self.steps.len()];
-        for (slot, (info, last)) in self.slots.iter().zip(last_use).enumerate() {
-            if let (Role::Scratch, Some(last)) = (info.role, last) {
-                releases[last].push(Slot(slot));
-            }
-        }
-        releases
+        self.steps.iter().filter_map(|step| if let Step::Draw(pass) = step { Some(pass) } else { None })
     }
 
     pub fn output_bytes(&self) -> usize {
-        let outputs = self.slots.iter().filter(|info| info.role == Role::Output);
-        outputs.map(|info| info.allocation.bytes()).sum()
+        self.slots.iter().filter(|info| info.role == Role::Output).map(|info| info.allocation.bytes()).sum()
     }
 
-    pub fn scratch_bytes(&self) -> ScratchBytes {
-        let mut seen = vec![false; self.slots.len()];
-        let mut idle: HashMap<Allocation, usize> = HashMap::new();
-        let (mut live, mut bytes) = (0usize, ScratchBytes::default());
-        for (step, released) in self.steps.iter().zip(self.releases()) {
-            for slot in step.slots() {
-                let SlotInfo { allocation, role, .. } = self.slots[slot.0];
-                if role == Role::Scratch && !std::mem::replace(&mut seen[slot.0], true) {
-                    live = live.saturating_add(allocation.bytes());
-                    match idle.get_mut(&allocation) {
-                        Some(count @ 1..) => *count -= 1,
-                        _ => bytes.pooled = bytes.pooled.saturating_add(allocation.bytes()),
-                    }
-                }
+    /// Adds the steps of `other`, with `inputs` and `outputs` for its slots of those roles.
+    pub fn append(
+        &mut self,
+        other: Self,
+        mut inputs: impl Iterator<Item = Slot>,
+        mut outputs: impl Iterator<Item = Slot>,
+    ) {
+        let place = |info: &SlotInfo| {
+            let given = match info.role {
+                Role::Input => inputs.next(),
+                Role::Output => outputs.next(),
+                Role::Scratch => None,
+            };
+            let slot = given.unwrap_or_else(|| self.slot(info.allocation, info.role));
+            info.clear.into_iter().for_each(|texel| self.clear(slot, texel));
+            slot
+        };
+        let places: Vec<_> = other.slots.iter().map(place).collect();
+        self.narrowed.extend(other.narrowed.into_iter().map(|(slot, name)| (places[slot.0], name)));
+        for mut step in other.steps {
+            match &mut step {
+                Step::Draw(pass) => pass.slots_mut().for_each(|slot| *slot = places[slot.0]),
+                Step::Stage { texture, buffer, .. } => (*texture, *buffer) = (places[texture.0], places[buffer.0]),
+                Step::Label(_) => {}
             }
-            bytes.at_once = bytes.at_once.max(live);
-            for allocation in released.into_iter().map(|slot| self.slots[slot.0].allocation) {
-                live = live.saturating_sub(allocation.bytes());
-                *idle.entry(allocation).or_default() += 1;
-            }
+            self.steps.push(step);
         }
-        bytes
     }
-
-    /// The most scratch memory that is in use at once.
-    pub fn peak_scratch_bytes(&self) -> usize {
-        self.scratch_bytes().at_once
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ScratchBytes {
-    /// The most that is in use at once, which is all that the plan needs.
-    pub at_once: usize,
-    /// What it takes when nothing is freed, and a texture is reused only at the same size.
-    pub pooled: usize,
 }

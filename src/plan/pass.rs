@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Program, Slot};
+use super::uniform::Components;
+use super::{Program, Slot, Uniform, uniform};
 
 pub(crate) type Name = Cow<'static, str>;
 
@@ -54,7 +55,7 @@ pub(crate) struct Pass {
     pub program: Rc<Program>,
     /// A sampler called `x` also gets the inverse of its size, in `uniform vec2 x_texel`.
     pub textures: Vec<(Name, Slot)>,
-    pub uniforms: Vec<(Name, [f32; 4])>,
+    pub uniforms: Vec<Uniform>,
     pub feed: Feed,
     pub targets: Vec<Slot>,
     pub channels: u8,
@@ -85,8 +86,12 @@ impl Pass {
         self
     }
 
-    pub fn uniform(mut self, name: impl Into<Name>, value: [f32; 4]) -> Self {
-        self.uniforms.push((name.into(), value));
+    pub fn uniform(self, name: impl Into<Name>, numbers: impl Components) -> Self {
+        self.uniforms([uniform(name, numbers)])
+    }
+
+    pub fn uniforms(mut self, uniforms: impl IntoIterator<Item = Uniform>) -> Self {
+        self.uniforms.extend(uniforms);
         self
     }
 
@@ -96,11 +101,13 @@ impl Pass {
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        let buffer = match self.feed {
-            Feed::Buffer { slot, .. } => Some(slot),
-            _ => None,
-        };
+        let buffer = if let Feed::Buffer { slot, .. } = self.feed { Some(slot) } else { None };
         self.textures.iter().map(|(_, slot)| *slot).chain(buffer).chain(self.targets.iter().copied())
+    }
+
+    pub(super) fn slots_mut(&mut self) -> impl Iterator<Item = &mut Slot> {
+        let buffer = if let Feed::Buffer { slot, .. } = &mut self.feed { Some(slot) } else { None };
+        self.textures.iter_mut().map(|(_, slot)| slot).chain(buffer).chain(&mut self.targets)
     }
 
     pub fn work(&self) -> f64 {

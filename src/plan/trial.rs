@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use super::Name;
+use super::uniform::Components;
+use super::{Name, Uniform, uniform};
 use crate::format::{Coding, TexelType};
 use crate::shader::Shader;
 
 #[derive(Debug)]
 pub(crate) struct Program {
     pub shader: Shader,
-    pub key: String,
+    pub key: u128,
     /// `None` only for shaders whose caller checks their result itself.
     pub trial: Option<Trial>,
 }
@@ -25,7 +26,7 @@ impl Program {
 #[derive(Clone, Debug)]
 pub(crate) struct Trial {
     pub textures: Vec<(Name, TexelType, Vec<u8>)>,
-    pub uniforms: Vec<(Name, [f32; 4])>,
+    pub uniforms: Vec<Uniform>,
     /// Every vector of the shader's `feed`, its length, and whether it comes from a buffer.
     pub feed: Option<([f32; 4], usize, bool)>,
     pub params: [u32; 4],
@@ -49,8 +50,12 @@ impl Trial {
         self
     }
 
-    pub fn uniform(mut self, name: impl Into<Name>, value: [f32; 4]) -> Self {
-        self.uniforms.push((name.into(), value));
+    pub fn uniform(self, name: impl Into<Name>, numbers: impl Components) -> Self {
+        self.uniforms([uniform(name, numbers)])
+    }
+
+    pub fn uniforms(mut self, uniforms: impl IntoIterator<Item = Uniform>) -> Self {
+        self.uniforms.extend(uniforms);
         self
     }
 

@@ -1,10 +1,9 @@
 //! Checks of the layers of a network, against sums in f64.
 
 use super::{Outcome, Suite, compare, samples};
-use crate::ops::network::graph::{
-    Arithmetic, Constant, Elements, Filter, Graph, Operation, Pooling, Quantization, Window,
-};
-use crate::tensor::network::Network;
+use crate::ops::network::constant::{Constant, Elements, Parameters, Quantization};
+use crate::ops::network::{LayerKind, Window};
+use crate::tensor::network::layers::{Ending, map_layer};
 use crate::{Activation, ConvOptions, Device, Padding, Storage};
 
 /// The side of the image, and its channels, as many as every layer gives.
@@ -77,24 +76,30 @@ fn eight_bit_layers(device: &Device) -> Outcome {
         let shape = weights_shape(depthwise);
         let (codes, axis) = (codes(shape.iter().product(), 26).collect(), if depthwise { 3 } else { 0 });
         let weights = Constant::new(&shape, Elements::Codes { codes, zero: 128, scales: scales.to_vec(), axis });
-        weights.map(|weights| Filter { weights, bias: bias.clone() })
+        weights.map(|weights| Parameters { weights, bias: bias.clone() })
     };
     let (full, depthwise) = (filter(false)?, filter(true)?);
     let weights = [full.weights.values()?, depthwise.weights.values()?];
     let windows = [Window::valid(3, 1, 1)?.same(SIDE); 2];
 
-    let mut graph = Graph::default();
-    let x = graph.add(Operation::Input(SHAPE.to_vec()), &[], Activation::None, Some(input))?;
-    graph.outputs = vec![
-        graph.add(Operation::Convolution { filter: full, windows }, &[x], Activation::None, Some(result))?,
-        graph.add(Operation::Depthwise { filter: depthwise, windows }, &[x], Activation::Relu, Some(result))?,
-        graph.add(Operation::Arithmetic(Arithmetic::Add), &[x, x], Activation::None, Some(result))?,
+    let x = device.tensor_as(SHAPE, &image, Storage::Unorm8.with_range(input.range()?))?;
+    let ending = Ending { range: Some(result.range()?), ..Ending::REAL };
+    let found = [
+        x.slide_layer(LayerKind::Convolution, windows, Some(full), ending)?,
+        x.slide_layer(
+            LayerKind::Depthwise,
+            windows,
+            Some(depthwise),
+            Ending { activation: Activation::Relu, ..ending },
+        )?,
+        map_layer(&[&x, &x], &[], ending, |x| x[0] + x[1])?,
+        x.slide_layer(
+            LayerKind::Average,
+            [Window::valid(SIDE, 1, 1)?; 2],
+            None,
+            Ending { range: x.range(), ..ending },
+        )?,
     ];
-    let whole = Operation::Pool { pooling: Pooling::Average, windows: [Window::valid(SIDE, 1, 1)?; 2] };
-    let mean = graph.add(whole, &[x], Activation::None, Some(input))?;
-    graph.outputs.push(mean);
-    let given = device.tensor_as(SHAPE, &image, Storage::Unorm8.with_range(input.range()?))?;
-    let found = Network::new(device, &graph)?.run(&[&given])?;
 
     // Rounding takes half a step, and half arithmetic up to one more.
     let steps = if device.info().precision.is_single() { 0.55 } else { 1.5 };
@@ -115,13 +120,9 @@ fn eight_bit_layers(device: &Device) -> Outcome {
 fn softmax(device: &Device) -> Outcome {
     // These would overflow if the largest were not taken off first.
     let logits = [100.0, 102.0, 99.0, 101.5, -3.0, 0.0, 1.0, -200.0];
-    let mut graph = Graph::default();
-    let x = graph.add(Operation::Input(vec![2, 4]), &[], Activation::None, None)?;
-    graph.outputs = vec![graph.add(Operation::Softmax { beta: 1.0 }, &[x], Activation::None, None)?];
-    let found =
-        Network::new(device, &graph)?.run(&[&device.tensor_as([2, 4], &logits, device.floating_storage())?])?;
+    let found = device.tensor_as([2, 4], &logits, device.floating_storage())?.softmax_layer(1.0, Ending::REAL)?;
     let power = |&logit: &f32| f64::from(logit).exp();
-    compare(&found[0].to_vec()?, |index| {
+    compare(&found.to_vec()?, |index| {
         let sum: f64 = logits[index / 4 * 4..][..4].iter().map(power).sum();
         (power(&logits[index]) / sum, Activation::Sigmoid.error(&device.info().precision))
     })

@@ -10,6 +10,7 @@ pub(super) fn check(suite: &mut Suite<'_>) {
         transposes(&device.tensor([33, 70], &words)?, &words)?;
         same(&device.full([5], -7)?.to_vec()?, &[-7; 5])
     });
+    suite.check("a recording", recording);
     for storage in suite.storages() {
         suite.check(format!("transpose of {storage}"), |device| {
             let tensor = device.tensor_as([12, 20], &samples(240, 1), storage)?;
@@ -40,6 +41,19 @@ fn transfers(device: &Device) -> Outcome {
     same(&device.tensor([257], &bytes)?.to_vec()?, &bytes)
 }
 
+/// Whole numbers that every arithmetic holds, through a view, a product and what is fused into that.
+fn recording(device: &Device) -> Outcome {
+    let value = |index: usize| (index * 5 % 7) as f32 - 3.0;
+    let upload = |first: usize| {
+        device.tensor_as([4, 4], &Vec::from_iter((first..first + 16).map(value)), device.floating_storage())
+    };
+    let step = device.record(&[&upload(1)?], |x| Ok(vec![x[0].transpose()?.matmul(&x[0])?.mul(2)?.maximum(-3)?]))?;
+    compare(&step.run(&[&upload(0)?])?.to_vec()?, |index| {
+        let sum: f32 = (0..4).map(|term| value(4 * term + index / 4) * value(4 * term + index % 4)).sum();
+        ((2.0 * sum).max(-3.0).into(), 0.0)
+    })
+}
+
 fn transposes<T: Element>(tensor: &Tensor, values: &[T]) -> Outcome {
     let (rows, columns) = (tensor.shape()[0], tensor.shape()[1]);
     let expected: Vec<T> = (0..values.len()).map(|index| values[index % rows * columns + index / rows]).collect();
@@ -52,9 +66,8 @@ fn converts(device: &Device, storage: Storage) -> Outcome {
         values[..5].copy_from_slice(&[f32::MAX, f32::MIN_POSITIVE, f32::INFINITY, f32::NAN, 0.0]);
     }
 
-    let tensor = device.tensor_as([64], &values, Storage::Rgba8)?;
-    // Makes the device find the range itself.
-    tensor.data.extent.set(None);
+    // With nothing known of its values, the device finds the range itself.
+    let tensor = device.tensor_as([64], &values, Storage::Rgba8)?.reinterpreted(crate::ElementType::F32);
     let converted = tensor.to_storage(storage)?;
     let steps = if storage == Storage::Fixed16 { 65_535.0 } else { 255.0 };
     let rounding = 8.0 * device.info().precision.unit_roundoff();

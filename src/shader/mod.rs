@@ -1,30 +1,61 @@
-//! Composes the files under `glsl/` into one source for a dialect.
+//! Composes the files under `glsl/`, and generated text, into one source for a dialect.
+
+mod codecs;
+mod packing;
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
+pub(crate) use codecs::{Real, WORD_CODEC};
+pub(crate) use packing::{OPAQUE_ZEROS, Packing};
+
 use crate::caps::{Caps, Dialect};
 
-/// The text of a file under `glsl/`.
+/// A file under `glsl/`.
 macro_rules! glsl {
     ($path:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/glsl/", $path))
+        const { $crate::shader::Piece::file(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/glsl/", $path))) }
     };
 }
-
 pub(crate) use glsl;
 
-/// Exact powers of two, wide numbers, and the codec of `Storage::Rgba8`, in the order they need each other.
-pub(crate) const WORD_CODEC: [&str; 4] =
-    [glsl!("codec/bytes.glsl"), glsl!("lib/pow2.glsl"), glsl!("lib/wide.glsl"), glsl!("codec/word.glsl")];
+/// FNV-1a, which can run at compile time.
+const fn hashed(mut hash: u128, text: &str) -> u128 {
+    let mut at = 0;
+    while at < text.len() {
+        hash = (hash ^ text.as_bytes()[at] as u128).wrapping_mul(1 << 88 | 0x13B);
+        at += 1;
+    }
+    hash
+}
+
+const EMPTY_HASH: u128 = 0x6C62_272E_07BB_0142_62B8_2175_6295_C58D;
+
+/// Some GLSL.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub text: Cow<'static, str>,
+    pub hash: u128,
+}
+
+impl Piece {
+    pub const fn file(text: &'static str) -> Self {
+        Self { text: Cow::Borrowed(text), hash: hashed(EMPTY_HASH, text) }
+    }
+
+    /// Text that was generated or read from an export. Its uniforms are not packed.
+    pub fn generated(text: String) -> Self {
+        Self { hash: hashed(EMPTY_HASH, &text), text: Cow::Owned(text) }
+    }
+}
 
 /// A fragment shader before it is fitted to a dialect.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Shader {
-    /// With the defines, this identifies the shader: the same name must mean the same pieces.
-    name: String,
+    /// For people.
+    pub name: String,
     pub defines: String,
-    pub pieces: Vec<Cow<'static, str>>,
+    pub pieces: Vec<Piece>,
     pub targets: u32,
     /// An estimate of its length on a chip with vector instructions.
     pub instructions: u32,
@@ -34,14 +65,7 @@ pub(crate) struct Shader {
 
 impl Shader {
     pub fn new(name: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            defines: String::new(),
-            pieces: Vec::new(),
-            targets: 1,
-            instructions: 0,
-            loop_iterations: 0,
-        }
+        Self { name: name.into().to_lowercase(), targets: 1, ..Self::default() }
     }
 
     pub fn define(mut self, name: &str, value: impl Display) -> Self {
@@ -60,27 +84,41 @@ impl Shader {
         self.define(name, u8::from(on))
     }
 
+    /// A flag that, where it is on, also adds `suffix` to the shader's name.
+    pub fn option(mut self, name: &str, on: bool, suffix: &str) -> Self {
+        self.name.extend(on.then_some(suffix));
+        self.flag(name, on)
+    }
+
     /// Defines `name(F)` as `F(0) F(1) ...`, which unrolls without a loop.
     pub fn repeat(self, name: &str, count: usize) -> Self {
         let calls: Vec<_> = (0..count).map(|index| format!("F({index})")).collect();
         self.define(&format!("{name}(F)"), calls.join(" "))
     }
 
-    pub fn pieces<P: Into<Cow<'static, str>>>(mut self, pieces: impl IntoIterator<Item = P>) -> Self {
-        self.pieces.extend(pieces.into_iter().map(Into::into));
+    /// Adds those of `pieces` that it does not have yet.
+    pub fn pieces(mut self, pieces: impl IntoIterator<Item = Piece>) -> Self {
+        for piece in pieces {
+            if self.pieces.iter().all(|own| own.hash != piece.hash) {
+                self.pieces.push(piece);
+            }
+        }
         self
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
+    /// Adds to the estimate of its length.
+    pub fn longer(mut self, instructions: u32) -> Self {
+        self.instructions = self.instructions.saturating_add(instructions);
+        self
     }
 
-    /// What the program cache files it under.
-    pub fn key(&self) -> String {
-        format!("{}\n{}", self.name, self.defines)
+    /// A hash of its name and its source.
+    pub fn key(&self) -> u128 {
+        let head = hashed(hashed(EMPTY_HASH, &self.name), &self.defines);
+        self.pieces.iter().fold(head, |hash, piece| hashed(hash.rotate_left(64) ^ piece.hash, "\n"))
     }
 
-    pub fn fragment_source(&self, caps: &Caps) -> String {
+    pub fn fragment_source(&self, caps: &Caps) -> (String, Packing) {
         let mut source = version_line(caps.dialect).to_owned();
         if self.targets > 1 && caps.dialect == Dialect::Es100 {
             source += "#extension GL_EXT_draw_buffers : require\n";
@@ -93,16 +131,20 @@ impl Shader {
             .flag("BIT_CASTS", caps.native_integers && !caps.half())
             .flag("INEXACT_EXP2", caps.workarounds.inexact_exp2)
             .flag("INEXACT_BYTES", caps.workarounds.inexact_bytes);
-        source += &device.defines;
-        source += &self.defines;
-        source += glsl!("dialect/fragment.glsl");
-        source.extend(self.pieces.iter().map(Cow::as_ref));
-        in_character_set(&source)
+        source.extend([&*device.defines, &self.defines, &glsl!("dialect/fragment.glsl").text]);
+        let mut packing = Packing::default();
+        for piece in &self.pieces {
+            match &piece.text {
+                Cow::Borrowed(file) => packing.rewrite(file, &mut source),
+                Cow::Owned(generated) => source += generated,
+            }
+        }
+        (in_character_set(&source), packing)
     }
 }
 
 pub(crate) fn vertex_source(dialect: Dialect) -> String {
-    in_character_set(&[version_line(dialect), glsl!("dialect/vertex.glsl")].concat())
+    in_character_set(&[version_line(dialect), &glsl!("dialect/vertex.glsl").text].concat())
 }
 
 /// Blanks the characters that GLSL ES 1.00 lacks. Only comments hold any, but it makes no exception for those.

@@ -82,12 +82,6 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// A tensor's least and greatest values, if they are known without a pass over it.
-pub(crate) fn known_ends(tensor: &Tensor) -> Option<[f32; 2]> {
-    let from_data = tensor.range().filter(|_| !tensor.data.range_is_given).map(|range| [range.min(), range.max()]);
-    tensor.data.extent.get().map(|extent| [extent.min, extent.max]).or(from_data)
-}
-
 fn bits_of(number: f64, scalar_type: ScalarType) -> Option<u32> {
     let (least, most) = match scalar_type {
         ScalarType::Float => {

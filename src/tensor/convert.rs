@@ -1,8 +1,8 @@
 //! A tensor in another storage or order, and the ends of its values.
 
-use super::{Data, Job, Place, Tensor};
-use crate::format::{Cell, Coding, ElementType, Extent, Format, ValueRange, check_batch};
-use crate::ops::copy::{copy, transpose, transpose_on_host};
+use super::{Data, Known, Spec, Tensor};
+use crate::format::{Cell, Coding, ElementType, Extent, Format, Stored, ValueRange, View, check_batch};
+use crate::ops::Moves;
 use crate::{Reduction, Result};
 
 impl Tensor {
@@ -18,30 +18,19 @@ impl Tensor {
             return self.reshape(shape);
         }
         check_batch(self.len() / (rows * columns))?;
-        let old = &self.data;
-        let data = match Job::on(&self.device) {
-            Some(mut job) => {
-                let (source, target) = (job.input(old), job.output(&shape, old.coding)?);
-                let tiles =
-                    job.run(|plan, small| transpose(plan, job.caps(), &source, &target, [rows, columns], small))?;
-                Data::from_output(&target, tiles)
-            }
-            None => {
-                self.device.monitor().check_cancelled()?;
-                let mut data = Data::on_host(self.len(), old.coding)?;
-                transpose_on_host(old.host_cells(), data.host_cells_mut(), old.coding.cell.size(), [rows, columns]);
-                data
-            }
-        };
-        let data = Data {
-            range_is_given: old.range_is_given,
-            may_overflow: old.may_overflow,
-            should_be_finite: old.should_be_finite,
-            magnitude: old.magnitude.clone(),
-            extent: old.extent.clone(),
-            ..data
-        };
-        Ok(Self::new(&self.device, &shape, self.element, data))
+        let extent = self.known().extent;
+        Ok(self.copy_of(View::whole(&self.shape).transposed(), &shape)?.knowing(|known| Known { extent, ..known }))
+    }
+
+    /// A tensor of `shape` with the cells that `view` shows.
+    pub(super) fn copy_of(&self, view: View, shape: &[usize]) -> Result<Self> {
+        let spec = self.device.spec(shape, self.element, self.data.coding)?;
+        Ok(self.moved(self.device.apply(Moves::COPY, &[self.viewed(view)], spec)?))
+    }
+
+    /// Marks `result` as holding some of this tensor's cells.
+    pub(super) fn moved(&self, result: Self) -> Self {
+        result.knowing(|_| Known { extent: None, ..self.known() })
     }
 
     /// The same `f32` values in another storage, converted on the device.
@@ -59,55 +48,62 @@ impl Tensor {
             return Ok(self.clone());
         }
         self.check_element::<f32>("changing the storage")?;
-        let Some(mut job) = Job::on(&self.device) else {
-            self.device.monitor().check_cancelled()?;
-            return self.device.upload(&self.shape, &self.data.host_values()?, format);
-        };
         let range = match format.range {
-            _ if !format.storage.is_fixed() => ValueRange::ZERO,
-            Some(range) if self.data.magnitude.get().is_some() => range,
-            given => self.extent()?.fixed_range(given)?,
+            None if format.storage.is_fixed() => {
+                self.extent("to_storage, or an output in fixed point, with no range")?.fixed_range(None)?
+            }
+            range => range.unwrap_or(ValueRange::ZERO),
         };
-        let (source, target) =
-            (job.input(&self.data), job.output(&self.shape, Coding::new(Cell::of(format.storage), range))?);
-        let tiles = job.run(|plan, small| copy(plan, job.caps(), &source, &target, 1, small))?;
-        let data = Data {
-            range_is_given: format.range.is_some(),
-            may_overflow: self.data.may_overflow,
-            should_be_finite: self.data.should_be_finite,
-            ..Data::from_output(&target, tiles)
-        };
-        if !format.storage.is_fixed() {
-            data.magnitude.set(self.data.magnitude.get());
+        let spec = self.device.spec(&self.shape, self.element, Coding::new(Cell::of(format.storage), range))?;
+        Ok(self.stored_as(spec.stored)?.knowing(|known| Known { range_is_given: format.range.is_some(), ..known }))
+    }
+
+    /// A copy in any layout, and for `f32` in any coding.
+    pub(crate) fn stored_as(&self, stored: Stored) -> Result<Self> {
+        let copy = self.device.apply(Moves::COPY, &[self.whole()], Spec { stored, ..self.spec() })?;
+        if stored.coding == self.data.coding || !stored.coding.cell.is_fixed() {
+            return Ok(self.moved(copy));
         }
-        Ok(Self::new(&self.device, &self.shape, self.element, data))
+        let should_be_finite = self.known().should_be_finite;
+        copy.knowing(|known| Known { range_is_given: true, should_be_finite, ..known }).unless_nan_in(self)
+    }
+
+    /// This fixed-point tensor, provided that `source`, which it was made from, holds no NaN.
+    pub(crate) fn unless_nan_in(self, source: &Self) -> Result<Self> {
+        let verdict = |extent: Extent| extent.fixed_range(Some(ValueRange::ZERO)).map(drop);
+        match source.known() {
+            Known { magnitude: Some(_), .. } => Ok(self),
+            _ if !source.is_traced() => verdict(source.extent("")?).map(|()| self),
+            _ => self.provided(source.reinterpreted(source.element).reduce(Reduction::Max)?, move |max| {
+                verdict(Extent { min: max, max })
+            }),
+        }
     }
 
     /// The same cells as another element type, with nothing known of their values.
-    pub(crate) fn reinterpreted(&self, element: ElementType) -> Result<Self> {
-        let old = &self.data;
-        let data = match self.device.engine() {
-            Some(_) => Data::new(Place::Tiles(old.tiles().to_vec()), old.layout, old.coding),
-            None => Data::upload(&self.device, old.layout, old.coding, old.host_cells())?,
-        };
-        Ok(Self::new(&self.device, &self.shape, element, data))
+    pub(crate) fn reinterpreted(&self, element: ElementType) -> Self {
+        let same =
+            Self::new(&self.device, &self.shape, element, Data::new(self.data.place.clone(), self.data.stored()));
+        same.inherit_checks(&self.data);
+        same
     }
 
-    /// The least and greatest of its `f32` values. Unless they are known, this waits for the GPU.
-    pub(crate) fn extent(&self) -> Result<Extent> {
-        if let Some(known) = self.data.extent.get() {
-            return Ok(known);
-        }
-        let extent = if self.device.engine().is_none() || self.is_empty() {
-            Extent::of(&self.data.host_values()?)
-        } else {
-            // Finding an infinity is no cause for the warning that reading a kernel's result gives.
-            let values = self.reinterpreted(ElementType::F32)?;
-            let find = |end| self.device.monitor().part(0.0, 0.0, || values.reduce(end));
-            let (min, max) = (find(Reduction::Min)?, find(Reduction::Max)?);
-            Extent { min: min.to_vec()?[0], max: max.to_vec()?[0] }
+    /// The least and greatest of its `f32` values, for `purpose`. Unless they are known, this waits for the GPU.
+    pub(crate) fn extent(&self, purpose: &str) -> Result<Extent> {
+        self.check_readable(purpose)?;
+        let extent = match (self.known().extent, self.data.host_cells()) {
+            (Some(known), _) => known,
+            (_, Some(cells)) => Extent::of(&cells.values()?),
+            _ if self.is_empty() => Extent::of(&[]),
+            _ => {
+                // Finding an infinity is no cause for the warning that reading a kernel's result gives.
+                let values = self.reinterpreted(ElementType::F32);
+                let find = |end| self.device.quietly(|| values.reduce(end));
+                let (min, max) = (find(Reduction::Min)?, find(Reduction::Max)?);
+                Extent { min: min.to_vec()?[0], max: max.to_vec()?[0] }
+            }
         };
-        self.data.set_extent(extent);
+        self.data.known.set(self.known().with_extent(extent));
         Ok(extent)
     }
 }

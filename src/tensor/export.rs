@@ -3,15 +3,13 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::argument::known_ends;
-use super::{Data, Job, Place};
 use crate::device::Engine;
 use crate::export::format::{Accepted, Array, Output};
 use crate::export::plan::{self as planner, Given};
-use crate::format::{Coding, Layout, TexelType};
-use crate::ops::copy::copy;
-use crate::plan::{Pass, Plan, Program, Role, Step};
+use crate::format::{Stored, check_half_range};
+use crate::plan::{Plan, Program};
 use crate::signature::{Bound, listed};
+use crate::tensor::Spec;
 use crate::{Argument, Device, Error, ErrorKind, Export, Parameter, Result, ScalarType, Tensor};
 
 /// An [`Export`] whose shaders have been compiled and tried on a device.
@@ -26,14 +24,6 @@ pub struct Replay {
 fn engine_of(device: &Device) -> Result<&Engine> {
     let refusal = "an export holds shaders, which the CPU device has no use for; use a GL backend";
     device.engine().ok_or_else(|| Error::new(ErrorKind::Unsupported, refusal))
-}
-
-/// Compiles `shader` and draws its trial, which a pass with no patches does.
-fn compile(engine: &Engine, shader: &Rc<Program>) -> Result<()> {
-    let mut plan = Plan::default();
-    let target = plan.texture(&engine.caps, TexelType::Bytes, [1, 1], Role::Scratch);
-    plan.steps.push(Step::Draw(Pass::new(shader, target, 1.0)));
-    engine.run(&plan, &[], &|_| Ok(())).map(drop)
 }
 
 impl Export {
@@ -55,7 +45,7 @@ impl Export {
             let shader = planner::shader(kernel.needs, array, program);
             let plan = planner::plan(kernel, (array, program), &shader, &given, &engine.caps);
             planner::check_limits(&plan, &engine.caps)?;
-            compile(engine, &shader).map(|()| Some(shader))
+            engine.vet(&shader).map(|()| Some(shader))
         };
         let shaders = kernel.outputs.iter().map(prepare).collect::<Result<_>>()?;
         Ok(Replay { device: device.clone(), export: self.clone(), shaders })
@@ -95,27 +85,25 @@ impl Replay {
         let (device, kernel) = (&self.device, self.export.kernel());
         let (engine, monitor) = (engine_of(device)?, device.monitor());
         let given = self.bind(arguments)?;
-        let mut tiles = Vec::new();
+        let mut inputs = Vec::new();
         for (input, argument) in kernel.parameters.iter().zip(arguments) {
             let Some((array, tensor)) = input.array.as_ref().zip(argument.tensor()) else { continue };
             let coding = if array.is_fixed_point() { tensor.data.coding } else { planner::coding(array) };
-            let data = moved(device, &tensor.data, planner::layout(array, &engine.caps), coding)?;
-            tiles.extend_from_slice(data.tiles());
+            inputs.push(moved(tensor, Stored { layout: planner::layout(array, &engine.caps), coding })?);
         }
-
+        let inputs: Vec<_> = inputs.iter().map(Tensor::whole).collect();
         let share = 1.0 / kernel.outputs.len() as f64;
         let fill = |(index, (output, shader)): (usize, (&Output, &Option<Rc<Program>>))| {
             let array = &output.array;
             let plan = output.program.as_ref().zip(shader.as_ref()).map_or_else(Plan::default, |(program, shader)| {
                 planner::plan(kernel, (array, program), shader, &given, &engine.caps)
             });
-            let draw = || engine.run(&plan, &tiles, &|fraction| monitor.report(fraction));
-            let place = Place::Tiles(monitor.part(index as f64 * share, share, draw)?);
-            let drawn = Data::new(place, planner::layout(array, &engine.caps), planner::coding(array));
+            let own = device.spec(&array.shape, array.element, planner::coding(array))?;
+            let spec =
+                Spec { stored: Stored { layout: planner::layout(array, &engine.caps), ..own.stored }, ..own.clone() };
+            let drawn = monitor.part(index as f64 * share, share, || device.apply(plan, &inputs, spec))?;
             // Other operations expect the device's own tiles.
-            let data = moved(device, &drawn, device.layout_for(&array.shape), drawn.coding)?;
-            let result =
-                Tensor::new(device, &array.shape, array.element, data.of_kernel(device, array.element, || false));
+            let result = moved(&drawn, own.stored)?.of_kernel(|| false);
             match &output.fixed_point {
                 Some(fixed) => monitor.part(0.0, 0.0, || result.to_storage(fixed.format()?)),
                 None => Ok(result),
@@ -151,9 +139,11 @@ impl Replay {
             if !kernel.needs.single_precision {
                 let floats = program.float_arguments().into_iter();
                 let floats = floats.map(|(at, component)| (at, [f32::from_bits(given[at].bits[component]); 2]));
-                let arrays =
-                    program.computes_with.iter().filter_map(|&at| Some((at, known_ends(arguments[at].tensor()?)?)));
-                floats.chain(arrays).try_for_each(|(at, ends)| parameters[at].check_half_range(ends))?;
+                let arrays = program
+                    .computes_with
+                    .iter()
+                    .filter_map(|&at| Some((at, arguments[at].tensor()?.data.known_ends()?)));
+                floats.chain(arrays).try_for_each(|(at, ends)| check_half_range(&parameters[at], ends))?;
             }
         }
         Ok(given)
@@ -199,20 +189,19 @@ fn check_integer(
     Err(Error::new(ErrorKind::LimitExceeded, message))
 }
 
-/// `data` in `layout` and `coding`. It shares its tiles if every element already lies in its place.
-fn moved(device: &Device, data: &Data, layout: Layout, coding: Coding) -> Result<Data> {
-    let from = data.layout;
-    let same_tiles = from.tile_rows == layout.tile_rows || from.tile_count().max(layout.tile_count()) == 1;
-    let in_place = layout.len == 0 || (data.coding == coding && from.pitch == layout.pitch && same_tiles);
-    let tiles = match Job::on(device).filter(|_| !in_place) {
-        None => data.tiles().to_vec(),
-        Some(mut job) => {
-            let (caps, source) = (job.caps(), job.input(data));
-            let target = job.base.grid(caps, layout, coding, Role::Output);
-            device.monitor().part(0.0, 0.0, || job.run(|plan, small| copy(plan, caps, &source, &target, 1, small)))?
-        }
-    };
-    Ok(Data::new(Place::Tiles(tiles), layout, coding))
+/// `tensor` as it is `wanted`. It shares its tiles if every element already lies in its place.
+fn moved(tensor: &Tensor, wanted: Stored) -> Result<Tensor> {
+    let own = tensor.data.stored();
+    if tensor.is_traced() && own != wanted
+        || own.coding != wanted.coding
+        || own.layout.pitch != wanted.layout.pitch
+        || !own.layout.lies_as(&wanted.layout)
+    {
+        return tensor.device.quietly(|| tensor.stored_as(wanted));
+    }
+    let same = Spec { stored: wanted, ..tensor.spec() }.of(&tensor.device, tensor.data.place.clone());
+    same.inherit_checks(&tensor.data);
+    Ok(same)
 }
 
 impl fmt::Debug for Replay {
@@ -222,13 +211,13 @@ impl fmt::Debug for Replay {
 }
 
 #[cfg(feature = "kernel")]
-mod recording {
-    use super::{compile, engine_of, planner};
+mod exporting {
+    use super::{engine_of, planner};
     use crate::export::format::{FixedPoint, Input, Kernel, Needs, Output};
     use crate::export::record;
-    use crate::format::{Coding, Layout};
-    use crate::kernel::{Assumption, KernelPlan, Request, Stored};
-    use crate::tensor::kernel::run::{Destination, first_that_works};
+    use crate::expr::{Assumption, KernelPlan, KernelVariant, Request};
+    use crate::format::{Coding, Layout, Stored};
+    use crate::tensor::kernel::Destination;
     use crate::{Error, ErrorKind, Export, KernelCall, Profile, Result, ScalarType, Storage};
 
     impl KernelCall<'_> {
@@ -273,16 +262,19 @@ mod recording {
             for (output, declared) in kernel.outputs().iter().enumerate() {
                 let (shape, element) = (declared.output_shape(&self.shape), declared.element_types()[0]);
                 let format = format.filter(|_| declared.scalar_type == ScalarType::Float);
-                let target = stored(&shape, kernel.target(&shape, Destination { element, format }).coding);
+                let target = stored(&shape, kernel.target(&shape, Destination { element, format })?.stored.coding);
                 let array = record::array(&shape, element, target);
                 let request =
-                    Request { program: &kernel.0.program, call: &call, inputs: &inputs, output, target, caps: &caps };
-                let attempt = |plan: &KernelPlan| {
-                    plan.plan.check_limits(&caps)?;
-                    let Some(program) = record::program(plan, &inputs)? else { return Ok(None) };
-                    compile(engine, &planner::shader(needs, &array, &program)).map(|()| Some(program))
+                    Request { program: kernel.program(), call: &call, inputs: &inputs, output, target, caps: &caps };
+                let attempt = |variant| {
+                    let plan = KernelPlan::new(&request, variant)?;
+                    plan.plan.passes().try_for_each(|pass| pass.check_limits(&caps))?;
+                    let Some(program) = record::program(&plan, &inputs)? else { return Ok(None) };
+                    engine.vet(&planner::shader(needs, &array, &program)).map(|()| Some(program))
                 };
-                let (_, program) = first_that_works(&request, Assumption::Least, attempt)?;
+                let variants = KernelVariant::all(&request, Assumption::Least);
+                let program = device
+                    .with_builder(engine, |mut builder| builder.first_of(variants, |_, variant| attempt(variant)))?;
                 let fixed_point = format.filter(|format| format.storage.is_fixed()).map(|format| FixedPoint {
                     storage: format.storage,
                     range: format.range.map(|range| [range.min().into(), range.max().into()]),

@@ -3,12 +3,12 @@
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
-use super::{Data, Job, Place, Tensor};
+use super::{Data, Known, Place, Tensor};
 use crate::caps::Caps;
 use crate::device::Engine;
-use crate::format::{Cell, Coding, Layout, TexelType, element_count};
+use crate::format::{Cell, Coding, Layout, Stored, TexelType, View, element_count};
 use crate::gl::{Current, Object, Origin};
-use crate::ops::host_texture::{RGBA, pieces, resample_program, spread};
+use crate::ops::host_texture::{RGBA, Spread, pieces, resample_program};
 use crate::plan::{Allocation, Area, Quad};
 use crate::{Device, ElementType, Error, ErrorKind, Result, Storage, ValueRange};
 
@@ -68,7 +68,7 @@ fn is_addressable([width, height]: [u32; 2], caps: &Caps) -> bool {
 
 fn pixel_coding(element: ElementType) -> Result<Coding> {
     match element {
-        ElementType::U8 => Ok(Coding::new(Cell::Unorm8, ValueRange::BYTES)),
+        ElementType::U8 => Ok(Coding::BYTES),
         ElementType::F32 => Ok(Coding::new(Cell::Unorm8, ValueRange::new(0.0, 1.0)?)),
         _ => Err(Error::new(ErrorKind::TypeMismatch, format!("a picture cannot hold {element}; use u8 or f32"))),
     }
@@ -122,7 +122,7 @@ impl Device {
             let layout = Layout { len, pitch: shape[1] * RGBA, tile_rows: engine.caps.side as usize };
             (vec![engine.pool.borrow_from_host(source)], layout)
         } else {
-            let layout = self.layout_for(&shape);
+            let layout = Layout::for_shape(&shape, &engine.caps);
             let tiles = engine.allocate(layout, coding.cell)?;
             let gl = engine.gl.enter()?;
             for (index, tile) in tiles.iter().enumerate() {
@@ -134,9 +134,8 @@ impl Device {
             }
             (tiles, layout)
         };
-        let data =
-            Data { range_is_given: element == ElementType::F32, ..Data::new(Place::Tiles(tiles), layout, coding) };
-        Ok(Tensor::new(self, &shape, element, data))
+        let tensor = Tensor::new(self, &shape, element, Data::new(Place::Tiles(tiles), Stored { layout, coding }));
+        Ok(tensor.knowing(|known| Known { range_is_given: element == ElementType::F32, ..known }))
     }
 }
 
@@ -213,6 +212,7 @@ impl Tensor {
     }
 
     fn picture(&self) -> Result<Picture> {
+        self.pass_checks("to_texture, or draw,")?;
         let coding = pixel_coding(self.element)?;
         let (height, width, channels) = match *self.shape() {
             [height @ (1..), width @ (1..)] => (height, width, 1),
@@ -230,13 +230,12 @@ impl Tensor {
         } else {
             self.to_storage(Storage::Unorm8.with_range(coding.range))?
         };
-        let data = match Job::on(&self.device).filter(|_| channels != RGBA) {
-            None => bytes.data,
-            Some(mut job) => {
-                let (source, target) = (job.input(&bytes.data), job.output(&[height, width, RGBA], coding)?);
-                Rc::new(Data::from_output(&target, job.run(|plan, _| spread(plan, &source, &target, channels))?))
-            }
-        };
+        let (pixels, spread) = (
+            bytes.viewed(View::whole(&[height, width, channels])),
+            self.device.spec(&[height, width, RGBA], self.element, coding),
+        );
+        let data =
+            if channels == RGBA { Rc::clone(&bytes.data) } else { self.device.apply(Spread, &[pixels], spread?)?.data };
         Ok(Picture { data, size: [width as u32, height as u32] })
     }
 }

@@ -3,16 +3,16 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::product::{Multiplication, PackedWeights, Right};
-use super::{Data, Tensor, check_length};
+use super::product::{Multiplication, PackedWeights, SecondFactor};
+use super::{Data, Known, Tensor, check_length};
 use crate::caps::Variant;
-use crate::format::{Format, Storage};
+use crate::format::{Format, Storage, Stored};
 use crate::ops::Activation;
 use crate::ops::matmul::weights::Weights;
-use crate::ops::matmul::{Dimensions, Matrix, Strides};
+use crate::ops::matmul::{Matmul, Packing, in_rows};
 use crate::{Device, Error, Result};
 
-enum Stored {
+enum Held {
     /// On the CPU device, or when there are none.
     Plain(Tensor),
     Packed(PackedWeights),
@@ -34,7 +34,7 @@ enum Stored {
 /// # Ok::<(), glesium::Error>(())
 /// ```
 pub struct Linear {
-    weights: Stored,
+    weights: Held,
     bias: Option<Tensor>,
     device: Device,
     shape: [usize; 2],
@@ -98,30 +98,36 @@ impl<'a> LinearBuilder<'a> {
     }
 }
 
-fn store(device: &Device, shape: [usize; 2], values: &[f32], storage: Storage) -> Result<Stored> {
+fn store(device: &Device, shape: [usize; 2], values: &[f32], storage: Storage) -> Result<Held> {
     if check_length("the weights", &shape, values.len())? == 0 {
-        return device.tensor(shape, values).map(Stored::Plain);
+        return device.tensor(shape, values).map(Held::Plain);
     }
     // The Float kernels are faster, and `Rgba8` would hold the same values in as many bytes.
     let storage = if storage == Storage::Rgba8 { device.floating_storage() } else { storage };
     let weights = Weights::new(values, shape[1], storage)?;
     let Some(engine) = device.engine() else {
-        return device.tensor_as(shape, &weights.as_stored()?, Storage::Float).map(Stored::Plain);
+        return device.tensor_as(shape, &weights.as_stored()?, Storage::Float).map(Held::Plain);
     };
     let caps = &engine.caps;
-    let sections = weights
-        .sections(caps)
-        .map(|section| section.and_then(|(layout, cells)| Data::upload(device, layout, weights.coding(caps), &cells)));
-    let row_ranges = weights.row_ranges().map(|(anchors, gains)| {
-        Ok::<_, Error>([device.tensor([shape[0]], &anchors)?, device.tensor_as([shape[0]], &gains, Storage::Rgba8)?])
-    });
+    let (mut parts, largest_row_sum) = (Vec::new(), weights.largest_row_sum());
+    for section in weights.sections(caps) {
+        let (layout, cells) = section?;
+        let data = Data::upload(device, Stored { layout, coding: weights.coding(caps) }, &cells)?;
+        data.known.set(Known { should_be_finite: largest_row_sum.is_finite(), ..Known::default() });
+        parts.push(Rc::new(data));
+    }
     let feeds = storage == Storage::Float && Variant::feeds_uniforms(caps);
-    Ok(Stored::Packed(PackedWeights {
-        sections: sections.collect::<Result<_>>()?,
-        row_ranges: row_ranges.transpose()?,
+    let packing = Packing {
+        sections: parts.len(),
         host_columns: feeds.then(|| weights.host_columns()).transpose()?.map(Rc::new),
-        largest_row_sum: weights.largest_row_sum(),
-    }))
+    };
+    if let Some((anchors, gains)) = weights.row_ranges() {
+        parts.extend([
+            device.tensor([shape[0]], &anchors)?.data,
+            device.tensor_as([shape[0]], &gains, Storage::Rgba8)?.data,
+        ]);
+    }
+    Ok(Held::Packed(PackedWeights { packing, parts, largest_row_sum }))
 }
 
 impl Linear {
@@ -148,11 +154,8 @@ impl Linear {
     /// The memory that the weights and bias take on the device.
     pub fn size_in_bytes(&self) -> usize {
         let weights = match &self.weights {
-            Stored::Plain(tensor) => tensor.size_in_bytes(),
-            Stored::Packed(packed) => {
-                let ranges = packed.row_ranges.iter().flatten().map(Tensor::size_in_bytes);
-                packed.sections.iter().map(Data::bytes).chain(ranges).sum()
-            }
+            Held::Plain(tensor) => tensor.size_in_bytes(),
+            Held::Packed(packed) => packed.parts.iter().map(|part| part.bytes()).sum(),
         };
         weights + self.bias.as_ref().map_or(0, Tensor::size_in_bytes)
     }
@@ -197,22 +200,28 @@ impl Linear {
                 &format!("the input's last axis must have the layer's {k} inputs"),
             )
         })?;
-        let rows = Strides { batch: [0; 2], row: k, column: 1 };
+        let m = batch.iter().product();
+        let b = match &self.weights {
+            Held::Plain(weights) => SecondFactor::Matrix(weights.viewed(in_rows([n, k], k).transposed())),
+            Held::Packed(packed) => SecondFactor::Packed(packed),
+        };
+        let (beta, addend) = self.bias.as_ref().map(|bias| (1.0, bias.viewed(in_rows([m, n], 0)))).unzip();
+        let matmul = Matmul {
+            alpha: 1.0,
+            beta,
+            epilogue: self.activation.into(),
+            packing: None,
+            finite: false,
+            variant: self.variant,
+        };
         Multiplication {
             shape: &[batch, &[n]].concat(),
-            dimensions: Dimensions { batch: [1, 1], m: batch.iter().product(), k, n },
-            a: Matrix { data: x, strides: rows },
-            b: match &self.weights {
-                Stored::Plain(data) => Right::Matrix(Matrix { data, strides: rows.transposed() }),
-                Stored::Packed(packed) => Right::Packed(packed),
-            },
-            alpha: 1.0,
-            addend: self.bias.as_ref().map(|data| (1.0, Matrix { data, strides: Strides::ROW_VECTOR })),
-            activation: self.activation,
+            a: x.viewed(in_rows([m, k], k)),
+            b,
+            addend,
             output: self.output,
-            variant: self.variant,
         }
-        .run()
+        .run(&self.device, matmul)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Matrix multiply, with NumPy's rules for shapes.
 
 use super::Tensor;
-use super::product::{Multiplication, Right};
+use super::product::{Multiplication, SecondFactor};
 use crate::caps::Variant;
-use crate::format::{Cell, Coding, Format, ValueRange, broadcast_strides, element_count};
-use crate::ops::Activation;
-use crate::ops::matmul::{Dimensions, ErrorBound, Matrix, OperandError, Strides, error_bound};
+use crate::format::{Cell, Coding, Format, ValueRange, View, common_shape, element_count, padded};
+use crate::ops::Epilogue;
+use crate::ops::matmul::{ErrorBound, Matmul, OperandError, error_bound};
 use crate::{Error, Result};
 
 /// Turns a product into `alpha · op(A) · op(B) + beta · C`.
@@ -68,79 +68,47 @@ impl MatmulOptions {
     }
 }
 
-/// An operand as a batch of matrices. A vector becomes a row of `A` or a column of `B`.
-struct Side<'a> {
-    batch: &'a [usize],
-    /// Rows and columns.
-    size: [usize; 2],
-    steps: [usize; 2],
-    is_vector: bool,
-}
-
-impl<'a> Side<'a> {
-    fn new(shape: &'a [usize], transposed: bool, is_left: bool) -> Option<Self> {
-        let (batch, size, steps) = match *shape {
-            [] => return None,
-            [len] if is_left => (&shape[..0], [1, len], [0, 1]),
-            [len] => (&shape[..0], [len, 1], [1, 0]),
-            [ref batch @ .., rows, columns] if transposed => (batch, [columns, rows], [1, columns]),
-            [ref batch @ .., rows, columns] => (batch, [rows, columns], [columns, 1]),
-        };
-        Some(Self { batch, size, steps, is_vector: shape.len() == 1 })
-    }
-
-    fn strides(&self, batch: [usize; 2]) -> Option<Strides> {
-        let items = broadcast_strides(self.batch, &batch)?;
-        let len = self.size[0] * self.size[1];
-        Some(Strides { batch: [items[0] * len, items[1] * len], row: self.steps[0], column: self.steps[1] })
-    }
-}
-
-/// The shapes of a product, checked.
+/// The shapes of a product, checked. Each view has two batch axes, rows and columns.
 struct Shapes {
     result: Vec<usize>,
-    dimensions: Dimensions,
-    operands: [Strides; 2],
-    addend: Option<Strides>,
+    operands: [View; 2],
+    addend: Option<View>,
 }
 
 impl Shapes {
     fn new(a: &[usize], b: &[usize], options: &MatmulOptions) -> Result<Self> {
         let mismatch = |remedy: &str| Error::shapes("matmul", a, b, remedy);
-        let sides = Side::new(a, options.transposed[0], true).zip(Side::new(b, options.transposed[1], false));
-        let (left, right) = sides.ok_or_else(|| mismatch("give each operand at least one axis"))?;
-        let ([m, k], [terms, n]) = (left.size, right.size);
+        // A vector is a row of `A`, or a column of `B`.
+        let matrices = |shape: &[usize], which: usize| match shape.len() {
+            0 => Err(mismatch("give each operand at least one axis")),
+            rank if rank == 1 && which == 1 || rank > 1 && options.transposed[which] => {
+                Ok(View::whole(&padded::<4>(shape)).transposed())
+            }
+            _ => Ok(View::whole(&padded::<4>(shape))),
+        };
+        let (left, right) = (matrices(a, 0)?, matrices(b, 1)?);
+        let (m, k, terms, n) = (left.shape[2], left.shape[3], right.shape[2], right.shape[3]);
         if k != terms {
             return Err(mismatch(&format!(
                 "the first has {k} columns and the second {terms} rows, so transpose or reshape one of them"
             )));
         }
-        let padded = |batch: &[usize]| [2, 1].map(|back| batch.len().checked_sub(back).map_or(1, |axis| batch[axis]));
-        let (from_left, from_right) = (padded(left.batch), padded(right.batch));
-        let batch = [0, 1].map(|axis| if from_left[axis] == 1 { from_right[axis] } else { from_left[axis] });
-        let operands = left.strides(batch).zip(right.strides(batch));
-        let operands =
-            operands.ok_or_else(|| mismatch("each batch axis must be the same in both, or 1 in one of them"))?;
-
-        let batch_rank = left.batch.len().max(right.batch.len());
-        let kept = [batch_rank == 2, batch_rank >= 1, !left.is_vector, !right.is_vector];
-        let result: Vec<_> =
-            [batch[0], batch[1], m, n].into_iter().zip(kept).filter(|(_, kept)| *kept).map(|(side, _)| side).collect();
+        let unequal = || mismatch("each batch axis must be the same in both, or 1 in one of them");
+        let batch = common_shape(&left.shape[..2], &right.shape[..2]).ok_or_else(unequal)?;
+        let (all, rank) = ([batch[0], batch[1], m, n], a.len().max(b.len()));
+        let kept = [rank == 4, rank >= 3, a.len() > 1, b.len() > 1];
+        let result: Vec<_> = (0..4).filter(|&axis| kept[axis]).map(|axis| all[axis]).collect();
         element_count(&result)?;
         let addend = options.addend.as_ref().map(|(_, c)| {
-            let strides = broadcast_strides(c.shape(), &result);
-            let mut strides = strides
+            let view = View::whole(c.shape()).broadcast(&result);
+            let mut strides = view
                 .ok_or_else(|| Error::shapes("matmul", c.shape(), &result, "C must broadcast to the result"))?
+                .strides
                 .into_iter();
-            let [outer, inner, row, column] = kept.map(|kept| if kept { strides.next().unwrap_or(0) } else { 0 });
-            Ok::<_, Error>(Strides { batch: [outer, inner], row, column })
+            Ok::<_, Error>(View::new(0, &all, &kept.map(|kept| if kept { strides.next().unwrap_or(0) } else { 0 })))
         });
-        Ok(Self {
-            addend: addend.transpose()?,
-            result,
-            dimensions: Dimensions { batch, m, k, n },
-            operands: operands.into(),
-        })
+        let batched = |view: View| view.broadcast(&[&batch[..], &view.shape[2..]].concat()).ok_or_else(unequal);
+        Ok(Self { addend: addend.transpose()?, result, operands: [batched(left)?, batched(right)?] })
     }
 }
 
@@ -159,20 +127,18 @@ impl Tensor {
     /// # Errors
     /// As for `matmul`, and for [`to_storage`](Self::to_storage) if the result is fixed point.
     pub fn matmul_with(&self, b: &Self, options: &MatmulOptions) -> Result<Self> {
-        let shapes = self.product_shapes(b, options)?;
-        let addend = options.addend.as_ref().zip(shapes.addend).filter(|((beta, _), _)| *beta != 0.0);
+        let Shapes { result, operands: [left, right], addend } = self.product_shapes(b, options)?;
+        let given = options.addend.as_ref().filter(|(beta, _)| *beta != 0.0);
+        let (beta, addend) = given.zip(addend).map(|((beta, c), view)| (*beta, c.viewed(view))).unzip();
+        let MatmulOptions { alpha, output, variant, .. } = *options;
         Multiplication {
-            shape: &shapes.result,
-            dimensions: shapes.dimensions,
-            a: Matrix { data: self, strides: shapes.operands[0] },
-            b: Right::Matrix(Matrix { data: b, strides: shapes.operands[1] }),
-            alpha: options.alpha,
-            addend: addend.map(|((beta, data), strides)| (*beta, Matrix { data, strides })),
-            activation: Activation::None,
-            output: options.output,
-            variant: options.variant,
+            shape: &result,
+            a: self.viewed(left),
+            b: SecondFactor::Matrix(b.viewed(right)),
+            addend,
+            output,
         }
-        .run()
+        .run(&self.device, Matmul { alpha, beta, epilogue: Epilogue::default(), packing: None, finite: false, variant })
     }
 
     /// How far [`matmul_with`](Self::matmul_with) can be from the exact result on this device.
@@ -192,7 +158,7 @@ impl Tensor {
     /// # Errors
     /// As for `matmul_with`.
     pub fn matmul_error_bound(&self, b: &Self, options: &MatmulOptions) -> Result<ErrorBound> {
-        let k = self.product_shapes(b, options)?.dimensions.k;
+        let k = self.product_shapes(b, options)?.operands[0].shape[3];
         let addend = options
             .addend
             .as_ref()
@@ -201,9 +167,8 @@ impl Tensor {
         let output = options.output.filter(|format| format.storage.is_fixed());
         let output =
             output.map(|format| Coding::new(Cell::of(format.storage), format.range.unwrap_or(ValueRange::ZERO)));
-        let caps = self.device.engine().map(|engine| &engine.caps);
         Ok(error_bound(
-            caps,
+            self.device.caps(),
             k,
             options.alpha,
             [self.operand_error()?, b.operand_error()?],
@@ -216,7 +181,7 @@ impl Tensor {
     pub(crate) fn operand_error(&self) -> Result<OperandError> {
         let magnitude = match self.range() {
             Some(range) => range.magnitude(),
-            None => self.extent()?.magnitude(),
+            None => self.extent("an error bound")?.magnitude(),
         };
         Ok(OperandError::new(self.data.coding, magnitude, &self.device.info().precision))
     }

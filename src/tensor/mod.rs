@@ -1,7 +1,9 @@
-//! The public handle, and the methods that turn operations into plans and run them.
+//! The public handle, and the methods that check their arguments and apply an operation.
 
+mod apply;
 #[cfg(any(feature = "kernel", feature = "replay"))]
 pub(crate) mod argument;
+mod check;
 mod convert;
 mod data;
 mod display;
@@ -9,7 +11,6 @@ mod display;
 pub(crate) mod export;
 pub(crate) mod host_texture;
 pub(crate) mod image;
-mod job;
 #[cfg(feature = "kernel")]
 pub(crate) mod kernel;
 mod linear;
@@ -17,10 +18,10 @@ mod matmul;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 pub(crate) mod network;
-#[cfg(feature = "kernel")]
 pub(crate) mod operators;
 mod product;
 mod read;
+pub(crate) mod recording;
 pub(crate) mod stream;
 mod streamed;
 mod tune;
@@ -28,14 +29,14 @@ mod write;
 
 use std::rc::Rc;
 
-pub(crate) use data::{Data, Place};
-pub(crate) use job::Job;
+pub(crate) use apply::{Spec, Viewed};
+pub(crate) use data::{Data, Known, Place};
 pub use linear::{Linear, LinearBuilder};
 pub use matmul::MatmulOptions;
 pub use read::Readback;
 pub use tune::{TuneReport, TunedClass};
 
-use crate::format::{Element, ElementType, Storage, ValueRange, element_count};
+use crate::format::{Element, ElementType, Format, Storage, ValueRange, element_count};
 use crate::{Device, Error, ErrorKind, Result};
 
 /// An array of up to four dimensions on a [`Device`], in row-major order.
@@ -114,6 +115,16 @@ impl Tensor {
             return Err(Error::shapes("reshape", &self.shape, shape, "keep the number of elements"));
         }
         Ok(Self { shape: shape.to_vec(), ..self.clone() })
+    }
+
+    /// Whether it is fixed point in a range that was taken from its values.
+    fn has_own_range(&self) -> bool {
+        self.range().is_some() && !self.known().range_is_given
+    }
+
+    /// What new values for it are stored in.
+    fn format(&self) -> Format {
+        Format { storage: self.storage(), range: self.range().filter(|_| !self.has_own_range()) }
     }
 
     fn check_element<T: Element>(&self, operation: &str) -> Result<()> {

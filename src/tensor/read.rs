@@ -14,7 +14,7 @@ impl Tensor {
     ///
     /// # Errors
     /// If `T` is not the element type, or the context is lost; [`ErrorKind::InsufficientPrecision`] if it is
-    /// the result of a kernel that overflowed half precision.
+    /// the result of a kernel that overflowed half precision; and what a [`Recording`](crate::Recording) left to be checked.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
         self.read_new(None)
     }
@@ -55,6 +55,7 @@ impl Tensor {
     /// As for [`to_vec`](Self::to_vec).
     pub fn start_read<T: Element>(&self) -> Result<Readback<T>> {
         self.check_element::<T>("this read")?;
+        self.check_readable("start_read")?;
         let data = &self.data;
         let transfer =
             self.device.engine().map(|engine| Transfer::start(engine, data.tiles(), data.layout, data.coding.cell));
@@ -68,21 +69,22 @@ impl Tensor {
     }
 
     fn read<T: Element>(&self, out: &mut [T], transfer: Option<&Transfer>) -> Result<()> {
-        let data = &self.data;
+        self.pass_checks("to_vec, or any other read,")?;
+        let (data, known) = (&self.data, self.known());
         let read_cells = |cells: &mut [u8]| match (self.device.engine(), transfer) {
             (Some(engine), Some(transfer)) => {
                 transfer.finish(engine, data.tiles(), data.layout, data.coding.cell, cells)
             }
             (Some(engine), None) => engine.download(data.tiles(), data.layout, data.coding.cell, cells),
             (None, _) => {
-                cells.copy_from_slice(data.host_cells());
+                data.host_cells().into_iter().for_each(|own| cells.copy_from_slice(own.as_slice()));
                 Ok(())
             }
         };
         if self.range().is_none() {
             read_cells(bytemuck::cast_slice_mut(out))?;
-            if data.may_overflow && T::TYPE == ElementType::F32 {
-                check_overflow(bytemuck::cast_slice(out), data.should_be_finite)?;
+            if known.may_overflow && T::TYPE == ElementType::F32 {
+                check_overflow(bytemuck::cast_slice(out), known.should_be_finite)?;
             }
             return Ok(());
         }

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Data, Job, Tensor, check_length};
+use super::{Data, Known, Place, Tensor, check_length};
 use crate::error::try_zeroed;
-use crate::format::{Cell, Coding, Element, ElementType, Extent, Format, Storage, Strided, ValueRange, element_count};
+use crate::format::{Cell, Coding, Element, ElementType, Extent, Format, Strided, ValueRange, element_count};
+use crate::format::{Stored, View};
 use crate::gl::Origin;
-use crate::ops::copy::copy;
 use crate::{Device, Error, Result};
 
 /// Up to this many elements, `Float` data is scanned as it is uploaded, which can save a pass on the GPU later.
@@ -55,15 +55,12 @@ impl<'a> Encoded<'a> {
         Ok(Self { coding, cells: Cow::Owned(cells), extent: None, largest_integer: None })
     }
 
-    fn describe(&self, data: Data, format: Format) -> Data {
-        let data = Data { range_is_given: format.range.is_some(), ..Data::new(data.place, data.layout, self.coding) };
-        if let Some(extent) = self.extent {
-            data.set_extent(extent);
-        }
-        if let Some(largest) = self.largest_integer {
-            data.magnitude.set(Some(largest.into()));
-        }
-        data
+    fn describe(&self, tensor: Tensor, format: Format) -> Tensor {
+        tensor.knowing(|known| {
+            let magnitude = self.largest_integer.map(f64::from).or(known.magnitude);
+            let known = Known { range_is_given: format.range.is_some(), magnitude, ..known };
+            self.extent.map_or(known, |extent| known.with_extent(extent))
+        })
     }
 }
 
@@ -123,11 +120,7 @@ impl Device {
     }
 
     fn format_for(&self, element: ElementType) -> Format {
-        Format::from(match element {
-            ElementType::F32 => self.info().storage,
-            ElementType::U8 => Storage::Unorm8,
-            _ => Storage::Rgba8,
-        })
+        if element == ElementType::F32 { self.info().storage } else { self.coding_for(element).cell.storage() }.into()
     }
 
     pub(crate) fn checked_format(&self, format: Format) -> Result<Format> {
@@ -143,29 +136,13 @@ impl Device {
     pub(super) fn upload<T: Element>(&self, shape: &[usize], values: &[T], format: Format) -> Result<Tensor> {
         check_length("the data", shape, values.len())?;
         let encoded = Encoded::new(values, format)?;
-        let data = Data::upload(self, self.layout_for(shape), encoded.coding, &encoded.cells)?;
-        Ok(Tensor::new(self, shape, T::TYPE, encoded.describe(data, format)))
+        let data = Data::upload(self, self.spec(shape, T::TYPE, encoded.coding)?.stored, &encoded.cells)?;
+        Ok(encoded.describe(Tensor::new(self, shape, T::TYPE, data), format))
     }
 
-    fn repeat<T: Element>(&self, shape: &[usize], value: T, format: Format) -> Result<Tensor> {
-        let len = element_count(shape)?;
-        let value = [value];
-        let one = Encoded::new(&value, format)?;
-        let data = match Job::on(self) {
-            Some(mut job) => {
-                let target = job.output(shape, one.coding)?;
-                let source = job.input(&Data::upload(self, self.layout_for(&[1]), one.coding, &one.cells)?);
-                Data::from_output(&target, job.run(|plan, small| copy(plan, job.caps(), &source, &target, 0, small))?)
-            }
-            None => {
-                let mut data = Data::on_host(len, one.coding)?;
-                data.host_cells_mut()
-                    .chunks_exact_mut(one.cells.len())
-                    .for_each(|cell| cell.copy_from_slice(&one.cells));
-                data
-            }
-        };
-        Ok(Tensor::new(self, shape, T::TYPE, one.describe(data, format)))
+    pub(super) fn repeat<T: Element>(&self, shape: &[usize], value: T, format: Format) -> Result<Tensor> {
+        let (len, one) = (element_count(shape)?, self.upload(&[1], &[value], format)?);
+        Ok(one.copy_of(View::new(0, &[len], &[0]), shape)?.knowing(|_| one.known()))
     }
 }
 
@@ -179,13 +156,15 @@ impl Tensor {
         check_length("the data", &self.shape, data.len())?;
         let format = self.format();
         let unshared = Rc::strong_count(&self.data) == 1
+            && !self.is_traced()
             && self.data.tiles().iter().all(|tile| Rc::strong_count(tile) == 1 && tile.origin == Origin::Own);
         match self.device.engine() {
             Some(engine) if unshared => {
                 let (encoded, old) = (Encoded::new(data, format)?, &self.data);
                 engine.upload(old.tiles(), old.layout, old.coding.cell, &encoded.cells)?;
-                let same_tiles = Data::new(super::Place::Tiles(old.tiles().to_vec()), old.layout, old.coding);
-                self.data = Rc::new(encoded.describe(same_tiles, format));
+                let data =
+                    Data::new(Place::Tiles(old.tiles().to_vec()), Stored { coding: encoded.coding, ..old.stored() });
+                *self = encoded.describe(Self::new(&self.device, &self.shape, self.element, data), format);
             }
             _ => *self = self.device.upload(&self.shape, data, format)?,
         }
@@ -208,9 +187,5 @@ impl Tensor {
         self.check_element::<T>("fill")?;
         *self = self.device.repeat(&self.shape, value, self.format())?;
         Ok(())
-    }
-
-    fn format(&self) -> Format {
-        Format { storage: self.storage(), range: self.range().filter(|_| self.data.range_is_given) }
     }
 }

@@ -54,7 +54,7 @@ impl Current<'_> {
         }
     }
 
-    /// Saves what the host has on the first `count` texture units. It may change which is active.
+    /// Saves what the host has on the first `count` texture units. The first is then active.
     pub(super) fn claim_texture_units(&self, count: u32) {
         if let Some(host) = &self.host {
             let mut saver = Saver { gl: self.gl, steps: host.steps.take() };
@@ -62,6 +62,8 @@ impl Current<'_> {
                 saver.save_texture_unit(unit);
             }
             host.steps.replace(saver.steps);
+            // SAFETY: the context is current.
+            unsafe { self.gl.raw.active_texture(glow::TEXTURE0) };
         }
     }
 }

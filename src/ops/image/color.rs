@@ -17,27 +17,3 @@ impl ColorMatrix {
         [("row0", row(0)), ("row1", row(1)), ("row2", row(2)), ("row3", row(3)), ("middle", middle)]
     }
 }
-
-/// `(byte - mean) / deviation`, for as many channels as there are means.
-pub(crate) struct Normalization {
-    pub mean: Vec<f32>,
-    pub deviation: Vec<f32>,
-}
-
-impl Normalization {
-    /// For each channel, the value of each byte.
-    pub fn tables(&self) -> Vec<[f32; 256]> {
-        let table = |(&mean, &deviation): (&f32, &f32)| {
-            std::array::from_fn(|byte| ((byte as f64 - f64::from(mean)) / f64::from(deviation)) as f32)
-        };
-        self.mean.iter().zip(&self.deviation).map(table).collect()
-    }
-
-    pub(super) fn uniforms(&self) -> [(&'static str, [f32; 4]); 2] {
-        let channels = [0, 1, 2, 3].map(|channel| channel.min(self.mean.len() - 1));
-        [
-            ("mean", channels.map(|channel| self.mean[channel])),
-            ("inverse_deviation", channels.map(|channel| self.deviation[channel].recip())),
-        ]
-    }
-}

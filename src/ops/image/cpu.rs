@@ -1,19 +1,18 @@
 //! The image operations on the CPU device, a row of the result at a time.
 
-use super::{Edge, Filter, Frame, Operation, Resampling, Stencil, TIE_BREAK, Turn};
+use super::{Edge, Effect, Filter, Frame, ImageOperation, Resampling, Stencil, TIE_BREAK, Turn};
 use crate::Result;
 use crate::error::try_zeroed;
+use crate::format::{Array, HostCells};
+use crate::ops::Report;
 
 /// Rows between two reports of progress.
 const REPORT_EVERY: usize = 16;
 
-/// Gets the fraction of the work that is done, and stops the work by failing.
-type Report<'a> = &'a dyn Fn(f64) -> Result<()>;
-
 #[derive(Clone, Copy)]
-pub(crate) struct Pixels<'a> {
-    pub bytes: &'a [u8],
-    pub frame: Frame,
+struct Pixels<'a> {
+    bytes: &'a [u8],
+    frame: Frame,
 }
 
 impl<'a> Pixels<'a> {
@@ -26,33 +25,52 @@ impl<'a> Pixels<'a> {
     }
 }
 
+impl ImageOperation {
+    pub(super) fn on_host(
+        &self,
+        arguments: &[Array<&HostCells>],
+        result: &mut Array<HostCells>,
+        report: Report<'_>,
+    ) -> Result<()> {
+        let sources: Vec<_> = arguments
+            .iter()
+            .map(|image| Pixels { bytes: image.data.as_slice(), frame: Frame::of(&image.view) })
+            .collect();
+        let frame = Frame::of(&result.view);
+        let Some(lookup) = &self.lookup else {
+            return run(&self.effect, &sources, frame, result.data.as_mut_slice(), report);
+        };
+        let (mut levels, size) = (try_zeroed(result.data.len)?, lookup.coding.cell.size());
+        run(&self.effect, &sources, frame, &mut levels, report)?;
+        let channels = (0..frame.channels).cycle();
+        for ((cell, level), channel) in result.data.as_mut_slice::<u8>().chunks_mut(size).zip(levels).zip(channels) {
+            cell.copy_from_slice(&lookup.as_slice()[(usize::from(level) * frame.channels + channel) * size..][..size]);
+        }
+        Ok(())
+    }
+}
+
 /// Fills `cells`, which hold an image of `frame`.
-pub(crate) fn run(
-    operation: &Operation,
-    sources: &[Pixels<'_>],
-    frame: Frame,
-    cells: &mut [u8],
-    report: Report<'_>,
-) -> Result<()> {
+fn run(effect: &Effect, sources: &[Pixels<'_>], frame: Frame, cells: &mut [u8], report: Report<'_>) -> Result<()> {
     let source = sources[0];
-    match operation {
-        Operation::Crop([left, top]) => each_row(cells, frame, report, |y, row| {
-            row.copy_from_slice(&source.row(top + y)[left * frame.channels..][..row.len()]);
-        }),
-        Operation::Turn(quarters) => {
+    match effect {
+        Effect::None => {
+            each_pixel(cells, frame, report, |at, pixel| pixel.copy_from_slice(&source.pixel(at)[..frame.channels]))
+        }
+        Effect::Turn(quarters) => {
             let turn = Turn::new(*quarters, source.frame.size);
             each_pixel(cells, frame, report, |at, pixel| {
                 pixel.copy_from_slice(source.pixel(turn.source(at.map(|n| n as isize)).map(|n| n as usize)));
             })
         }
-        Operation::Filter(only, edge) => filter(only, *edge, source, cells, report),
-        Operation::Separable([first, second], edge) => {
+        Effect::Filter(only, edge) => filter(only, *edge, source, cells, report),
+        Effect::Separable([first, second], edge) => {
             let frame = first.result(source.frame);
             let mut between = try_zeroed(frame.row_len() * frame.size[1])?;
             filter(first, *edge, source, &mut between, &|done| report(done / 2.0))?;
             filter(second, *edge, Pixels { bytes: &between, frame }, cells, &|done| report(0.5 + done / 2.0))
         }
-        Operation::Color(matrix) => each_pixel(cells, frame, report, |at, pixel| {
+        Effect::Color(matrix) => each_pixel(cells, frame, report, |at, pixel| {
             let mut input = [0; 4];
             input[..source.frame.channels].copy_from_slice(source.pixel(at));
             if let Some(chroma) = sources.get(1) {
@@ -62,7 +80,7 @@ pub(crate) fn run(
                 *byte = nearest(matrix.level(channel, input));
             }
         }),
-        Operation::Alpha { divides } => each_pixel(cells, frame, report, |at, pixel| {
+        Effect::Alpha { divides } => each_pixel(cells, frame, report, |at, pixel| {
             pixel.copy_from_slice(source.pixel(at));
             let (colours, alpha) = pixel.split_at_mut(frame.channels - 1);
             let ratio = match (f64::from(alpha[0]), divides) {
@@ -72,14 +90,6 @@ pub(crate) fn run(
             };
             colours.iter_mut().for_each(|byte| *byte = nearest(f64::from(*byte) * ratio));
         }),
-        Operation::Normalize(normalization) => {
-            let tables = normalization.tables();
-            each_pixel(bytemuck::cast_slice_mut(cells), frame, report, |at, pixel: &mut [f32]| {
-                for ((value, table), &byte) in pixel.iter_mut().zip(&tables).zip(source.pixel(at)) {
-                    *value = table[usize::from(byte)];
-                }
-            })
-        }
     }
 }
 
@@ -95,7 +105,7 @@ fn each_row<T>(cells: &mut [T], frame: Frame, report: Report<'_>, mut fill: impl
         }
         fill(y, row);
     }
-    report(1.0)
+    Ok(())
 }
 
 fn each_pixel<T>(cells: &mut [T], frame: Frame, report: Report<'_>, fill: impl Fn([usize; 2], &mut [T])) -> Result<()> {

@@ -59,9 +59,4 @@ impl Filter {
         };
         (0..len).step_by(block).flat_map(of_block).collect()
     }
-
-    pub(super) fn table_count(&self, side: usize) -> usize {
-        let Self::Resampling(Resampling { axis, taps, first, .. }) = self else { return 0 };
-        first.len().div_ceil(self.block(side)[*axis]) * taps.div_ceil(self.span(side)[*axis])
-    }
 }

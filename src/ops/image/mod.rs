@@ -4,27 +4,30 @@
 //! a time: the pixels that a block needs are gathered into a **sheet**, a scratch texture with one pixel in each texel
 //! and the edges filled in; shaders go from sheet to sheet; and the last is scattered into the result's tiles.
 
+mod blocks;
 mod color;
-pub(crate) mod cpu;
+mod cpu;
 mod edge;
 mod filter;
-mod planner;
 mod programs;
 mod resampling;
 mod sheets;
 mod stencil;
 mod sums;
 
-pub(crate) use color::{ColorMatrix, Normalization};
+use std::rc::Rc;
+
+pub(crate) use color::ColorMatrix;
 pub use edge::Edge;
 pub(crate) use filter::Filter;
-pub(crate) use planner::{Picture, Textures, plan, sheet_side};
-pub(crate) use programs::BYTES;
 pub(crate) use resampling::Resampling;
 pub use resampling::ResizeFilter;
 pub(crate) use stencil::Stencil;
 
+use super::{Node, Operation, Pattern, Report};
 use crate::caps::Caps;
+use crate::format::{Array, Coding, HostCells, View};
+use crate::plan::{Builder, Grid};
 use crate::{Error, ErrorKind, Result};
 
 /// The most pixels along a side of an image.
@@ -43,6 +46,9 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    fn of(view: &View) -> Self {
+        Self { size: [view.shape[1], view.shape[0]], channels: view.shape[2] }
+    }
     pub fn row_len(&self) -> usize {
         self.size[0] * self.channels
     }
@@ -52,9 +58,66 @@ impl Frame {
     }
 }
 
-pub(crate) enum Operation {
-    /// From this pixel on.
-    Crop([usize; 2]),
+/// An effect on images of bytes, which are views of height × width × channels.
+#[derive(Clone)]
+pub(crate) struct ImageOperation {
+    pub effect: Rc<Effect>,
+    /// What each level then becomes: 256 rows of one cell for each channel of the result.
+    pub lookup: Option<Rc<HostCells>>,
+}
+
+impl Operation for ImageOperation {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        self.effect.check_precision(builder.caps)?;
+        self.plan_blocks(builder, arguments, &results[0])
+    }
+
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        report: Report<'_>,
+    ) -> Result<()> {
+        self.on_host(arguments, &mut results[0], report)
+    }
+
+    /// Any rows of whole pixels.
+    fn reads(&self, _: usize, view: &View) -> bool {
+        let is_aligned = view.shape[2] < 4 || (view.offset % 4 == 0 && view.strides[0] % 4 == 0);
+        view.clone().slice(0, 0..1).is_run() && is_aligned
+    }
+
+    fn pattern(&self) -> Pattern<'_> {
+        if matches!(*self.effect, Effect::None) { Pattern::PerChannel } else { Pattern::Other }
+    }
+
+    /// A function of each byte becomes part of the lookup table.
+    fn join(&self, own: &Node, next: &Node) -> Option<Node> {
+        let (mut view, coding) = (own.results[0].view.clone(), next.results[0].data.stored.coding);
+        let [argument] = &next.arguments[..] else { return None };
+        let shape = [256, 1, view.shape[2]];
+        match next.operation.pattern() {
+            Pattern::Copy | Pattern::Map(_) if own.gives(argument) && coding.cell.lanes() != 2 => {}
+            Pattern::PerChannel if argument.view == view => view = next.results[0].view.clone(),
+            _ => return None,
+        }
+        let mut levels = HostCells::zeroed(256 * shape[2], Coding::BYTES).ok()?;
+        levels.as_mut_slice::<u8>().chunks_mut(shape[2]).zip(0..=255).for_each(|(row, level)| row.fill(level));
+        let mut table = [Array::whole(HostCells::zeroed(256 * view.shape[2], coding).ok()?, &[256, 1, view.shape[2]])];
+        next.operation
+            .compute(&[Array::whole(self.lookup.as_deref().unwrap_or(&levels), &shape)], &mut table, &|_| Ok(()))
+            .ok()?;
+        let [table] = table;
+        let mut joined =
+            own.joined(next, Self { lookup: Some(Rc::new(table.data)), ..self.clone() }, own.arguments.clone());
+        joined.results[0].view = view;
+        Some(joined)
+    }
+}
+
+pub(crate) enum Effect {
+    /// The first channels as they are.
+    None,
     /// Counterclockwise, by one to three quarters.
     Turn(usize),
     Filter(Filter, Edge),
@@ -66,10 +129,9 @@ pub(crate) enum Operation {
     Alpha {
         divides: bool,
     },
-    Normalize(Normalization),
 }
 
-impl Operation {
+impl Effect {
     fn filters(&self) -> &[Filter] {
         match self {
             Self::Filter(filter, _) => std::slice::from_ref(filter),
@@ -79,7 +141,7 @@ impl Operation {
     }
 
     /// Refuses a sum so long that half arithmetic could not keep its error.
-    pub fn check_precision(&self, caps: &Caps) -> Result<()> {
+    fn check_precision(&self, caps: &Caps) -> Result<()> {
         let taps = self.filters().iter().map(|filter| filter.taps().iter().product()).max().unwrap_or(0);
         if !caps.half() || taps <= MAX_HALF_TAPS {
             return Ok(());
@@ -91,16 +153,6 @@ impl Operation {
                  two steps, or before blurring it"
             ),
         ))
-    }
-
-    /// The RGBA8 textures that the plan reads besides its sources: each its width, and its bytes.
-    pub fn tables(&self, side: usize, words: bool) -> Vec<(usize, Vec<u8>)> {
-        match self {
-            Self::Normalize(normalization) if words => {
-                normalization.tables().iter().map(|table| (16, bytemuck::cast_slice(table).to_vec())).collect()
-            }
-            _ => self.filters().iter().flat_map(|filter| filter.tables(side)).collect(),
-        }
     }
 }
 

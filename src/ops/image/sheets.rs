@@ -5,18 +5,18 @@
 
 use std::collections::BTreeMap;
 
-use super::Edge;
-use super::planner::{Picture, Planner, Window};
-use super::programs::Kind;
+use super::blocks::{Image, ImagePlanner, Tract};
+use super::programs::ImageShader;
+use super::{Edge, Frame};
 use crate::format::Cell;
-use crate::plan::{ALL_CHANNELS, Pass, Patch, Slot};
+use crate::plan::{ALL_CHANNELS, Pass, Patch, Slot, with_inverse};
 
 /// The elements that one patch may run through, all of whose places fp16 holds with room to spare.
 const HALF_RUN: usize = 1020;
 
 /// Columns of a window that see pixels a constant step apart.
 #[derive(Clone, Copy)]
-struct Run {
+struct Columns {
     at: usize,
     len: usize,
     /// `None` for zeros.
@@ -24,8 +24,8 @@ struct Run {
     step: isize,
 }
 
-fn runs(window: Window, width: usize, edge: Edge) -> Vec<Run> {
-    let mut runs: Vec<Run> = Vec::new();
+fn runs(window: Tract, width: usize, edge: Edge) -> Vec<Columns> {
+    let mut runs: Vec<Columns> = Vec::new();
     for at in 0..window.size[0] {
         let pixel = edge.source(window.at[0] + at as isize, width);
         if let Some(run) = runs.last_mut().filter(|run| run.first.is_some() == pixel.is_some()) {
@@ -38,7 +38,7 @@ fn runs(window: Window, width: usize, edge: Edge) -> Vec<Run> {
                 continue;
             }
         }
-        runs.push(Run { at, len: 1, first: pixel, step: 1 });
+        runs.push(Columns { at, len: 1, first: pixel, step: 1 });
     }
     runs
 }
@@ -65,20 +65,20 @@ fn mask(written: std::ops::Range<usize>, lanes: usize) -> u8 {
     if lanes == 1 { ALL_CHANNELS } else { written.map(|lane| 1 << lane).sum() }
 }
 
-impl Planner<'_> {
+impl ImagePlanner<'_, '_> {
     fn longest_run(&self) -> usize {
-        if self.caps.half() { HALF_RUN } else { usize::MAX }
+        if self.builder.caps.half() { HALF_RUN } else { usize::MAX }
     }
 
     /// A sheet with the pixels of `window`. Channels that the image lacks hold anything.
-    pub(super) fn gather(&mut self, source: &Picture, window: Window, edge: Edge) -> Slot {
-        let (layout, channels) = (source.grid.layout, source.frame.channels);
+    pub(super) fn gather(&mut self, source: &Image, window: Tract, edge: Edge) -> Slot {
+        let (layout, Frame { size, channels }) = (source.data.layout, Frame::of(&source.view));
         let longest = if channels == 4 { usize::MAX } else { self.longest_run() / channels };
-        let runs = runs(window, source.frame.size[0], edge);
+        let runs = runs(window, size[0], edge);
         // By tile, step, whether it is blank, and colour mask.
         let mut passes: BTreeMap<(usize, isize, bool, u8), Vec<Patch>> = BTreeMap::new();
         for y in 0..window.size[1] {
-            let row = edge.source(window.at[1] + y as isize, source.frame.size[1]);
+            let row = edge.source(window.at[1] + y as isize, size[1]);
             for run in &runs {
                 let (Some(row), Some(first)) = (row, run.first) else {
                     let blank = Patch::new([run.at, y], [run.len, 1], [0, y, 4, 0]);
@@ -88,7 +88,7 @@ impl Planner<'_> {
                 let mut done = 0;
                 while done < run.len {
                     let pixel = first.wrapping_add_signed(run.step * done as isize);
-                    let index = row * source.frame.row_len() + pixel * channels;
+                    let index = source.view.offset + row * source.view.strides[0] + pixel * channels;
                     let column = index % layout.pitch;
                     let in_row = channels.min(layout.pitch - column);
                     let fit = match run.step {
@@ -115,37 +115,40 @@ impl Planner<'_> {
         }
 
         let sheet = self.sheet(window.size);
-        let (kind, elements) = if channels == 4 { (Kind::Copy, 1) } else { (Kind::Unpack, channels as isize) };
-        let program = self.programs.get(kind);
+        let program = self.programs.get(if channels == 4 { ImageShader::Copy } else { ImageShader::Unpack });
         let mut passes: Vec<_> = passes.into_iter().collect();
         passes.sort_by_key(|((.., channels), _)| *channels != ALL_CHANNELS);
-        for ((tile, step, blank, channels), patches) in passes {
-            let pass = Pass::new(&program, sheet, 4.0)
-                .texture("source", source.grid.tiles[tile])
-                .uniform("axes", [(step * elements) as f32, 0.0, 0.0, 1.0])
-                .uniform("gain", [f32::from(!blank); 4]);
-            self.plan.draw(Pass { channels, patches, ..pass });
+        for ((tile, step, blank, mask), patches) in passes {
+            let pass =
+                Pass::new(&program, sheet, 4.0).texture("source", source.data.tiles[tile]).uniform("gain", !blank);
+            let pass = match channels {
+                4 => pass.uniform("column_step", [step as f32, 0.0]).uniform("row_step", [0.0, 1.0]),
+                _ => pass.uniform("column_bytes", step as f32 * channels as f32),
+            };
+            self.builder.draw(Pass { channels: mask, patches, ..pass });
         }
         sheet
     }
 
     /// A pass that copies the pixels of `sheet`, with no patches yet.
     pub(super) fn copy(&mut self, sheet: Slot, target: Slot, axes: [[isize; 2]; 2]) -> Pass {
-        Pass::new(&self.programs.get(Kind::Copy), target, 2.0)
+        Pass::new(&self.programs.get(ImageShader::Copy), target, 2.0)
             .texture("source", sheet)
-            .uniform("axes", [axes[0][0], axes[0][1], axes[1][0], axes[1][1]].map(|n| n as f32))
-            .uniform("gain", [1.0; 4])
+            .uniform("column_step", axes[0].map(|n| n as f32))
+            .uniform("row_step", axes[1].map(|n| n as f32))
+            .uniform("gain", 1.0)
     }
 
-    /// The passes that put the first channels of a sheet's pixels at `window` of the target.
-    pub(super) fn scatter(&mut self, sheet: Slot, window: Window, target: &Picture) -> Vec<Pass> {
-        let (layout, cell, channels) = (target.grid.layout, target.grid.coding.cell, target.frame.channels);
+    /// Puts the first channels of a sheet's pixels at `window` of the target.
+    pub(super) fn scatter(&mut self, sheet: Slot, window: Tract, target: &Image) {
+        let (layout, cell, channels) = (target.data.layout, target.data.coding.cell, target.view.shape[2]);
+        let lookup = self.lookup.filter(|(_, result)| result.tiles == target.data.tiles).map(|(table, _)| table);
         let (lanes, row_len) = (cell.lanes(), window.size[0] * channels);
         let whole_pixels = cell == Cell::Unorm8 && channels == 4;
         let longest = if whole_pixels { usize::MAX } else { self.longest_run() };
         let mut passes: BTreeMap<(usize, u8), Vec<Patch>> = BTreeMap::new();
         for y in 0..window.size[1] {
-            let start = (window.at[1] as usize + y) * target.frame.row_len() + window.at[0] as usize * channels;
+            let start = (window.at[1] as usize + y) * target.view.strides[0] + window.at[0] as usize * channels;
             let mut done = 0;
             while done < row_len {
                 let (tile, [column, row]) = layout.locate(start + done);
@@ -159,17 +162,18 @@ impl Planner<'_> {
             }
         }
 
-        let to_pass = |((tile, mask), patches): ((usize, u8), Vec<Patch>)| {
-            let tile = target.grid.tiles[tile];
-            let pass = if whole_pixels {
+        for ((tile, mask), patches) in passes {
+            let tile = target.data.tiles[tile];
+            let mut pass = if whole_pixels && lookup.is_none() {
                 self.copy(sheet, tile, [[1, 0], [0, 1]])
             } else {
-                Pass::new(&self.programs.get(Kind::Pack(cell)), tile, 16.0)
+                let program = self.programs.get(ImageShader::Pack { lookup: lookup.map(|_| cell), whole_pixels });
+                Pass::new(&program, tile, 16.0)
                     .texture("source", sheet)
-                    .uniform("channels", [channels as f32, 1.0 / channels as f32, 0.0, 0.0])
+                    .uniform("channel_count", with_inverse(channels))
             };
-            Pass { channels: mask, patches, ..pass }
-        };
-        passes.into_iter().map(to_pass).collect()
+            pass.textures.extend(lookup.map(|table| ("lookup".into(), table)));
+            self.builder.draw(Pass { channels: mask, patches, ..pass });
+        }
     }
 }

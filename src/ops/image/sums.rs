@@ -5,27 +5,33 @@
 
 use std::rc::Rc;
 
-use super::planner::{Planner, Source, Window, tiling};
-use super::programs::Kind;
+use super::blocks::{ImagePlanner, SheetMaker, Tract, tiling};
+use super::programs::ImageShader;
 use super::{Filter, Stencil, TIE_BREAK};
 use crate::Result;
-use crate::plan::{Feed, Pass, Patch, Slot};
+use crate::format::{Coding, Layout};
+use crate::plan::{Builder, Feed, Pass, Patch, Slot, Uniform, uniform};
 
 /// A filter, with what is the same for all its blocks.
-pub(super) struct Sum<'a> {
+pub(super) struct TapSum<'a> {
     pub filter: &'a Filter,
     pub block: [usize; 2],
-    tables: &'a [Slot],
+    tables: Vec<Slot>,
     /// The axis that a group of four taps lies along.
     axis: usize,
-    spans: Vec<Window>,
+    spans: Vec<Tract>,
     /// The power of two that brings the sum within 128 of zero.
     scale: f64,
-    finish: [f32; 4],
+    /// From a sum to a level.
+    finish: Vec<Uniform>,
 }
 
-impl<'a> Sum<'a> {
-    pub fn new(filter: &'a Filter, tables: &'a [Slot], side: usize) -> Self {
+impl<'a> TapSum<'a> {
+    pub fn new(builder: &mut Builder<'_>, filter: &'a Filter, side: usize) -> Self {
+        let upload = |(width, bytes): (usize, Vec<u8>)| {
+            builder.upload(Layout::of_texture([width, bytes.len() / 4 / width]), Coding::WORD, bytes).tiles[0]
+        };
+        let tables = filter.tables(side).into_iter().map(upload).collect();
         let (axis, magnitude, middle) = match filter {
             Filter::Stencil(Stencil { size, weights, offset, .. }) => (
                 usize::from(size[0] == 1),
@@ -37,9 +43,14 @@ impl<'a> Sum<'a> {
         let scale = (0.98 / magnitude).log2().floor().min(0.0).exp2();
         let zero = (-middle * scale).round();
         // Further out than this, every sum saturates alike.
-        let finish = [zero.clamp(-1024.0, 1024.0), 256.0 * scale, scale.recip(), middle + zero / scale + TIE_BREAK];
+        let finish = vec![
+            uniform("first_sum", zero.clamp(-1024.0, 1024.0) as f32),
+            uniform("sum_range", 256.0 * scale as f32),
+            uniform("level_scale", scale.recip() as f32),
+            uniform("first_level", (middle + zero / scale + TIE_BREAK) as f32),
+        ];
         let spans = tiling(filter.taps(), filter.span(side)).collect();
-        Self { filter, block: filter.block(side), tables, axis, spans, scale, finish: finish.map(|n| n as f32) }
+        Self { filter, block: filter.block(side), tables, axis, spans, scale, finish }
     }
 
     pub fn is_one_span(&self) -> bool {
@@ -47,17 +58,17 @@ impl<'a> Sum<'a> {
     }
 
     /// The pixels that `block` reads for a span of taps.
-    fn window(&self, block: Window, span: Window) -> Window {
+    fn window(&self, block: Tract, span: Tract) -> Tract {
         let first = [0, 1].map(|axis| self.filter.first(axis, block.at[axis]));
         let last = [0, 1].map(|axis| self.filter.first(axis, block.at[axis] + block.size[axis] as isize - 1));
-        Window {
+        Tract {
             at: [0, 1].map(|axis| first[axis] + span.at[axis]),
             size: [0, 1].map(|axis| (last[axis] - first[axis]) as usize + span.size[axis]),
         }
     }
 
-    /// Parts of a span that hold at most `groups` groups each.
-    fn chunks(&self, span: Window, groups: usize) -> impl Iterator<Item = Window> + use<> {
+    /// Composed of a span that hold at most `groups` groups each.
+    fn chunks(&self, span: Tract, groups: usize) -> impl Iterator<Item = Tract> + use<> {
         let mut size = [0; 2];
         size[self.axis] = span.size[self.axis].min(4 * groups);
         size[1 - self.axis] = groups / size[self.axis].div_ceil(4);
@@ -77,15 +88,16 @@ impl<'a> Sum<'a> {
     }
 }
 
-impl Planner<'_> {
+impl ImagePlanner<'_, '_> {
     /// A sheet with `block` of what `sum` makes of `source`.
-    pub(super) fn sum(&mut self, sum: &Sum<'_>, block: Window, source: Source<'_>) -> Result<Slot> {
+    pub(super) fn sum(&mut self, sum: &TapSum<'_>, block: Tract, source: SheetMaker<'_>) -> Result<Slot> {
         let (axis, most_groups) = (sum.axis, self.programs.groups);
         let mut left: usize = sum.spans.iter().map(|&span| sum.chunks(span, most_groups).count()).sum();
         let carry = left > 1;
         // With two bytes each chunk loses up to 1/256, which may add up to an eighth of a level.
         let carried_bytes = if left as f64 / sum.scale <= 32.0 { 2 } else { 3 };
-        let program = self.programs.get(Kind::Filter { table: matches!(sum.filter, Filter::Resampling(_)), carry });
+        let program =
+            self.programs.get(ImageShader::Filter { table: matches!(sum.filter, Filter::Resampling(_)), carry });
         let mut so_far: Vec<Slot> = Vec::new();
         for (index, &span) in sum.spans.iter().enumerate() {
             let sheet = source(self, sum.window(block, span))?;
@@ -95,9 +107,10 @@ impl Planner<'_> {
                 let cost = 8.0 * if self.programs.loops() { groups } else { most_groups } as f64 + 8.0;
                 let mut pass = Pass::new(&program, sheet, cost)
                     .texture("source", sheet)
-                    .uniform("along", [f32::from(axis == 0), f32::from(axis == 1), 0.0, 0.0])
-                    .uniform("groups", [groups as f32, chunk.size[axis] as f32, 0.0, 0.0])
-                    .uniform("finish", sum.finish)
+                    .uniform("along", [axis == 0, axis == 1])
+                    .uniform("group_count", groups)
+                    .uniform("taps_in_row", chunk.size[axis])
+                    .uniforms(sum.finish.clone())
                     .patches([Patch::new([0, 0], block.size, [skipped[0], skipped[1], 0, 0])]);
                 match sum.filter {
                     Filter::Stencil(stencil) => {
@@ -107,8 +120,10 @@ impl Planner<'_> {
                     Filter::Resampling(resampling) => {
                         let table = sum.tables[block.at[axis] as usize / sum.block[axis] * sum.spans.len() + index];
                         let high_byte = 128.0 * sum.scale * 256.0 / resampling.codes_in_one;
-                        let table_use = [(1 + skipped[axis] / 2) as f32, high_byte as f32, 0.0, 0.0];
-                        pass = pass.texture("table", table).uniform("table_use", table_use);
+                        pass = pass
+                            .texture("table", table)
+                            .uniform("first_group_row", 1 + skipped[axis] / 2)
+                            .uniform("high_byte_weight", high_byte as f32);
                     }
                 }
                 if carry {
@@ -118,15 +133,15 @@ impl Planner<'_> {
                 let parts = if left == 0 { 3..4 } else { 0..carried_bytes };
                 so_far = parts.map(|part| self.draw_part(pass.clone(), part, block.size)).collect();
             }
-            self.check_length(1)?;
+            self.builder.check_room(0)?;
         }
         Ok(so_far[0])
     }
 
     fn draw_part(&mut self, pass: Pass, part: usize, size: [usize; 2]) -> Slot {
         let target = self.sheet(size);
-        let pass = pass.uniform("part", std::array::from_fn(|index| f32::from(index == part)));
-        self.plan.draw(Pass { targets: vec![target], ..pass });
+        let pass = pass.uniform("part", [0, 1, 2, 3].map(|index| index == part));
+        self.builder.draw(Pass { targets: vec![target], ..pass });
         target
     }
 }
@@ -134,7 +149,7 @@ impl Planner<'_> {
 /// Adds the sum so far. The samplers for the bytes that it lacks get `idle`, and no weight.
 fn carrying(mut pass: Pass, so_far: &[Slot], idle: Slot) -> Pass {
     // The shader divides the third by 256 again, as 1/65536 is below the normal numbers of fp16.
-    let mut worth = [1.0, 1.0 / 256.0, 1.0 / 256.0, 0.0];
+    let mut worth = [1.0, 1.0 / 256.0, 1.0 / 256.0];
     worth[so_far.len()..].fill(0.0);
     for (byte, name) in ["carry0", "carry1", "carry2"].into_iter().enumerate() {
         pass = pass.texture(name, so_far.get(byte).copied().unwrap_or(idle));

@@ -1,6 +1,6 @@
 //! How a product is cut up to fit a device's textures, precision and memory.
 
-use super::kernel::Kernel;
+use super::kernel::Microkernel;
 use super::{Dimensions, Method};
 use crate::caps::{Caps, Family, Rounding};
 
@@ -34,7 +34,7 @@ pub(super) struct Blocking {
 
 impl Blocking {
     /// The largest blocks that the device's textures hold.
-    pub fn new(dimensions: &Dimensions, kernel: &Kernel, caps: &Caps) -> Self {
+    pub fn new(dimensions: &Dimensions, kernel: &Microkernel, caps: &Caps) -> Self {
         let Dimensions { m, k, n, .. } = *dimensions;
         let side = caps.side as usize;
         let method = kernel.variant.method;

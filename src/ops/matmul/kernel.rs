@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::{Method, Operand, Product, Variant};
+use super::{Method, Product, Right, Variant};
 use crate::caps::Caps;
+use crate::expr::Function;
 use crate::format::{Cell, Coding, ValueRange};
+use crate::ops::epilogue::uniforms_of;
 use crate::ops::remap::Arrangement;
-use crate::plan::{Name, Program, Trial};
-use crate::shader::{Shader, WORD_CODEC, glsl};
+use crate::plan::{Program, Trial, Uniform, uniform};
+use crate::shader::{Real, Shader, glsl};
 
 /// Vectors in the uniform block, where the device has that many.
 const LONGEST_BLOCK: u32 = 4096;
@@ -17,14 +19,14 @@ pub(super) const SHORT_ROWS: usize = 128;
 
 /// How a kernel on RGBA8 sums. The numbers are those of `glsl/ops/product_bytes.glsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Sum {
+enum Summing {
     Fixed = 0,
     Finite = 1,
     Wide = 2,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Kernel {
+pub(super) struct Microkernel {
     pub variant: Variant,
     pub a: Coding,
     pub b: Coding,
@@ -39,11 +41,11 @@ pub(super) struct Kernel {
     /// Whether one draw takes as many groups of rows as the `feed` holds.
     pub grouped: bool,
     /// `None` on Float.
-    sum: Option<Sum>,
+    sum: Option<Summing>,
     anchors: bool,
 }
 
-impl Kernel {
+impl Microkernel {
     pub fn new(variant: Variant, product: &Product, caps: &Caps) -> Self {
         let float = Self {
             variant,
@@ -59,8 +61,8 @@ impl Kernel {
         };
         // Transposing `B` first pays only when many rows read it.
         let b_transposed = match &product.b {
-            Operand::Packed(_) => product.dimensions.m < 512,
-            Operand::Matrix(b) => b.strides.row == 1 && product.dimensions.m < 64,
+            Right::Packed(_) => product.dimensions.m < 512,
+            Right::Matrix(b) => b.view.strides[2] == 1 && product.dimensions.m < 64,
         };
         match variant.method {
             Method::Rows { .. } => Self { b_transposed, ..float },
@@ -74,16 +76,16 @@ impl Kernel {
                 let panel = |own: Coding| if own.cell.is_fixed() && !narrow { own } else { Coding::split(caps.half()) };
                 let (a, b) = (panel(product.a.data.coding), panel(product.b.coding()));
                 let sum = match (a.cell.is_fixed(), b.cell.is_fixed()) {
-                    (true, true) => Sum::Fixed,
-                    (false, false) if product.finite && !caps.half() => Sum::Finite,
-                    _ => Sum::Wide,
+                    (true, true) => Summing::Fixed,
+                    (false, false) if product.finite && !caps.half() => Summing::Finite,
+                    _ => Summing::Wide,
                 };
                 Self {
                     a,
                     b,
                     partial: Coding::WORD,
                     b_transposed: true,
-                    terms: if narrow || sum == Sum::Finite { 1 } else { 4 },
+                    terms: if narrow || sum == Summing::Finite { 1 } else { 4 },
                     sum: Some(sum),
                     anchors: product.b.packed().is_some_and(|packed| packed.row_ranges.is_some()),
                     ..float
@@ -102,7 +104,7 @@ impl Kernel {
     /// Steps in one trip of the loop.
     fn unroll(&self) -> usize {
         // Steps of a single term are cheap, so twice as many fit.
-        let doubled = self.sum == Some(Sum::Finite) && self.variant.unroll > 1;
+        let doubled = self.sum == Some(Summing::Finite) && self.variant.unroll > 1;
         self.variant.unroll << u8::from(doubled)
     }
 
@@ -138,44 +140,47 @@ impl Kernel {
     pub fn cost(&self, terms: usize) -> f64 {
         let per_term = match self.sum {
             None => 1.0 + self.targets() as f64 / 2.0,
-            Some(Sum::Fixed) => 2.0,
-            Some(Sum::Finite) => 5.0,
-            Some(Sum::Wide) => 8.0,
+            Some(Summing::Fixed) => 2.0,
+            Some(Summing::Finite) => 5.0,
+            Some(Summing::Wide) => 8.0,
         };
         16.0 + per_term * terms as f64
     }
 
-    /// The uniforms for summing `terms`, apart from `row_step`. `band` is `extent.z` in the shader.
-    pub fn uniforms(&self, terms: usize, band: usize) -> Vec<(Name, [f32; 4])> {
-        let steps = terms.next_multiple_of(self.granule()) / self.terms;
-        let extent = [steps as f32, terms as f32, band as f32, self.a.exponent() + self.b.exponent()];
+    /// The uniforms for summing `terms`, apart from `row_step`.
+    pub fn uniforms(&self, terms: usize, band: usize) -> Vec<Uniform> {
         let ranges =
             [("a_range", self.a), ("b_range", self.b)].into_iter().filter(|(_, coding)| coding.cell.is_fixed());
-        ranges.map(|(name, coding)| (name.into(), coding.range_uniform())).chain([("extent".into(), extent)]).collect()
+        let counts = [
+            uniform("step_count", terms.next_multiple_of(self.granule()) / self.terms),
+            uniform("term_count", terms),
+            uniform("band", band),
+            uniform("sum_exponent", self.a.exponent() + self.b.exponent()),
+        ];
+        ranges.map(|(name, coding)| uniform(name, coding.range_uniform())).chain(counts).collect()
     }
 
     /// Whether a slice of `terms` needs the shader that masks its padding.
     pub fn is_ragged(&self, terms: usize) -> bool {
-        self.sum == Some(Sum::Fixed) && terms % self.granule() != 0
+        self.sum == Some(Summing::Fixed) && terms % self.granule() != 0
     }
 
-    pub fn program(&self, caps: &Caps, ragged: bool) -> Rc<Program> {
+    pub fn program(&self, caps: &Caps, ragged: bool, epilogue: Option<&Function>) -> Rc<Program> {
         let unroll = self.unroll();
         // A finite sum takes one term a step anyway. Under one name, a refused shader is compiled only once.
-        let method = if self.sum == Some(Sum::Finite) { Method::Bytes { narrow: false } } else { self.variant.method };
+        let method =
+            if self.sum == Some(Summing::Finite) { Method::Bytes { narrow: false } } else { self.variant.method };
         let mut name = format!("product-{}", Variant { method, ..self.variant });
         if let Some(sum) = self.sum {
-            name += &format!("-{sum:?}-{:?}-{:?}", self.a.cell, self.b.cell).to_lowercase();
+            name += &format!("-{sum:?}-{:?}-{:?}", self.a.cell, self.b.cell);
         }
-        let traits = [
-            (self.b_transposed && self.sum.is_none(), "-transposed"),
-            (self.grouped, "-grouped"),
-            (self.anchors, "-anchors"),
-            (ragged, "-ragged"),
-        ];
-        name.extend(traits.iter().filter(|(on, _)| *on).map(|(_, text)| *text));
-
         let mut shader = Shader::new(name)
+            .option("B_TRANSPOSED", self.b_transposed && self.sum.is_none(), "-transposed")
+            .option("GROUPED", self.grouped, "-grouped")
+            .option("B_ANCHORS", self.anchors, "-anchors")
+            .option("RAGGED", ragged, "-ragged")
+            .epilogue(Real::between(self.partial.cell, self.partial.cell), epilogue, self.results())
+            .longer(self.instructions(caps))
             .define("MULTIPLY_ADDS", self.granule() * self.results())
             .flag("LOOPS", self.variant.looped)
             .define("LOOP_BOUND", format!("{}.0", caps.side.max(1024)))
@@ -187,8 +192,6 @@ impl Kernel {
             Method::Rows { targets } | Method::Buffered { targets, .. } => shader
                 .repeat("EACH_TARGET", targets)
                 .flag("A_IN_BUFFER", self.feed_len > 0)
-                .flag("GROUPED", self.grouped)
-                .flag("B_TRANSPOSED", self.b_transposed)
                 .pieces([glsl!("ops/product_rows.glsl")]),
             Method::Squares => shader.pieces([glsl!("ops/product_squares.glsl")]),
             Method::Uniforms { .. } => shader.pieces([glsl!("ops/product_uniforms.glsl")]),
@@ -199,16 +202,12 @@ impl Kernel {
                     .define("TERMS", self.terms)
                     .define("A_TERMS", loader(self.a))
                     .define("B_TERMS", loader(self.b))
-                    .flag("B_ANCHORS", self.anchors)
-                    .flag("RAGGED", ragged)
-                    .pieces(WORD_CODEC)
                     .pieces([glsl!("codec/split.glsl"), glsl!("codec/fixed.glsl"), glsl!("ops/product_bytes.glsl")])
             }
         };
         shader.targets = self.targets() as u32;
-        shader.instructions = self.instructions(caps);
         shader.loop_iterations = if self.variant.looped { caps.side } else { 0 };
-        Program::new(shader, Some(self.trial(ragged)))
+        Program::new(shader, Some(self.trial(ragged).uniforms(uniforms_of(epilogue, true))))
     }
 
     /// Fitted to what Mesa's etnaviv compiler makes of these shaders.
@@ -221,9 +220,9 @@ impl Kernel {
         let splits = [self.a, self.b].iter().filter(|coding| coding.cell == Cell::Split).count();
         let (fixed, step) = match self.sum {
             None => (16, 12 + 6 * self.targets()),
-            Some(Sum::Fixed) => (72 + power, 20),
-            Some(Sum::Finite) => (72 + power, 28 + power),
-            Some(Sum::Wide) => (72 + power, 28 + power + self.terms * (power + 20 * splits)),
+            Some(Summing::Fixed) => (72 + power, 20),
+            Some(Summing::Finite) => (72 + power, 28 + power),
+            Some(Summing::Wide) => (72 + power, 28 + power + self.terms * (power + 20 * splits)),
         };
         (fixed + step * self.unroll()) as u32
     }
@@ -231,9 +230,7 @@ impl Kernel {
     fn trial(&self, ragged: bool) -> Trial {
         const A: f32 = 1.5;
         const B: f32 = -0.75;
-        let known = |coding: Coding| {
-            if coding.cell.is_fixed() { Coding::new(coding.cell, ValueRange::around_zero(2.0)) } else { coding }
-        };
+        let known = |coding: Coding| coding.with_range(ValueRange::around_zero(2.0));
         let kernel = Self { a: known(self.a), b: known(self.b), ..self.clone() };
         let terms = self.granule() * if self.variant.looped { 2 } else { 1 } - usize::from(ragged);
         let expected = A * B * terms as f32;
@@ -244,9 +241,7 @@ impl Kernel {
             .texture("a", kernel.a, A)
             .texture("b", kernel.b, B)
             .texture("anchors", Coding::WORD, anchor)
-            .uniform("anchors_origin", [0.0; 4])
-            .uniform("row_step", [0.0; 4]);
-        trial.uniforms.extend(kernel.uniforms(terms, 1));
+            .uniforms(kernel.uniforms(terms, 1));
         trial.feed = match self.variant.method {
             Method::Buffered { .. } => Some(([A; 4], self.feed_len, true)),
             Method::Uniforms { .. } => Some(([B; 4], self.feed_len, false)),

@@ -8,6 +8,7 @@ mod bound;
 pub(crate) mod cpu;
 mod fold;
 mod kernel;
+mod operation;
 mod panel;
 mod planner;
 mod variant;
@@ -18,11 +19,11 @@ use std::rc::Rc;
 pub(crate) use blocking::longest_sum;
 pub use bound::ErrorBound;
 pub(crate) use bound::{OperandError, bound_after, error_bound, roundings};
-pub(crate) use planner::plan_product;
+pub(crate) use operation::{Matmul, Packing};
 
-use super::Activation;
+use super::Epilogue;
 use crate::caps::{Method, Variant};
-use crate::format::{Cell, Coding};
+use crate::format::{Array, Cell, Coding, View};
 use crate::plan::Grid;
 
 /// The sizes of a batch of products, each `m` × `k` times `k` × `n`.
@@ -35,38 +36,26 @@ pub(crate) struct Dimensions {
 }
 
 impl Dimensions {
+    /// From the view of `A`, and the number of results.
+    pub fn new(a: &View, results: usize) -> Self {
+        let (batch, m) = ([a.shape[0], a.shape[1]], a.shape[2]);
+        Self { batch, m, k: a.shape[3], n: results / (batch[0] * batch[1] * m) }
+    }
+
     pub fn items(&self) -> usize {
         self.batch[0] * self.batch[1]
     }
 }
 
-/// Where the elements of a batch of matrices lie in a flat array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Strides {
-    pub batch: [usize; 2],
-    pub row: usize,
-    pub column: usize,
+/// Where a row and a column lie in one matrix of a batch. Operands have two batch axes.
+fn position(matrices: &View, item: usize, row: usize, column: usize) -> usize {
+    let index = [item / matrices.shape[1], item % matrices.shape[1], row, column];
+    matrices.offset + index.iter().zip(&matrices.strides).map(|(index, stride)| index * stride).sum::<usize>()
 }
 
-impl Strides {
-    /// One row that serves every row of every matrix.
-    pub const ROW_VECTOR: Self = Self { batch: [0; 2], row: 0, column: 1 };
-
-    pub fn transposed(self) -> Self {
-        Self { row: self.column, column: self.row, ..self }
-    }
-
-    pub fn index(&self, dimensions: &Dimensions, item: usize, row: usize, column: usize) -> usize {
-        let [outer, inner] = [item / dimensions.batch[1], item % dimensions.batch[1]];
-        outer * self.batch[0] + inner * self.batch[1] + row * self.row + column * self.column
-    }
-}
-
-/// A batch of matrices in `data`: a grid in a plan, or a slice on the host.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Matrix<D> {
-    pub data: D,
-    pub strides: Strides,
+/// One matrix with rows `stride` apart, as an operand. With a stride of 0, one row serves for all.
+pub(crate) fn in_rows([rows, columns]: [usize; 2], stride: usize) -> View {
+    View::new(0, &[1, 1, rows, columns], &[0, 0, stride, 1])
 }
 
 /// The weights of a dense layer, packed by [`weights`]: the transpose of `B`.
@@ -79,13 +68,14 @@ pub(crate) struct Packed {
     pub host_columns: Option<Rc<Vec<[f32; 4]>>>,
 }
 
+/// The operand `B`.
 #[derive(Clone, Debug)]
-pub(crate) enum Operand {
-    Matrix(Matrix<Grid>),
+pub(crate) enum Right {
+    Matrix(Array<Grid>),
     Packed(Packed),
 }
 
-impl Operand {
+impl Right {
     fn coding(&self) -> Coding {
         match self {
             Self::Matrix(matrix) => matrix.data.coding,
@@ -110,11 +100,11 @@ impl Operand {
 #[derive(Clone, Debug)]
 pub(crate) struct Product {
     pub dimensions: Dimensions,
-    pub a: Matrix<Grid>,
-    pub b: Operand,
+    pub a: Array<Grid>,
+    pub b: Right,
     pub alpha: f32,
-    pub addend: Option<(f32, Matrix<Grid>)>,
-    pub activation: Activation,
+    pub addend: Option<(f32, Array<Grid>)>,
+    pub epilogue: Epilogue,
     pub output: Grid,
     /// Whether the host knows that no operand or partial sum is infinite or NaN.
     pub finite: bool,
@@ -123,28 +113,22 @@ pub(crate) struct Product {
 impl Product {
     /// The same product in the shape that plans best: one tall matrix for a batch with one `B`,
     /// and a row for a column of results.
-    pub fn simplified(mut self) -> Self {
+    fn simplified(mut self) -> Self {
         let Dimensions { batch, m, n, .. } = self.dimensions;
-        // Where a stride's axis has one element, any value will do.
-        let stacks = |strides: &Strides| {
-            let row = if m == 1 { strides.batch[usize::from(batch[1] > 1)] } else { strides.row };
-            let steps = [batch[1] * m * row, m * row];
-            (0..2).all(|axis| batch[axis] == 1 || strides.batch[axis] == steps[axis]).then_some(row)
-        };
-        let one_b = !matches!(&self.b, Operand::Matrix(b) if b.strides.batch != [0; 2]);
-        let addend_row = self.addend.as_ref().map_or(Some(0), |(_, c)| stacks(&c.strides));
-        if let (true, Some(a_row), Some(addend_row)) = (one_b, stacks(&self.a.strides), addend_row) {
-            self.dimensions = Dimensions { batch: [1, 1], m: m * batch[0] * batch[1], ..self.dimensions };
-            self.a.strides = Strides { batch: [0; 2], row: a_row, ..self.a.strides };
-            if let Some((_, c)) = &mut self.addend {
-                c.strides = Strides { batch: [0; 2], row: addend_row, ..c.strides };
-            }
+        let rows = self.dimensions.items() * m;
+        let stacked = |view: &View| View::whole(&[1, 1, rows, view.shape[3]]).after(view);
+        let one_b =
+            !matches!(&self.b, Right::Matrix(b) if (0..2).any(|axis| batch[axis] > 1 && b.view.strides[axis] > 0));
+        let addend = self.addend.as_ref().map(|(_, c)| stacked(&c.view));
+        if let (true, Some(a), None | Some(Some(_))) = (one_b && rows > m, stacked(&self.a.view), &addend) {
+            (self.dimensions.batch, self.dimensions.m, self.a.view) = ([1, 1], rows, a);
+            self.addend.iter_mut().zip(addend.flatten()).for_each(|((_, c), view)| c.view = view);
         }
-        if let (1, Operand::Matrix(b)) = (n, &mut self.b) {
+        if let (1, Right::Matrix(b)) = (n, &mut self.b) {
             std::mem::swap(&mut self.a, b);
             self.dimensions = Dimensions { m: 1, n: self.dimensions.m, ..self.dimensions };
             for matrix in [&mut self.a, b].into_iter().chain(self.addend.as_mut().map(|(_, c)| c)) {
-                matrix.strides = matrix.strides.transposed();
+                matrix.view = matrix.view.clone().transposed();
             }
         }
         self

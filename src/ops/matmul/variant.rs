@@ -1,6 +1,6 @@
 //! The members of the shader family, and the order in which to try them.
 
-use super::{Operand, Product};
+use super::{Product, Right};
 use crate::caps::{Caps, Class, Family, Method, Variant};
 use crate::format::Cell;
 
@@ -140,7 +140,7 @@ impl Variant {
     fn suits(&self, product: &Product, class: Class, caps: &Caps) -> bool {
         let super::Dimensions { m, k, n, .. } = product.dimensions;
         let work = [m, k, n].into_iter().fold(product.dimensions.items(), usize::saturating_mul);
-        let packed = matches!(product.b, Operand::Packed(_));
+        let packed = matches!(product.b, Right::Packed(_));
         match self.method {
             Method::Bytes { narrow } => !(narrow && product.b.needs_bytes() && product.b.coding().cell.is_fixed()),
             _ if !class.is_float() => false,

@@ -4,16 +4,14 @@ use std::rc::Rc;
 
 use super::filter::{ByteFilter, Coefficients, Loaded};
 use super::merge::Parts;
-use super::numbers::{Numbers, Uniforms, only_clamps, trial_activation};
-use super::planner::Planner;
+use super::numbers::{Numbers, Store};
 use super::sheet::{Canvas, Region};
-use super::slide::{Known, MOST_ITERATIONS, Sides, Slide, Sweep, sliding};
+use super::slide::{KnownWindow, MOST_ITERATIONS, Sides, Slide, Sweep, sliding};
 use crate::Result;
 use crate::caps::{Caps, Family};
 use crate::format::{Coding, pieces};
-use crate::ops::Activation;
 use crate::ops::matmul::longest_sum;
-use crate::plan::{Pass, Patch, Program};
+use crate::plan::{Builder, Pass, Patch, Program, Uniform, uniform, with_inverse};
 use crate::shader::glsl;
 
 /// In half arithmetic, the most groups of channels in one running sum, and the most such sums.
@@ -29,7 +27,7 @@ struct Direct {
 }
 
 #[derive(Clone, Copy)]
-enum Way {
+enum Route {
     Buffered,
     Direct(Direct),
     Product,
@@ -42,27 +40,28 @@ fn sections(groups: usize, caps: &Caps) -> usize {
 
 impl Direct {
     /// `band` is the rows of the source between two targets' pixels.
-    fn uniforms(self, groups: usize, band: usize, taps_across: usize, caps: &Caps) -> Uniforms {
+    fn uniforms(self, groups: usize, band: usize, taps_across: usize, caps: &Caps) -> [Uniform; 5] {
         let sections = sections(groups, caps);
-        let depth = [groups, band, taps_across * sections, 0].map(|n| n as f32);
-        let parts = [sections as f32, 1.0 / sections as f32, HALF_RUN as f32, 0.0];
-        vec![("depth".into(), depth), ("sections".into(), parts)]
+        [
+            uniform("source_groups", groups),
+            uniform("band_rows", band),
+            uniform("sections_in_row", taps_across * sections),
+            uniform("section_groups", HALF_RUN),
+            uniform("tap_sections", with_inverse(sections)),
+        ]
     }
 
-    fn program(self, activation: Activation, caps: &Caps) -> Rc<Program> {
+    fn program(self, store: &Store, caps: &Caps) -> Rc<Program> {
         let Self { numbers, targets, unroll } = self;
-        let mut shader = sliding(numbers.shader(&format!("layer-convolve-{targets}x{unroll}"), activation, caps), true)
+        let shader = sliding(store.shader(&format!("layer-convolve-{targets}x{unroll}"), targets, caps), true)
             .define("UNROLL", unroll)
             .repeat("EACH_UNROLLED", unroll)
             .repeat("EACH_TARGET", targets)
-            .pieces([glsl!("network/convolve.glsl")]);
-        shader.targets = targets as u32;
-        shader.instructions += (64 + targets * (48 + 8 * unroll)) as u32;
-        let (known, coding) = (Known::new(numbers, true), numbers.trial_coding());
-        let mut trial = known.trial(known.weighted(4 * unroll));
-        trial.uniforms.extend(self.uniforms(unroll, 1, 3, caps));
-        trial.uniforms.extend(numbers.finish(trial_activation(activation), coding, coding.step()));
-        Program::new(shader, Some(trial))
+            .pieces([glsl!("network/convolve.glsl")])
+            .longer((64 + targets * (48 + 8 * unroll)) as u32);
+        let known = KnownWindow::new(numbers, true);
+        let trial = known.trial(known.weighted(4 * unroll)).uniforms(self.uniforms(unroll, 1, 3, caps));
+        Program::new(shader, Some(trial.uniforms(store.uniforms(1.0, true))))
     }
 }
 
@@ -89,19 +88,16 @@ pub(super) fn is_long(slide: &Slide<'_>, caps: &Caps) -> bool {
         && terms.saturating_mul(slide.output.len()) >= if caps.family == Family::Nvidia { 1 << 23 } else { 1 << 20 }
 }
 
-impl Planner<'_> {
+impl Builder<'_> {
     /// The weights are outputs × rows × columns × inputs. A `dense` layer is given as a 1×1 convolution.
-    pub(crate) fn convolve(&mut self, slide: Slide<'_>, coefficients: Coefficients<'_>, dense: bool) -> Result<()> {
+    pub(super) fn convolve(&mut self, slide: Slide<'_>, coefficients: Coefficients<'_>, dense: bool) -> Result<()> {
         let caps = self.caps;
         let [input, output] = slide.stacked();
         let slide = Slide { input: &input, output: &output, ..slide };
         let bytes = ByteFilter::of(coefficients, &slide).filter(|_| fits_one_pass(&slide, Numbers::Bytes, caps));
-        let floats = self.target.floating == Coding::FLOAT
-            && !dense
-            && only_clamps(slide.activation)
-            && fits_one_pass(&slide, Numbers::Floats, caps);
+        let floats = self.target.floating == Coding::FLOAT && !dense && fits_one_pass(&slide, Numbers::Floats, caps);
         let (groups, rows) = (input.shape[3].div_ceil(4), output.shape[1]);
-        let direct = |numbers, targets, unroll| Way::Direct(Direct { numbers, targets, unroll });
+        let direct = |numbers, targets, unroll| Route::Direct(Direct { numbers, targets, unroll });
         let several = |targets: usize| {
             floats && targets <= caps.draw_buffers as usize && 4 * rows >= 3 * targets && is_long(&slide, caps)
         };
@@ -109,25 +105,27 @@ impl Planner<'_> {
         let buffered = self.buffered(&slide, coefficients);
         let ways = [
             (direct(Numbers::Bytes, 1, 1), bytes.is_some()),
-            (Way::Buffered, buffered.is_some()),
+            (Route::Buffered, buffered.is_some()),
             (direct(Numbers::Floats, 8, unroll), several(8)),
             (direct(Numbers::Floats, 4, unroll), several(4)),
             (direct(Numbers::Floats, 1, 1), floats),
-            (Way::Product, true),
+            (Route::Product, true),
         ];
         let shape = [1, output.shape[3], slide.windows[0].size * slide.windows[1].size, input.shape[3]];
-        self.first_of(ways.into_iter().filter_map(|(way, suits)| suits.then_some(way)), |planner, way| {
+        // What was fused in is split off again, rather than have the layer take a slower route.
+        let tries = if slide.epilogue.fused.is_some() { 1 } else { ways.len() };
+        self.first_of(ways.into_iter().filter_map(|(way, suits)| suits.then_some(way)).take(tries), |builder, way| {
             match (way, &bytes, &buffered) {
-                (Way::Buffered, _, Some(buffered)) => planner.mix_channels(&slide, buffered),
-                (Way::Direct(direct @ Direct { numbers: Numbers::Bytes, .. }), Some(filter), _) => {
-                    let loaded = planner.load_bytes(filter, shape)?;
-                    planner.convolve_blocks(&slide, direct, &loaded, [input.grid.coding, output.grid.coding])
+                (Route::Buffered, _, Some(buffered)) => builder.mix_channels(&slide, buffered),
+                (Route::Direct(direct @ Direct { numbers: Numbers::Bytes, .. }), Some(filter), _) => {
+                    let loaded = builder.load_bytes(filter, shape)?;
+                    builder.convolve_blocks(&slide, direct, &loaded, [input.data.coding, output.data.coding])
                 }
-                (Way::Direct(direct), ..) => {
-                    let loaded = planner.load(coefficients, shape, shape[1])?;
-                    planner.convolve_blocks(&slide, direct, &loaded, [Coding::FLOAT; 2])
+                (Route::Direct(direct), ..) => {
+                    let loaded = builder.load(coefficients, shape, shape[1])?;
+                    builder.convolve_blocks(&slide, direct, &loaded, [Coding::FLOAT; 2])
                 }
-                _ => planner.unfold_and_multiply(&slide, coefficients),
+                _ => builder.unfold_and_multiply(&slide, coefficients),
             }
         })
     }
@@ -144,7 +142,8 @@ impl Planner<'_> {
         let size =
             slide.block_size(self.caps, slide.windows.map(|window| window.span()), [inputs, depth], codings, true);
         self.check_room(batch * rows.div_ceil(size[0]) * columns.div_ceil(size[1]) * outputs.div_ceil(depth))?;
-        let program = direct.program(slide.activation, self.caps);
+        let store = Store::new(self, codings[1], slide.epilogue)?;
+        let program = direct.program(&store, self.caps);
         let taps = slide.windows.map(|window| 0..window.size);
         let (groups, area) = (inputs.div_ceil(4), taps[0].len() * taps[1].len());
         let cost = 24.0 + (area * (groups + 1) * (4 + 2 * direct.targets)) as f64;
@@ -157,15 +156,15 @@ impl Planner<'_> {
                 for columns in pieces(0..columns, size[1]) {
                     let band = rows.len().div_ceil(direct.targets);
                     let block = Region { item, rows: rows.clone(), columns, channels: channels.clone() };
-                    self.paint(slide.output, &block, codings[1], |planner, canvas| {
-                        let mut pass = Pass::new(&program, canvas.sheet.slot, cost);
-                        let apart = (band * slide.windows[0].stride).min(planner.caps.side as usize);
-                        pass.uniforms = direct.uniforms(groups, apart, taps[1].len(), planner.caps);
-                        pass.uniforms.extend(direct.numbers.finish(slide.activation, codings[1], codings[1].step()));
+                    self.paint(slide.output, &block, codings[1], |builder, canvas| {
+                        let apart = (band * slide.windows[0].stride).min(builder.caps.side as usize);
+                        let pass = Pass::new(&program, canvas.sheet.slot, cost)
+                            .uniforms(direct.uniforms(groups, apart, taps[1].len(), builder.caps))
+                            .uniforms(store.uniforms(1.0, false));
                         let sweep =
                             Sweep { slide, block: &block, taps: &taps, channels: 0..inputs, coding: codings[0] };
-                        let pass = planner.sweep(sweep, sides, canvas, pass)?;
-                        planner.draw_in_bands(pass, canvas, direct.targets, band * canvas.fold);
+                        let pass = builder.sweep(sweep, sides, canvas, pass)?;
+                        builder.draw_in_bands(pass, canvas, direct.targets, band * canvas.fold);
                         Ok(())
                     })?;
                 }
@@ -177,15 +176,15 @@ impl Planner<'_> {
     /// Each of the `targets` gets `height` texture rows of the canvas.
     fn draw_in_bands(&mut self, pass: Pass, canvas: &Canvas, targets: usize, height: usize) {
         if targets == 1 {
-            return self.plan.draw(pass.patches([canvas.patch()]));
+            return self.draw(pass.patches([canvas.patch()]));
         }
         let size = [canvas.size[0], height];
         let parts = Parts::new(self, targets, size);
-        self.plan.draw(Pass { targets: parts.slots.clone(), ..pass }.patches([Patch::new([0, 0], size, [0; 4])]));
+        self.draw(Pass { targets: parts.slots.clone(), ..pass }.patches([Patch::new([0, 0], size, [0; 4])]));
         let [left, top] = canvas.sheet.origin;
         let bands = pieces(top..top + canvas.size[1], height).enumerate();
         let patches =
             bands.map(|(index, rows)| Patch::new([left, rows.start], [size[0], rows.len()], [index, 0, 0, 0]));
-        self.plan.draw(parts.merge(canvas.sheet.slot, false).patches(patches));
+        self.draw(parts.merge(canvas.sheet.slot, false).patches(patches));
     }
 }

@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use super::graph::{Elements, Filter};
-use super::numbers::only_clamps;
-use super::planner::{Image, Planner, layout_for};
+use super::constant::{Elements, Parameters};
 use super::rounding::round_together;
-use super::sheet::{Region, Sheet};
+use super::sheet::{Maps, Region};
 use super::slide::Slide;
 use crate::Result;
 use crate::error::try_zeroed;
-use crate::format::{Cell, Coding, ValueRange};
-use crate::plan::Grid;
+use crate::format::{Array, Cell, Coding, Layout, ValueRange, View};
+use crate::plan::{Builder, Grid, Sheet};
 
 /// The inverse of `PRODUCT_SCALE` in `glsl/network/slide.glsl`.
 const PRODUCT_UNIT: f64 = 8192.0;
@@ -19,20 +17,20 @@ const PRODUCT_UNIT: f64 = 8192.0;
 const TABLE_ROWS: usize = 6;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Coefficients<'a> {
+pub(super) enum Coefficients<'a> {
     /// On the host, to be packed and uploaded once.
-    Known(&'a Filter),
+    Known(&'a Parameters),
     Resident {
-        weights: &'a Grid,
-        bias: Option<&'a Grid>,
+        weights: &'a Array<Grid>,
+        bias: Option<&'a Array<Grid>>,
     },
 }
 
 /// Coefficients in a plan.
 pub(super) struct Loaded {
-    pub weights: Image,
+    pub weights: Maps,
     /// The bias, or for bytes the table of gains and biases.
-    start: Option<Image>,
+    start: Option<Maps>,
     /// What the shader reads each of those as.
     pub codings: [Coding; 2],
 }
@@ -58,8 +56,8 @@ impl<'a> ByteFilter<'a> {
     pub fn of(coefficients: Coefficients<'a>, slide: &Slide<'_>) -> Option<Self> {
         let Coefficients::Known(filter) = coefficients else { return None };
         let Elements::Codes { codes, zero, scales, .. } = &filter.weights.elements else { return None };
-        let [input, output] = [slide.input, slide.output].map(|image| image.grid.coding);
-        if input.cell != Cell::Unorm8 || output.cell != Cell::Unorm8 || !only_clamps(slide.activation) {
+        let [input, output] = [slide.input, slide.output].map(|image| image.data.coding);
+        if input.cell != Cell::Unorm8 || output.cell != Cell::Unorm8 || slide.epilogue.limits().is_none() {
             return None;
         }
         let entries = |(&bias, &scale): (&f32, &f32)| {
@@ -81,9 +79,9 @@ fn pad_runs<T: bytemuck::Pod>(values: &[T], len: usize, padded: usize, filler: T
     Ok(runs)
 }
 
-impl Planner<'_> {
+impl Builder<'_> {
     /// The weights and the bias, already rounded where the device would round each by itself.
-    pub(super) fn real_values(&self, filter: &Filter) -> Result<[Vec<f32>; 2]> {
+    pub(super) fn real_values(&self, filter: &Parameters) -> Result<[Vec<f32>; 2]> {
         let (mut weights, mut bias) = (filter.weights.values()?, filter.bias.clone());
         let rounds = self.caps.half() && self.target.floating == Coding::WORD;
         if let (true, &[_, rows, columns, channels]) = (rounds, &filter.weights.shape[..]) {
@@ -93,19 +91,23 @@ impl Planner<'_> {
     }
 
     /// Uploads real values with each pixel padded to whole texels, so that they are read in place.
-    fn padded_constant(&mut self, values: &[f32], mut shape: [usize; 4]) -> Result<Image> {
+    fn padded_constant(&mut self, values: &[f32], mut shape: [usize; 4]) -> Result<Maps> {
         let (coding, channels) = (self.target.floating, shape[3]);
         shape[3] = channels.next_multiple_of(coding.cell.lanes());
-        let grid = self.constant(layout_for(&shape, self.caps), coding, &pad_runs(values, channels, shape[3], 0.0)?)?;
-        Ok(Image { grid, shape })
+        let grid =
+            self.constant(Layout::for_pixels(&shape, self.caps), coding, &pad_runs(values, channels, shape[3], 0.0)?)?;
+        Ok(Maps::whole(grid, shape))
     }
 
-    fn padded_bytes(&mut self, codes: &[u8], mut shape: [usize; 4], zero: u8) -> Result<Image> {
+    fn padded_bytes(&mut self, codes: &[u8], mut shape: [usize; 4], zero: u8) -> Result<Maps> {
         let range = ValueRange::new(-f32::from(zero), f32::from(255 - zero))?;
         let channels = shape[3];
         shape[3] = channels.next_multiple_of(4);
         let cells = pad_runs(codes, channels, shape[3], zero)?;
-        Ok(Image { grid: self.upload(layout_for(&shape, self.caps), Coding::new(Cell::Unorm8, range), cells), shape })
+        Ok(Maps::whole(
+            self.upload(Layout::for_pixels(&shape, self.caps), Coding::new(Cell::Unorm8, range), cells),
+            shape,
+        ))
     }
 
     /// The weights as an image of `shape`, and the bias for `outputs` channels, as real values.
@@ -116,7 +118,8 @@ impl Planner<'_> {
                 (self.padded_constant(&weights, shape)?, Some(self.padded_constant(&bias, [1, 1, 1, outputs])?))
             }
             Coefficients::Resident { weights, bias } => {
-                (Image::new(weights, &shape), bias.map(|bias| Image::new(bias, &[outputs])))
+                let view = View { offset: weights.view.offset, ..View::whole(&shape) };
+                (Maps { data: weights.data.clone(), view, shape }, bias.map(Maps::of))
             }
         };
         Ok(Loaded { weights, start, codings: [self.target.floating; 2] })
@@ -127,7 +130,7 @@ impl Planner<'_> {
         let row = |row: usize| filter.table.iter().map(move |entries| entries.as_flattened()[row]);
         let cells: Vec<u8> = (0..TABLE_ROWS).flat_map(row).collect();
         let table = self.padded_bytes(&cells, [1, TABLE_ROWS, 1, filter.table.len()], 0)?;
-        Ok(Loaded { codings: [weights.grid.coding, table.grid.coding], weights, start: Some(table) })
+        Ok(Loaded { codings: [weights.data.coding, table.data.coding], weights, start: Some(table) })
     }
 
     /// A region of the weights, with the padding after its channels if the weights have that.
@@ -141,10 +144,10 @@ impl Planner<'_> {
         let Some(start) = &loaded.start else { return Ok(None) };
         let coding = loaded.codings[1];
         let sheet = self.sheet(start, &Region::across(start, widened(channels, start, coding)), coding)?;
-        Ok(Some(if start.shape[1] == 1 { sheet.repeated() } else { sheet }))
+        Ok(Some(if start.shape[1] == 1 { Sheet { column: [0; 2], row: [0; 2], ..sheet } } else { sheet }))
     }
 }
 
-fn widened(channels: Range<usize>, image: &Image, coding: Coding) -> Range<usize> {
+fn widened(channels: Range<usize>, image: &Maps, coding: Coding) -> Range<usize> {
     channels.start..channels.end.next_multiple_of(coding.cell.lanes()).min(image.shape[3])
 }

@@ -2,19 +2,18 @@
 
 use std::rc::Rc;
 
+use super::constant::Parameters;
 use super::convolve::is_long;
 use super::filter::Coefficients;
-use super::graph::Filter;
-use super::merge::Parts;
-use super::numbers::{Numbers, only_clamps, trial_activation};
-use super::planner::{Image, Planner, Upload};
+use super::merge::{Parts, block_uniforms};
+use super::numbers::Store;
+use super::sheet::Maps;
 use super::slide::Slide;
 use crate::Result;
 use crate::caps::{Caps, Family};
 use crate::error::try_zeroed;
 use crate::format::{Coding, Layout, pieces};
-use crate::ops::Activation;
-use crate::plan::{Allocation, Feed, Pass, Patch, Program, Role, Trial};
+use crate::plan::{Builder, Feed, Pass, Patch, Program, Trial, Uniform, uniform};
 use crate::shader::glsl;
 
 /// Vectors in the uniform block.
@@ -25,24 +24,28 @@ const STAGING_WIDTH: usize = 1024;
 const FEWEST_PIXELS: usize = 256;
 
 pub(super) struct Buffered<'a> {
-    filter: &'a Filter,
+    filter: &'a Parameters,
     /// The columns and rows of a block of `glsl/network/mix_channels.glsl`.
     block: [usize; 2],
 }
 
-fn program(activation: Activation, caps: &Caps) -> Rc<Program> {
-    let mut shader = Numbers::Floats
-        .shader("layer-mix-channels", activation, caps)
+fn source_uniforms(inputs: usize, pixels_in_row: usize, pixels: usize) -> [Uniform; 3] {
+    [uniform("source_groups", inputs / 4), uniform("pixels_in_row", pixels_in_row), uniform("last_pixel", pixels - 1)]
+}
+
+fn program(store: &Store, caps: &Caps) -> Rc<Program> {
+    let mut shader = (store.shader("layer-mix-channels", 8, caps))
         .define("FEED_VECTORS", FEED_LEN)
         .repeat("EACH_TARGET", 8)
-        .pieces([glsl!("network/mix_channels.glsl")]);
-    (shader.targets, shader.instructions, shader.loop_iterations) = (8, 512, FEED_LEN as u32 / 32);
+        .pieces([glsl!("network/mix_channels.glsl")])
+        .longer(480);
+    shader.loop_iterations = FEED_LEN as u32 / 32;
     let mut trial = Trial::expecting(Coding::FLOAT, 32.0 * 1.5 * -0.125 + 0.5, 0.0)
         .texture("source", Coding::FLOAT, 1.5)
         .texture("bias", Coding::FLOAT, 0.5)
-        .uniform("block", [1.0; 4])
-        .uniform("extent", [8.0, 1.0, 3.0, 0.0]);
-    trial.uniforms.extend(Numbers::Floats.finish(trial_activation(activation), Coding::FLOAT, 1.0));
+        .uniforms(block_uniforms([1; 2], 1, 1))
+        .uniforms(source_uniforms(32, 1, 4))
+        .uniforms(store.uniforms(1.0, true));
     trial.feed = Some(([-0.125; 4], FEED_LEN, true));
     Program::new(shader, Some(trial))
 }
@@ -60,19 +63,22 @@ fn interleaved(weights: &[f32], inputs: usize, vectors: usize) -> Result<Vec<u8>
     Ok(cells)
 }
 
-impl Planner<'_> {
+impl Builder<'_> {
     /// As with products, only NVIDIA's GPUs are known to gain from a uniform buffer.
     pub(super) fn buffered<'a>(&self, slide: &Slide<'_>, coefficients: Coefficients<'a>) -> Option<Buffered<'a>> {
         let Coefficients::Known(filter) = coefficients else { return None };
         let (caps, side) = (self.caps, self.caps.side as usize);
         let (inputs, outputs) = (slide.input.shape[3], slide.output.shape[3]);
         let pixels = slide.output.len() / outputs;
-        let in_whole_pixels = |Image { grid, shape }: &Image| {
-            grid.coding == Coding::FLOAT && grid.tiles.len() == 1 && grid.layout.pitch % shape[3] == 0
+        let in_whole_pixels = |Maps { data, view, shape }: &Maps| {
+            data.coding == Coding::FLOAT
+                && data.tiles.len() == 1
+                && data.layout.pitch % shape[3] == 0
+                && view.is_whole(data.layout.len)
         };
         let has_buffers = caps.native_integers && caps.pixel_buffers && caps.uniform_block_vectors as usize >= FEED_LEN;
         let suits = (caps.family == Family::Nvidia && has_buffers && caps.draw_buffers >= 8 && side >= STAGING_WIDTH)
-            && (slide.is_pointwise() && only_clamps(slide.activation) && is_long(slide, caps))
+            && (slide.is_pointwise() && is_long(slide, caps))
             && (inputs % 16 == 0 && 2 * inputs <= FEED_LEN && outputs % 8 == 0)
             && inputs * outputs / 4 + FEED_LEN <= STAGING_WIDTH * side
             && pixels >= FEWEST_PIXELS
@@ -95,29 +101,32 @@ impl Planner<'_> {
         let vectors = (inputs * outputs / 4 + FEED_LEN).next_multiple_of(STAGING_WIDTH);
         let layout = Layout { len: 4 * vectors, pitch: 4 * STAGING_WIDTH, tile_rows: vectors / STAGING_WIDTH };
         let cells = interleaved(&filter.weights.values()?, inputs, vectors)?;
-        self.uploads.push(Upload { layout, coding: Coding::FLOAT, cells, buffered: true });
-        let buffer = self.plan.slot(Allocation::Buffer { bytes: 16 * vectors, for_host: false }, Role::Input);
+        let buffer = self.upload_buffer(layout, cells);
 
         let parts = Parts::new(self, 8, [*width, height * blocks]);
-        let block = [*width, *height, pixels.div_ceil(4), blocks].map(|n| n as f32);
-        let extent = [inputs / 4, input.grid.layout.pitch / inputs, pixels - 1, 0].map(|n| n as f32);
+        let (block, store) = (
+            block_uniforms([*width, *height], pixels.div_ceil(4), blocks),
+            Store::new(self, Coding::FLOAT, slide.epilogue)?,
+        );
         let together = FEED_LEN / (2 * inputs);
         let patches = pieces(0..blocks, together)
             .map(|run| Patch::new([0, run.start * height], [*width, run.len() * height], [run.start, 0, 0, 0]));
-        let mut pass = Pass::new(&program(slide.activation, self.caps), parts.slots[0], 16.0 + 2.0 * inputs as f64)
-            .texture("source", input.grid.tiles[0])
+        let mut pass = Pass::new(&program(&store, self.caps), parts.slots[0], 16.0 + 2.0 * inputs as f64)
+            .texture("source", input.data.tiles[0])
             .texture("bias", bias.tiles[0])
-            .uniform("block", block)
-            .uniform("extent", extent)
+            .uniforms(block.clone())
+            .uniforms(source_uniforms(inputs, input.data.layout.pitch / inputs, pixels))
+            .uniforms(store.uniforms(1.0, false))
             .patches(patches);
-        pass.uniforms.extend(Numbers::Floats.finish(slide.activation, Coding::FLOAT, 1.0));
         pass.feed = Feed::Buffer { slot: buffer, stride: together * 2 * inputs, len: FEED_LEN };
-        self.plan.draw(Pass { targets: parts.slots.clone(), ..pass });
+        self.draw(Pass { targets: parts.slots.clone(), ..pass });
 
-        let patch = Patch { at: [0, 0], size: output.grid.layout.tile_texels(0, 4), params: [0; 4] };
-        let in_row = [(output.grid.layout.pitch / outputs) as f32; 4];
-        let merge = parts.merge(output.grid.tiles[0], true).uniform("block", block).uniform("extent", in_row);
-        self.plan.draw(merge.patches([patch]));
+        let patch = Patch { at: [0, 0], size: output.data.layout.tile_texels(0, 4), params: [0; 4] };
+        let merge = parts
+            .merge(output.data.tiles[0], true)
+            .uniforms(block)
+            .uniform("pixels_in_row", output.data.layout.pitch / outputs);
+        self.draw(merge.patches([patch]));
         Ok(())
     }
 }

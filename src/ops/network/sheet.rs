@@ -2,12 +2,53 @@
 
 use std::ops::Range;
 
-use super::moves::{FEW_PIXELS, Move};
-use super::planner::{Image, Planner};
 use crate::Result;
-use crate::format::Coding;
-use crate::ops::copy::sheet_layout;
-use crate::plan::{Grid, Patch, Role, Slot};
+use crate::format::{Array, Coding, Layout, View, element_count, padded};
+use crate::plan::{Builder, Grid, Patch, Sheet};
+
+/// Feature maps: a view of a grid with the axes batch, rows, columns and channels.
+#[derive(Clone, Debug)]
+pub(super) struct Maps {
+    pub data: Grid,
+    pub view: View,
+    pub shape: [usize; 4],
+}
+
+impl Maps {
+    pub fn of(array: &Array<Grid>) -> Self {
+        let shape = padded(&array.view.shape);
+        Self { data: array.data.clone(), view: array.view.broadcast(&shape).expect("only axes of 1 are added"), shape }
+    }
+
+    pub fn whole(data: Grid, shape: [usize; 4]) -> Self {
+        Self { data, view: View::whole(&shape), shape }
+    }
+
+    /// The same elements in another shape, if a view can show them so.
+    pub fn reshaped(&self, shape: [usize; 4]) -> Option<Self> {
+        Some(Self { data: self.data.clone(), view: View::whole(&shape).after(&self.view)?, shape })
+    }
+
+    pub fn len(&self) -> usize {
+        self.view.len()
+    }
+
+    pub fn array(&self) -> Array<Grid> {
+        Array { data: self.data.clone(), view: self.view.clone() }
+    }
+
+    /// The rows, columns and channels of a region.
+    fn part(&self, region: &Region) -> View {
+        let mut view = self.view.clone().slice(0, region.item..region.item + 1);
+        view.remove(0);
+        view.slice(0, region.rows.clone()).slice(1, region.columns.clone()).slice(2, region.channels.clone())
+    }
+
+    /// Where a region lies, if it fills whole texels there.
+    fn sheet(&self, region: &Region, coding: Coding) -> Option<Sheet> {
+        self.data.sheet(&self.part(region), coding).filter(|_| region.channels.len() % coding.cell.lanes() == 0)
+    }
+}
 
 /// A box in one image of a batch. It is not empty.
 #[derive(Clone, Debug)]
@@ -21,57 +62,12 @@ pub(super) struct Region {
 
 impl Region {
     /// Every row and column of an image's first item.
-    pub fn across(image: &Image, channels: Range<usize>) -> Self {
+    pub fn across(image: &Maps, channels: Range<usize>) -> Self {
         Self { item: 0, rows: 0..image.shape[1], columns: 0..image.shape[2], channels }
     }
 
     fn lens(&self) -> [usize; 3] {
         [self.rows.len(), self.columns.len(), self.channels.len()]
-    }
-
-    /// Its first element, and its strides.
-    fn within(&self, image: &Image) -> (usize, [usize; 3]) {
-        let [item, row, column, _] = image.strides();
-        (self.item * item + self.rows.start * row + self.columns.start * column + self.channels.start, [row, column, 1])
-    }
-}
-
-/// A region in one texture. The groups of a pixel's channels run along a texture row.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sheet {
-    pub slot: Slot,
-    pub origin: [usize; 2],
-    /// The texels from one column to the next.
-    column: [usize; 2],
-    row: [usize; 2],
-}
-
-impl Sheet {
-    pub fn in_place(image: &Image, region: &Region, coding: Coding) -> Option<Self> {
-        let (layout, lanes) = (image.grid.layout, coding.cell.lanes());
-        let ((first, strides), lens) = (region.within(image), region.lens());
-        let (tile, at) = layout.locate(first);
-        let [row, column] = [0, 1].map(|axis| match strides[axis] {
-            _ if lens[axis] == 1 => [0, 0],
-            stride if stride % layout.pitch == 0 => [0, stride / layout.pitch],
-            stride => [stride, 0],
-        });
-        let last = |axis: usize| at[axis] + (lens[0] - 1) * row[axis] + (lens[1] - 1) * column[axis];
-        let fits = image.grid.coding == coding
-            && [at[0], row[0], column[0], lens[2]].iter().all(|count| count % lanes == 0)
-            && last(0) + lens[2] <= layout.pitch
-            && last(1) < layout.tile_rows;
-        let [origin, row, column] = [at, row, column].map(|[x, y]| [x / lanes, y]);
-        fits.then(|| Self { slot: image.grid.tiles[tile], origin, column, row })
-    }
-
-    /// The same pixel at every position.
-    pub fn repeated(self) -> Self {
-        Self { column: [0, 0], row: [0, 0], ..self }
-    }
-
-    pub fn steps(&self) -> [f32; 4] {
-        [self.column[0], self.column[1], self.row[0], self.row[1]].map(|n| n as f32)
     }
 }
 
@@ -87,9 +83,8 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn in_place(image: &Image, region: &Region, coding: Coding) -> Option<Self> {
-        let sheet = Sheet::in_place(image, region, coding)?;
-        let [rows, columns, channels] = region.lens();
+    fn in_place(image: &Maps, region: &Region, coding: Coding) -> Option<Self> {
+        let (sheet, [rows, columns, channels]) = (image.sheet(region, coding)?, region.lens());
         let groups = channels / coding.cell.lanes();
         let fold = match sheet.column {
             [0, 1] => columns,
@@ -104,40 +99,60 @@ impl Canvas {
         Patch::new(self.sheet.origin, self.size, [0; 4])
     }
 
-    /// The texture of a blank canvas, and the strides of its rows, columns and channels.
-    fn as_grid(&self, coding: Coding) -> (Grid, [usize; 3]) {
+    /// The elements of `region` in a blank canvas for it.
+    fn array(&self, region: &Region, coding: Coding) -> Array<Grid> {
         let lanes = coding.cell.lanes();
-        let layout = sheet_layout([self.size[0] * lanes, self.size[1]]);
-        (Grid { layout, coding, tiles: vec![self.sheet.slot] }, [layout.pitch, self.groups * lanes, 1])
+        let layout = Layout::of_texture([self.size[0] * lanes, self.size[1]]);
+        let view = View::new(0, &region.lens(), &[layout.pitch, self.groups * lanes, 1]);
+        Array { data: Grid { layout, coding, tiles: vec![self.sheet.slot] }, view }
     }
 }
 
-impl Planner<'_> {
+impl Builder<'_> {
+    pub(super) fn maps(&mut self, shape: [usize; 4], coding: Coding) -> Result<Maps> {
+        element_count(&shape)?;
+        let layout = Layout::for_pixels(&shape, self.caps);
+        self.check_room(layout.tile_count()).map(|()| Maps::whole(self.scratch(layout, coding), shape))
+    }
+
+    /// Repeats each channel, so that there are `channels` of them.
+    pub(super) fn repeat_channels(&mut self, image: &Maps, channels: usize) -> Result<Maps> {
+        let [batch, rows, columns, own] = image.shape;
+        if own == channels {
+            return Ok(image.clone());
+        }
+        let (repeated, mut from) = (self.maps([batch, rows, columns, channels], image.data.coding)?, image.array());
+        from.view.shape.push(channels / own);
+        from.view.strides.push(0);
+        self.copy(&from, &Array::whole(repeated.data.clone(), &from.view.shape)).map(|()| repeated)
+    }
+
     /// A scratch texture with a row for each row of the region, and each pixel padded to whole texels.
     pub(super) fn blank_canvas(&mut self, region: &Region, coding: Coding) -> Canvas {
         let [rows, columns, channels] = region.lens();
         let groups = channels.div_ceil(coding.cell.lanes());
         let size = [columns * groups, rows];
-        let slot = self.plan.scratch(self.caps, coding.cell.texel_type(), size);
+        let slot = self.texture(coding.cell.texel_type(), size);
         Canvas { sheet: Sheet { slot, origin: [0, 0], column: [groups, 0], row: [0, 1] }, size, groups, fold: 1 }
     }
 
     /// On floats, the lanes after a pixel's last channel hold zeros.
-    pub(super) fn sheet(&mut self, image: &Image, region: &Region, coding: Coding) -> Result<Sheet> {
-        if let Some(sheet) = Sheet::in_place(image, region, coding) {
+    pub(super) fn sheet(&mut self, image: &Maps, region: &Region, coding: Coding) -> Result<Sheet> {
+        if let Some(sheet) = image.sheet(region, coding) {
             return Ok(sheet);
         }
         let canvas = self.blank_canvas(region, coding);
-        self.plan.slots[canvas.sheet.slot.0].overwritten = region.channels.len() % coding.cell.lanes() == 0;
-        let ((first, from), (grid, to)) = (region.within(image), canvas.as_grid(coding));
-        self.copy_boxes(&image.grid, &grid, &[Move::new([first, 0], region.lens(), [from, to])])?;
-        Ok(canvas.sheet)
+        if region.channels.len() % coding.cell.lanes() != 0 {
+            self.plan.clear(canvas.sheet.slot, [0; 4]);
+        }
+        let from = Array { data: image.data.clone(), view: image.part(region) };
+        self.copy(&from, &canvas.array(region, coding)).map(|()| canvas.sheet)
     }
 
     /// Has `draw` fill a region of `image`, through a canvas in `coding`.
     pub(super) fn paint(
         &mut self,
-        image: &Image,
+        image: &Maps,
         region: &Region,
         coding: Coding,
         draw: impl FnOnce(&mut Self, &Canvas) -> Result<()>,
@@ -147,16 +162,6 @@ impl Planner<'_> {
         }
         let canvas = self.blank_canvas(region, coding);
         draw(self, &canvas)?;
-        let ((mut grid, mut from), (first, to)) = (canvas.as_grid(coding), region.within(image));
-        let lens @ [rows, columns, channels] = region.lens();
-        let is_padded = from[1] != channels && to[1] == channels;
-        if is_padded && rows * columns > FEW_PIXELS && ![to[0], to[1]].contains(&image.grid.layout.pitch) {
-            // With the padding taken out first, each row is one run, where each pixel would be one.
-            let packed = [(columns * channels).next_multiple_of(4), channels, 1];
-            let sheet = self.declare(sheet_layout([packed[0], rows]), coding, Role::Scratch)?;
-            self.copy_boxes(&grid, &sheet, &[Move::new([0, 0], lens, [from, packed])])?;
-            (grid, from) = (sheet, packed);
-        }
-        self.copy_boxes(&grid, &image.grid, &[Move::new([0, first], lens, [from, to])])
+        self.copy(&canvas.array(region, coding), &Array { data: image.data.clone(), view: image.part(region) })
     }
 }

@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::graph::Window;
-use super::numbers::{Numbers, zero_code};
-use super::planner::{Image, Planner};
-use super::sheet::{Canvas, Region, Sheet};
+use super::Window;
+use super::numbers::Numbers;
+use super::sheet::{Canvas, Maps, Region};
 use crate::Result;
 use crate::caps::Caps;
 use crate::format::Coding;
-use crate::ops::Activation;
-use crate::plan::{Pass, Trial};
+use crate::ops::Epilogue;
+use crate::plan::{Builder, Pass, Sheet, Trial, with_inverse};
 use crate::shader::{Shader, glsl};
 
 /// Iterations of all the loops of one fragment.
@@ -18,11 +17,11 @@ pub(super) const MOST_ITERATIONS: usize = 1 << 14;
 
 /// A window's way over an image. Windows are for the rows, then the columns.
 #[derive(Clone, Copy)]
-pub(crate) struct Slide<'a> {
-    pub input: &'a Image,
-    pub output: &'a Image,
+pub(super) struct Slide<'a> {
+    pub input: &'a Maps,
+    pub output: &'a Maps,
     pub windows: [Window; 2],
-    pub activation: Activation,
+    pub epilogue: &'a Epilogue,
 }
 
 /// The inputs that some taps of some outputs read, along one axis.
@@ -53,18 +52,18 @@ pub(super) struct Sides {
 impl Slide<'_> {
     /// Whether each output reads just the pixel at its own place.
     pub fn is_pointwise(&self) -> bool {
-        self.windows.iter().all(|window| (window.size, window.stride, window.before, window.after) == (1, 1, 0, 0))
+        self.windows.iter().all(Window::is_pointwise)
     }
 
     /// The input and output as one tall image each, if no window reaches from one row to another.
-    pub fn stacked(&self) -> [Image; 2] {
-        let Window { size, stride, before, after, .. } = self.windows[0];
-        [self.input, self.output].map(|image| match image.shape {
-            [batch, rows, columns, channels] if (size, stride, before, after) == (1, 1, 0, 0) => {
-                Image::new(&image.grid, &[batch * rows, columns, channels])
-            }
-            _ => image.clone(),
-        })
+    pub fn stacked(&self) -> [Maps; 2] {
+        let stacked = |image @ &Maps { shape: [batch, rows, columns, channels], .. }: &Maps| {
+            image.reshaped([1, batch * rows, columns, channels])
+        };
+        match [self.input, self.output].map(stacked) {
+            [Some(input), Some(output)] if self.windows[0].is_pointwise() => [input, output],
+            _ => [self.input.clone(), self.output.clone()],
+        }
     }
 
     /// The most rows and columns of output in a block. `channels` are those that it reads and writes, in `codings`.
@@ -78,8 +77,11 @@ impl Slide<'_> {
         whole_rows: bool,
     ) -> [usize; 2] {
         let (side, lanes) = (caps.side as usize, codings[0].cell.lanes());
-        let has_pixel_rows = |Image { grid, shape }: &Image, coding| {
-            grid.coding == coding && grid.layout.pitch == shape[3] && grid.tiles.len() == 1
+        let has_pixel_rows = |Maps { data, view, shape }: &Maps, coding| {
+            data.coding == coding
+                && data.layout.pitch == shape[3]
+                && data.tiles.len() == 1
+                && view.is_whole(data.layout.len)
         };
         let fit = |room: usize, axis: usize| (room - spans[axis]) / self.windows[axis].stride + 1;
         let read =
@@ -103,7 +105,7 @@ pub(super) struct Sweep<'a> {
     pub coding: Coding,
 }
 
-impl Planner<'_> {
+impl Builder<'_> {
     /// Gives `pass` the textures and uniforms of `slide.glsl`.
     pub(super) fn sweep(&mut self, sweep: Sweep<'_>, sides: Sides, canvas: &Canvas, pass: Pass) -> Result<Pass> {
         let Sweep { slide: Slide { input, windows, .. }, block, taps, channels, coding } = sweep;
@@ -113,29 +115,29 @@ impl Planner<'_> {
         let region = Region { item: block.item, rows: some(&down), columns: some(&across), channels };
         let source = self.sheet(input, &region, coding)?;
         let (weights, weights_coding) = sides.weights.unwrap_or((source, coding));
-        let start = sides.start.unwrap_or(source.repeated());
-
-        let real = |parts: [usize; 4]| parts.map(|part| part as f32);
-        let [groups, fold] = [canvas.groups as f32, canvas.fold as f32];
+        let start = sides.start.unwrap_or(Sheet { column: [0; 2], row: [0; 2], ..source });
         // A stride longer than a texture is never taken, but must stay finite in fp16.
-        let strides = [windows[1].stride, windows[0].stride, windows[1].dilation, windows[0].dilation];
-        let [left, top, columns, rows] = real([across.skipped, down.skipped, across.inside.len(), down.inside.len()]);
+        let steps = |step: fn(&Window) -> usize| [1, 0].map(|axis| step(&windows[axis]).min(self.caps.side as usize));
         Ok(pass
             .texture("source", source.slot)
             .texture("weights", weights.slot)
             .texture("start", start.slot)
-            .uniform("source_steps", source.steps())
-            .uniform("weights_steps", weights.steps())
-            .uniform("start_steps", start.steps())
-            .uniform("origins", real([source.origin[0], source.origin[1], weights.origin[0], weights.origin[1]]))
-            .uniform("starting", real([start.origin[0], start.origin[1], sides.start.is_some().into(), 0]))
-            .uniform("frame", [groups, 1.0 / groups, fold, 1.0 / fold])
-            .uniform("strides", real(strides.map(|stride| stride.min(self.caps.side as usize))))
-            .uniform("bounds", [-left, -top, columns, rows])
-            .uniform(
-                "taps",
-                [taps[1].len() as f32, taps[0].len() as f32, zero_code(coding), zero_code(weights_coding)],
-            ))
+            .uniform("source_steps", [source.column, source.row])
+            .uniform("weights_steps", [weights.column, weights.row])
+            .uniform("start_steps", [start.column, start.row])
+            .uniform("source_origin", source.origin)
+            .uniform("weights_origin", weights.origin)
+            .uniform("start_origin", start.origin)
+            .uniform("has_start", sides.start.is_some())
+            .uniform("pixel_groups", with_inverse(canvas.groups))
+            .uniform("fold_rows", with_inverse(canvas.fold))
+            .uniform("window_stride", steps(|window| window.stride))
+            .uniform("dilation", steps(|window| window.dilation))
+            .uniform("first_window", [across.skipped, down.skipped].map(|skipped| -(skipped as f32)))
+            .uniform("source_size", [across.inside.len(), down.inside.len()])
+            .uniform("window_size", [taps[1].len(), taps[0].len()])
+            .uniform("source_zero", coding.zero_code() as f32)
+            .uniform("weights_zero", weights_coding.zero_code() as f32))
     }
 }
 
@@ -152,7 +154,7 @@ pub(super) fn sliding(shader: Shader, loops: bool) -> Shader {
 }
 
 /// The values of a trial's textures, and the taps of its window that lie inside the source.
-pub(super) struct Known {
+pub(super) struct KnownWindow {
     numbers: Numbers,
     loops: bool,
     pub source: f32,
@@ -161,7 +163,7 @@ pub(super) struct Known {
     pub taps: f32,
 }
 
-impl Known {
+impl KnownWindow {
     pub fn new(numbers: Numbers, loops: bool) -> Self {
         let [source, weight, start] = if numbers == Numbers::Bytes { [6.0, -0.75, 0.0] } else { [1.5, -0.125, 0.5] };
         Self { numbers, loops, source, weight, start, taps: if loops { 4.0 } else { 1.0 } }
@@ -183,10 +185,15 @@ impl Known {
             .texture("weights", coding, self.weight)
             .texture("start", coding, self.start)
             .uniform("source_steps", [1.0, 0.0, 0.0, 1.0])
-            .uniform("starting", [0.0, 0.0, 1.0, 0.0])
-            .uniform("frame", [1.0; 4])
-            .uniform("strides", [1.0; 4])
-            .uniform("bounds", [first, 0.0, 16.0, 16.0])
-            .uniform("taps", [across, down, zero_code(coding), zero_code(coding)])
+            .uniform("has_start", true)
+            .uniforms(
+                ["pixel_groups", "fold_rows", "window_stride", "dilation"]
+                    .map(|name| crate::plan::uniform(name, [1.0; 2])),
+            )
+            .uniform("first_window", [first, 0.0])
+            .uniform("source_size", [16.0; 2])
+            .uniform("window_size", [across, down])
+            .uniform("source_zero", coding.zero_code() as f32)
+            .uniform("weights_zero", coding.zero_code() as f32)
     }
 }

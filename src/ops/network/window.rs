@@ -1,226 +1,69 @@
-//! Windows that treat each channel by itself: depthwise convolution, pooling, and the steps of a reduction.
+//! How a window moves along one axis of an image.
 
 use std::ops::Range;
-use std::rc::Rc;
 
-use super::filter::{ByteFilter, Coefficients, Loaded};
-use super::graph::Window;
-use super::numbers::{Numbers, Uniforms, only_clamps, trial_activation};
-use super::planner::Planner;
-use super::sheet::{Canvas, Region};
-use super::slide::{Known, Reach, Sides, Slide, Sweep, sliding};
-use crate::Result;
-use crate::caps::Caps;
-use crate::format::{Cell, Coding, pieces};
-use crate::ops::Activation;
-use crate::plan::{Pass, Program};
-use crate::shader::glsl;
+use crate::{Error, ErrorKind, Result};
 
-/// The most taps along an axis in one pass.
-pub(super) const LONGEST_RUN: usize = 32;
+/// The most that a window's size, stride, dilation or padding may be.
+const MAX_WINDOW: usize = 1 << 16;
 
-#[derive(Clone, Copy)]
-pub(super) enum Combine<'a> {
-    Weighted(Coefficients<'a>),
-    /// Times this.
-    Sum(f32),
-    /// Of the taps inside the image.
-    Average,
-    Max,
+/// How a window moves along one axis. Output `i`, tap `t` reads `i * stride + t * dilation - before`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Window {
+    pub size: usize,
+    pub stride: usize,
+    pub dilation: usize,
+    /// Padding before the first element.
+    pub before: usize,
+    /// Padding after the last.
+    pub after: usize,
 }
 
-impl Combine<'_> {
-    /// On bytes the sum is in 64 steps of the input, unless a table has turned it into steps of the result.
-    fn uniforms(self, [input, result]: [Coding; 2], gain: f32, activation: Activation) -> Uniforms {
-        let numbers = Numbers::of(result);
-        let unit =
-            if matches!(self, Self::Weighted(_)) { result.step() } else { 64.0 * input.step() * f64::from(gain) };
-        let mut uniforms = numbers.finish(activation, result, unit);
-        uniforms.push(("gain".into(), numbers.uniform(gain)));
-        uniforms
+impl Window {
+    pub const ONE_TAP: Self = Self { size: 1, stride: 1, dilation: 1, before: 0, after: 0 };
+    /// With no padding.
+    pub fn valid(size: usize, stride: usize, dilation: usize) -> Result<Self> {
+        let window = Self { size, stride, dilation, before: 0, after: 0 };
+        window.check().map(|()| window)
     }
 
-    fn program(self, numbers: Numbers, activation: Activation, loops: bool, caps: &Caps) -> Rc<Program> {
-        let known = Known::new(numbers, loops);
-        let (code, name, gain, expected) = match self {
-            Self::Weighted(_) => (0, "depthwise", 1.0, known.weighted(1)),
-            Self::Sum(_) | Self::Average => (1, "sum", 0.25, 0.25 * (known.taps * known.source + known.start)),
-            Self::Max => (2, "max", 1.0, known.source),
-        };
-        let name = format!("layer-{name}{}", if loops { "" } else { "-one-tap" });
-        let mut shader = sliding(numbers.shader(&name, activation, caps), loops)
-            .define("COMBINE", code)
-            .pieces([glsl!("network/window.glsl")]);
-        shader.instructions += if numbers == Numbers::Words { 128 } else { 64 };
-        let mut trial = known.trial(expected);
-        trial.uniforms.extend(self.uniforms([numbers.trial_coding(); 2], gain, trial_activation(activation)));
-        Program::new(shader, Some(trial))
+    /// Padded so that `side` inputs give `ceil(side / stride)` outputs. An odd element of padding goes after.
+    pub fn same(self, side: usize) -> Self {
+        let padding = (side.saturating_sub(1) / self.stride * self.stride + self.span()).saturating_sub(side);
+        Self { before: padding / 2, after: padding - padding / 2, ..self }
     }
 
-    /// Runs of outputs along an axis whose sums have one gain, and that gain.
-    fn zones(self, window: &Window, [inputs, outputs]: [usize; 2]) -> Vec<(Range<usize>, f64)> {
-        if !matches!(self, Self::Average) {
-            return vec![(0..outputs, 1.0)];
+    /// From the first tap to the last.
+    pub fn span(&self) -> usize {
+        (self.size - 1) * self.dilation + 1
+    }
+
+    fn check(&self) -> Result<()> {
+        if [self.size, self.stride, self.dilation].contains(&0) {
+            return Err(Error::invalid("a window's size, stride and dilation must each be at least 1"));
         }
-        let mut zones: Vec<(Range<usize>, f64)> = Vec::new();
-        for output in 0..outputs {
-            let gain = 1.0 / Reach::new(window, &(output..output + 1), &(0..window.size), inputs).inside.len() as f64;
-            match zones.last_mut() {
-                Some((zone, same)) if *same == gain => zone.end += 1,
-                _ => zones.push((output..output + 1, gain)),
-            }
-        }
-        zones
-    }
-}
-
-/// How a window is computed.
-struct Method<'a> {
-    combine: Combine<'a>,
-    /// Of the input and the result, as the shader has them.
-    codings: [Coding; 2],
-    loaded: Option<Loaded>,
-    /// The taps that one pass takes, down and across.
-    chunk: [usize; 2],
-    /// For the passes before the last, and for the last.
-    programs: [Rc<Program>; 2],
-}
-
-fn chunk_size(windows: [Window; 2], loops: bool, caps: &Caps) -> [usize; 2] {
-    let longest = if loops { LONGEST_RUN } else { 1 };
-    windows.map(|window| window.size.min(longest).min((caps.side as usize - 1) / window.dilation + 1))
-}
-
-impl Planner<'_> {
-    /// The input has as many channels as the output.
-    pub(super) fn window(&mut self, slide: Slide<'_>, combine: Combine<'_>) -> Result<()> {
-        #[derive(Clone, Copy)]
-        enum Way {
-            Bytes,
-            Real { loops: bool },
-            ActivatedApart,
-        }
-        let [input, output] = slide.stacked();
-        let stacked = Slide { input: &input, output: &output, ..slide };
-        let sizes = slide.windows.map(|window| window.size);
-        let weights_shape = [1, sizes[0], sizes[1], output.shape[3]];
-        let own = [input.grid.coding, output.grid.coding];
-        let bytes = match combine {
-            Combine::Weighted(coefficients) => ByteFilter::of(coefficients, &slide).map(Some),
-            _ => {
-                let alike = (1.0 / 256.0..=256.0).contains(&(own[0].step() / own[1].step()));
-                (alike && own.iter().all(|coding| coding.cell == Cell::Unorm8)).then_some(None)
-            }
-        };
-        let clamps = only_clamps(slide.activation);
-        // Bytes cannot hold the sums of some of the taps.
-        let in_one_pass = self.caps.loops() && chunk_size(slide.windows, true, self.caps) == sizes;
-        let plain = slide.activation == Activation::None;
-        let ways = [
-            (Way::Bytes, bytes.is_some() && clamps && in_one_pass),
-            (Way::Real { loops: true }, clamps && self.caps.loops()),
-            (Way::Real { loops: false }, plain),
-            (Way::ActivatedApart, !plain),
-        ];
-        self.first_of(ways.into_iter().filter_map(|(way, suits)| suits.then_some(way)), |planner, way| {
-            let (codings, loops) = match way {
-                Way::Bytes => (own, true),
-                Way::Real { loops } => ([planner.target.floating; 2], loops),
-                Way::ActivatedApart => {
-                    return planner.then_activate(slide.activation, slide.output, |planner, output| {
-                        planner.window(Slide { output, activation: Activation::None, ..slide }, combine)
-                    });
-                }
-            };
-            let loaded = match (combine, way, &bytes) {
-                (_, Way::Bytes, Some(Some(filter))) => Some(planner.load_bytes(filter, weights_shape)?),
-                (Combine::Weighted(coefficients), ..) => {
-                    Some(planner.load(coefficients, weights_shape, weights_shape[3])?)
-                }
-                _ => None,
-            };
-            let program = |activation| combine.program(Numbers::of(codings[1]), activation, loops, planner.caps);
-            let (programs, chunk) =
-                ([Activation::None, slide.activation].map(program), chunk_size(slide.windows, loops, planner.caps));
-            planner.window_blocks(&stacked, &Method { combine, codings, loaded, chunk, programs })
-        })
-    }
-
-    fn window_blocks(&mut self, slide: &Slide<'_>, method: &Method<'_>) -> Result<()> {
-        let Method { combine, codings, chunk, .. } = *method;
-        let (side, lanes) = (self.caps.side as usize, codings[0].cell.lanes());
-        let [batch, _, columns, channels] = slide.output.shape;
-        let spans = [0, 1].map(|axis| Window { size: chunk[axis], ..slide.windows[axis] }.span());
-        let depth = channels.next_multiple_of(lanes).min(side).min(side / spans[1] * lanes);
-        let [down, across] = [0, 1].map(|axis| pieces(0..slide.windows[axis].size, chunk[axis]));
-        let passes = down.clone().count() * across.clone().count();
-        self.check_room(passes)?;
-        let chunks: Vec<_> = down.flat_map(|rows| across.clone().map(move |columns| [rows.clone(), columns])).collect();
-
-        let zones = |axis: usize| {
-            combine.zones(&slide.windows[axis], [slide.input.shape[axis + 1], slide.output.shape[axis + 1]])
-        };
-        let zones = [zones(0), zones(1)];
-        let size = slide.block_size(self.caps, spans, [depth; 2], codings, passes == 1 && zones[1][0].0.end == columns);
-        let [bands, strips]: [Vec<_>; 2] = [0, 1].map(|axis| {
-            let cut =
-                |(zone, gain): &(Range<usize>, f64)| pieces(zone.clone(), size[axis]).zip(std::iter::repeat(*gain));
-            zones[axis].iter().flat_map(cut).collect()
-        });
-        let counts = [batch, bands.len(), strips.len(), channels.div_ceil(depth)];
-        self.check_room(counts.into_iter().fold(passes, usize::saturating_mul))?;
-
-        for channels in pieces(0..channels, depth) {
-            let mut parts = Vec::new();
-            for taps in &chunks {
-                let [rows, columns] = taps.clone();
-                let region = Region { item: 0, rows, columns, channels: channels.clone() };
-                let weights = method.loaded.as_ref().map(|loaded| self.weights_sheet(loaded, region)).transpose()?;
-                parts.push((taps, Sides { weights, start: None }));
-            }
-            if let Some(loaded) = &method.loaded {
-                parts[0].1.start = self.start_sheet(loaded, channels.clone())?;
-            }
-            for (item, (rows, row_gain)) in (0..batch).flat_map(|item| bands.iter().map(move |band| (item, band))) {
-                for (columns, column_gain) in &strips {
-                    let block =
-                        Region { item, rows: rows.clone(), columns: columns.clone(), channels: channels.clone() };
-                    let gain = if let Combine::Sum(gain) = combine { gain } else { (row_gain * column_gain) as f32 };
-                    self.paint(slide.output, &block, codings[1], |planner, canvas| {
-                        planner.window_passes(slide, method, &block, &parts, gain, canvas)
-                    })?;
-                }
-            }
+        let span = (self.size - 1).saturating_mul(self.dilation).saturating_add(1);
+        if [span, self.stride, self.dilation, self.before, self.after].iter().any(|&part| part > MAX_WINDOW) {
+            let message = format!("a window's span, stride or padding is past the limit of {MAX_WINDOW}");
+            return Err(Error::new(ErrorKind::LimitExceeded, message));
         }
         Ok(())
     }
 
-    /// Each pass adds some taps to what the one before has left, and the last draws on `canvas`.
-    fn window_passes(
-        &mut self,
-        slide: &Slide<'_>,
-        method: &Method<'_>,
-        block: &Region,
-        parts: &[(&[Range<usize>; 2], Sides)],
-        gain: f32,
-        canvas: &Canvas,
-    ) -> Result<()> {
-        let mut carried = None;
-        for (index, &(taps, sides)) in parts.iter().enumerate() {
-            let is_last = index + 1 == parts.len();
-            let (target, gain, activation) = match is_last {
-                true => (canvas.clone(), gain, slide.activation),
-                false => (self.blank_canvas(block, method.codings[1]), 1.0, Activation::None),
-            };
-            let per_tap = if method.codings[0].cell == Cell::Word { 12.0 } else { 4.0 };
-            let cost = 24.0 + per_tap * (taps[0].len() * taps[1].len()) as f64;
-            let mut pass = Pass::new(&method.programs[usize::from(is_last)], target.sheet.slot, cost);
-            pass.uniforms = method.combine.uniforms(method.codings, gain, activation);
-            let sweep = Sweep { slide, block, taps, channels: block.channels.clone(), coding: method.codings[0] };
-            let pass = self.sweep(sweep, Sides { start: carried.or(sides.start), ..sides }, &target, pass)?;
-            self.plan.draw(pass.patches([target.patch()]));
-            carried = Some(target.sheet);
-        }
-        Ok(())
+    /// How many outputs `side` inputs give, if the window fits them.
+    pub fn outputs(&self, side: usize) -> Option<usize> {
+        let room = (side + self.before + self.after).checked_sub(self.span()).filter(|_| side > 0)?;
+        Some(room / self.stride + 1)
+    }
+
+    /// Whether each output reads just the input at its own place.
+    pub(super) fn is_pointwise(&self) -> bool {
+        Self { dilation: 1, ..*self } == Self::ONE_TAP
+    }
+
+    /// The taps of output `index` that fall inside `side` inputs.
+    pub(super) fn taps_inside(&self, index: usize, side: usize) -> Range<usize> {
+        let taps_before = |edge: usize| edge.saturating_sub(index * self.stride).div_ceil(self.dilation);
+        taps_before(self.before)..taps_before(self.before + side).min(self.size)
     }
 }

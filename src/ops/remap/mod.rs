@@ -5,13 +5,15 @@
 //! shader needs no wide integers, no `discard` and one sampler.
 
 mod program;
+mod strided;
 
 use std::collections::BTreeMap;
 
-use super::Activation;
+use crate::Result;
 use crate::caps::Caps;
+use crate::expr::Function;
 use crate::format::{Cell, Coding, Layout};
-use crate::plan::{Grid, Pass, Patch, Plan, Slot};
+use crate::plan::{Builder, Grid, Pass, Patch, Slot, with_inverse};
 
 /// How elements, counted in columns and rows, lie in the texels of a scratch texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,68 +31,56 @@ pub(crate) enum Arrangement {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Side {
     pub slot: Slot,
-    pub origin: [usize; 2],
+    pub origin: [f32; 2],
 }
 
-/// The end of a product: `activation(alpha * value * gain + beta * addend)`.
+/// What a remap does to its elements. At the end of a product that is `epilogue(alpha * value * gain + beta * addend)`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Finish {
-    pub alpha: f32,
-    pub gain: Option<Side>,
-    pub addend: Option<(f32, Side)>,
-    pub activation: Activation,
-}
-
-impl Finish {
-    pub const NONE: Self = Self { alpha: 1.0, gain: None, addend: None, activation: Activation::None };
-
-    fn changes_values(&self) -> bool {
-        self.alpha != 1.0 || self.gain.is_some() || self.addend.is_some() || self.activation != Activation::None
-    }
-}
-
-/// Everything about a remap that shapes its shader or its uniforms.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Conversion {
-    pub source: Coding,
+pub(crate) struct Conversion<'a> {
     pub source_arrangement: Arrangement,
     pub target: Coding,
     pub target_in_squares: bool,
-    pub finish: Finish,
-    /// Writes one lane a draw, for the smallest shader.
-    pub small: bool,
+    pub alpha: f32,
+    pub gain: Option<Side>,
+    pub addend: Option<(f32, Side)>,
+    pub epilogue: Option<&'a Function>,
 }
 
-impl Conversion {
-    pub fn new(source: Coding, target: Coding, small: bool) -> Self {
+impl Conversion<'_> {
+    pub fn to(target: Coding) -> Self {
+        let source_arrangement = Arrangement::Rows;
         Self {
-            source,
-            source_arrangement: Arrangement::Rows,
+            source_arrangement,
             target,
             target_in_squares: false,
-            finish: Finish::NONE,
-            small,
+            alpha: 1.0,
+            gain: None,
+            addend: None,
+            epilogue: None,
         }
     }
 
-    fn converts(&self) -> bool {
-        self.source != self.target || self.finish.changes_values()
+    fn scales(&self) -> bool {
+        self.alpha != 1.0 || self.gain.is_some() || self.addend.is_some()
+    }
+
+    fn changes_values(&self) -> bool {
+        self.scales() || self.epilogue.is_some()
+    }
+
+    fn converts(&self, source: Coding) -> bool {
+        source != self.target || self.changes_values()
     }
 
     /// The columns and rows of elements in a target texel.
     fn block(&self) -> [usize; 2] {
         if self.target_in_squares { [2, 2] } else { [self.target.cell.lanes(), 1] }
     }
-
-    /// Four fixed-point encoders in one shader would outgrow small chips.
-    fn lane_by_lane(&self) -> bool {
-        self.small || (self.converts() && self.target.cell.is_fixed())
-    }
 }
 
 /// Part of a target in elements, and where its source starts.
 #[derive(Clone, Copy)]
-struct Region {
+struct Portion {
     at: [usize; 2],
     size: [usize; 2],
     first: usize,
@@ -98,7 +88,7 @@ struct Region {
 
 /// What the patches of one pass have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct PassKey {
+struct SharedByPatches {
     target: usize,
     source_tile: usize,
     strides: [usize; 2],
@@ -108,56 +98,47 @@ struct PassKey {
 }
 
 pub(crate) struct Remap<'a> {
-    caps: &'a Caps,
     source: &'a Grid,
-    conversion: Conversion,
-    passes: BTreeMap<PassKey, Vec<Patch>>,
+    conversion: Conversion<'a>,
+    rectangles: Vec<(Slot, Portion, [usize; 2])>,
 }
 
 impl<'a> Remap<'a> {
-    pub fn new(caps: &'a Caps, source: &'a Grid, conversion: Conversion) -> Self {
-        Self { caps, source, conversion, passes: BTreeMap::new() }
+    pub fn new(source: &'a Grid, conversion: Conversion<'a>) -> Self {
+        Self { source, conversion, rectangles: Vec::new() }
     }
 
     /// Fills `size` elements of `target` from `at` on.
     pub fn rectangle(&mut self, target: Slot, at: [usize; 2], size: [usize; 2], first: usize, strides: [usize; 2]) {
         if size[0] > 0 && size[1] > 0 {
-            self.split(target, Region { at, size, first }, strides);
+            self.rectangles.push((target, Portion { at, size, first }, strides));
         }
     }
 
-    /// Fills a run of a grid's elements from every `stride`-th source element.
-    pub fn run(&mut self, target: &Grid, run: std::ops::Range<usize>, first: usize, stride: usize) {
-        for part in target.layout.rectangles(run.clone()) {
-            let first = first + (part.first - run.start) * stride;
-            let strides = [stride, stride * target.layout.pitch];
-            self.rectangle(target.tiles[part.tile], part.at, part.size, first, strides);
-        }
+    /// Draws whole texels, or failing that one lane at a time, for the smallest shader.
+    pub fn emit(self, builder: &mut Builder<'_>) -> Result<()> {
+        let Self { source, conversion, rectangles } = self;
+        // Four fixed-point encoders in one shader would outgrow small chips.
+        let is_long = conversion.converts(source.coding) && conversion.target.cell.is_fixed();
+        builder.first_of([false, true].into_iter().skip(is_long.into()), |builder, lane_by_lane| {
+            let mut cutter = Cutter { caps: builder.caps, source, conversion, lane_by_lane, passes: BTreeMap::new() };
+            rectangles.iter().for_each(|&(target, region, strides)| cutter.split(target, region, strides));
+            cutter.draw(builder);
+            Ok(())
+        })
     }
+}
 
-    /// Fills a block of `size` columns and rows of a matrix with rows of `row_len`, which starts at
-    /// element `start` of `target`. The source's rows follow each other from `first` on.
-    pub fn block(&mut self, target: &Grid, start: usize, row_len: usize, size: [usize; 2], first: usize) {
-        let [columns, rows] = size;
-        let layout = target.layout;
-        if columns == row_len {
-            return self.run(target, start..start + rows * columns, first, 1);
-        }
-        let mut row = 0;
-        while row < rows {
-            let index = start + row * row_len;
-            let (tile, at) = layout.locate(index);
-            if row_len == layout.pitch && at[0] + columns <= row_len {
-                let count = (rows - row).min(layout.tile_rows - at[1]);
-                self.rectangle(target.tiles[tile], at, [columns, count], first + row * columns, [1, columns]);
-                row += count;
-            } else {
-                self.run(target, index..index + columns, first + row * columns, 1);
-                row += 1;
-            }
-        }
-    }
+/// Cuts rectangles into patches.
+struct Cutter<'a> {
+    caps: &'a Caps,
+    source: &'a Grid,
+    conversion: Conversion<'a>,
+    lane_by_lane: bool,
+    passes: BTreeMap<SharedByPatches, Vec<Patch>>,
+}
 
+impl Cutter<'_> {
     /// The largest column that `divide` takes back into a row exactly.
     fn longest_reach(&self) -> usize {
         let pitch = self.source.layout.pitch;
@@ -168,7 +149,7 @@ impl<'a> Remap<'a> {
         }
     }
 
-    fn split(&mut self, target: Slot, region: Region, strides: [usize; 2]) {
+    fn split(&mut self, target: Slot, region: Portion, strides: [usize; 2]) {
         let Layout { pitch, .. } = self.source.layout;
         let tile_len = self.source.layout.tile_len();
         let spans = [0, 1].map(|axis| (region.size[axis] - 1) * strides[axis]);
@@ -195,18 +176,18 @@ impl<'a> Remap<'a> {
     }
 
     /// Turns elements into texels: those written whole, and those at the edges written through a mask.
-    fn add_texels(&mut self, target: Slot, region: Region, strides: [usize; 2]) {
+    fn add_texels(&mut self, target: Slot, region: Portion, strides: [usize; 2]) {
         let block = self.conversion.block();
         let zones = |axis: usize| {
             let elements = region.at[axis]..region.at[axis] + region.size[axis];
-            zones(elements, block[axis], self.conversion.lane_by_lane())
+            zones(elements, block[axis], self.lane_by_lane)
         };
         let (across, down) = (zones(0), zones(1));
         for (x, y) in across.iter().flat_map(|x| down.iter().map(move |y| (x, y))) {
             let skipped = |zone: &Zone, axis: usize| zone.texel * block[axis] + zone.places[0] - region.at[axis];
             let first = region.first + skipped(x, 0) * strides[0] + skipped(y, 1) * strides[1];
             let (source_tile, [column, row]) = self.source.layout.locate(first);
-            let key = PassKey {
+            let key = SharedByPatches {
                 target: target.0,
                 source_tile,
                 strides,
@@ -220,38 +201,37 @@ impl<'a> Remap<'a> {
 
     /// Whether each target texel comes from one source texel, lane for lane.
     fn reads_whole_texels(&self, column: usize, strides: [usize; 2]) -> bool {
-        let conversion = &self.conversion;
-        let lanes = conversion.source.cell.lanes();
-        conversion.source.cell == conversion.target.cell
-            && (conversion.source.cell == Cell::Float || !conversion.converts())
-            && !(conversion.lane_by_lane() || conversion.target_in_squares || lanes == 1)
+        let (conversion, source) = (&self.conversion, self.source.coding);
+        let lanes = source.cell.lanes();
+        source.cell == conversion.target.cell
+            && (source.cell == Cell::Float || !conversion.converts(source))
+            && !(self.lane_by_lane || conversion.target_in_squares || lanes == 1)
             && matches!(conversion.source_arrangement, Arrangement::Rows | Arrangement::FoldedRows(_))
             && strides[0] == 1
             && [column, strides[1], self.source.layout.pitch].iter().all(|n| n % lanes == 0)
     }
 
-    pub fn emit(self, plan: &mut Plan) {
-        let conversion = &self.conversion;
-        let pitch = self.source.layout.pitch;
-        let mut programs = [None, None];
-        for (key, patches) in self.passes {
-            let program = programs[usize::from(key.whole_texels)]
-                .get_or_insert_with(|| program::program(conversion, self.caps, key.whole_texels));
+    fn draw(mut self, builder: &mut Builder<'_>) {
+        let (conversion, pitch, mut programs) = (self.conversion, self.source.layout.pitch, [None, None]);
+        for (key, patches) in std::mem::take(&mut self.passes) {
+            let program = programs[usize::from(key.whole_texels)].get_or_insert_with(|| self.program(key.whole_texels));
             // A stride longer than a tile is never taken, but must stay finite in fp16.
             let [x, y] = key.strides.map(|stride| [stride % pitch, (stride / pitch).min(self.caps.side as usize)]);
             let [first, end] = key.places;
             // On low-end chips, ending a product about doubles a conversion's length.
-            let weight = if conversion.finish.changes_values() { 2.0 } else { 1.0 };
+            let weight = if conversion.changes_values() { 2.0 } else { 1.0 };
             let mut pass = Pass::new(program, Slot(key.target), weight * f64::from(program.shader.instructions) / 8.0)
                 .texture("source", self.source.tiles[key.source_tile])
-                .uniform("strides", [x[0], x[1], y[0], y[1]].map(|n| n as f32))
-                .uniform("frame", [pitch as f32, 1.0 / pitch as f32, first[0] as f32, first[1] as f32])
+                .uniform("column_step", x)
+                .uniform("row_step", y)
+                .uniform("pitch", with_inverse(pitch))
+                .uniform("first_place", first)
+                .uniforms(conversion.uniforms(self.source.coding, self.caps, false))
                 .patches(patches);
-            pass.uniforms.extend(program::uniforms(conversion, self.caps));
-            pass.textures.extend(conversion.finish.gain.map(|side| ("gain".into(), side.slot)));
-            pass.textures.extend(conversion.finish.addend.map(|(_, side)| ("addend".into(), side.slot)));
+            pass.textures.extend(conversion.gain.map(|side| ("gain".into(), side.slot)));
+            pass.textures.extend(conversion.addend.map(|(_, side)| ("addend".into(), side.slot)));
             pass.channels = channel_mask(conversion.block(), first, end);
-            plan.draw(pass);
+            builder.draw(pass);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::index::bytes;
 use super::term::{Number, Ranking, Term, Test};
 use crate::caps::{Caps, Family};
 use crate::format::{Cell, Coding, wide};
-use crate::plan::{Name, Program};
+use crate::plan::{Program, Uniform, uniform, with_inverse};
 use crate::shader::glsl;
 
 /// The fewest terms that a shader takes, and in half arithmetic the most: more would leave its whole numbers.
@@ -26,7 +26,7 @@ pub(crate) enum Combine {
 
 /// What a pass gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Product {
+pub(super) enum Yield {
     Totals,
     Notes,
     /// For each term, the sum of all before it, and with `true` of itself too.
@@ -82,27 +82,23 @@ impl Fold {
     }
 
     /// The uniforms of a pass whose terms each stand for `span` elements. Only the `last` level is scaled.
-    pub(super) fn uniforms(self, product: Product, span: usize, last: bool) -> Vec<(Name, [f32; 4])> {
-        let signed = f32::from(self.term.tested() == Number::Signed);
+    pub(super) fn uniforms(self, product: Yield, span: usize, last: bool) -> Vec<Uniform> {
+        let signed = self.term.tested() == Number::Signed;
         let mut uniforms = match self.combine {
-            Combine::IntegerSum => vec![],
+            Combine::IntegerSum => vec![uniform("sums_are_signed", signed)],
             Combine::RealSum { scale, .. } => {
-                vec![("scale", wide(if last { scale as f32 } else { 1.0 })), ("signedness", [signed; 4])]
+                vec![uniform("scale", wide(if last { scale as f32 } else { 1.0 })), uniform("terms_are_signed", signed)]
             }
             Combine::Least(ranking) => {
-                vec![("order", ranking.uniform(self.term.tested())), ("span", bytes(span as u32))]
+                [&ranking.uniforms(self.term.tested())[..], &[uniform("span", bytes(span as u32))]].concat()
             }
         };
-        if self.term.test == Test::NonZero {
-            uniforms.push(("zero_code", bytes(self.term.zero)));
-        }
-        if product == Product::Notes {
-            uniforms.push(("noting", [f32::from(span > 1), signed, 0.0, 0.0]));
-        }
-        uniforms.into_iter().map(|(name, value)| (name.into(), value)).collect()
+        uniforms.extend((self.term.test == Test::NonZero).then(|| uniform("zero_code", bytes(self.term.zero))));
+        uniforms.extend((product == Yield::Notes).then(|| uniform("has_notes", span > 1)));
+        uniforms
     }
 
-    pub(super) fn program(self, caps: &Caps, product: Product, terms: usize) -> Rc<Program> {
+    pub(super) fn program(self, caps: &Caps, product: Yield, terms: usize) -> Rc<Program> {
         let [native, wide_numbers] = self.forms(caps);
         let (name, pieces): (_, &[_]) = match self.combine {
             Combine::IntegerSum => ("integer-sum", &[glsl!("stream/integer_sum.glsl")]),
@@ -119,57 +115,73 @@ impl Fold {
             Combine::Least(_) => ("least", &[glsl!("stream/key.glsl"), glsl!("stream/least.glsl")]),
         };
         let kind = match product {
-            Product::Totals => "",
-            Product::Notes => "-notes",
-            Product::Prefixes(true) => "-inclusive",
-            Product::Prefixes(false) => "-exclusive",
+            Yield::Totals => "",
+            Yield::Notes => "-notes",
+            Yield::Prefixes(true) => "-inclusive",
+            Yield::Prefixes(false) => "-exclusive",
         };
-        let read = if product == Product::Prefixes(false) { terms - 1 } else { terms };
+        let read = if product == Yield::Prefixes(false) { terms - 1 } else { terms };
         let mut shader = (self.term.shader(&format!("{name}-{terms}{kind}")))
-            .flag("SCAN", matches!(product, Product::Prefixes(_)))
-            .flag("INCLUSIVE", product == Product::Prefixes(true))
-            .flag("NOTES", product == Product::Notes)
+            .flag("SCAN", matches!(product, Yield::Prefixes(_)))
+            .flag("INCLUSIVE", product == Yield::Prefixes(true))
+            .flag("NOTES", product == Yield::Notes)
             .flag("NATIVE", native)
             .flag("WIDE", wide_numbers)
             .define("SLOTS", terms)
             .repeat("TERMS", read)
             .repeat("FOURS", terms / 4)
             .pieces([glsl!("lib/divide.glsl"), glsl!("stream/group.glsl")])
-            .pieces(pieces.iter().copied());
+            .pieces(pieces.iter().cloned());
         shader.instructions = self.instructions(terms);
 
         // The trial takes three equal terms, after a parent or with notes that hold `BESIDE`.
         const BESIDE: f32 = 1.5;
         let (term, beside) = (self.term.of(self.term.sample()), BESIDE.to_bits());
         let (parent, place) = match product {
-            Product::Prefixes(inclusive) => (1, 3 - u32::from(inclusive)),
+            Yield::Prefixes(inclusive) => (1, 3 - u32::from(inclusive)),
             _ => (0, 0),
         };
         let tripled = 3 * u64::from(term);
         let (expected, tolerance) = match (self.combine, product) {
-            (Combine::IntegerSum, Product::Notes) => (3 * beside + (tripled >> 32) as u32, 0.0),
+            (Combine::IntegerSum, Yield::Notes) => (3 * beside + (tripled >> 32) as u32, 0.0),
             (Combine::IntegerSum, _) => ((tripled as u32).wrapping_add(parent * beside), 0.0),
             (Combine::RealSum { .. }, _) => {
                 let value = if self.term.number == Number::Real { f32::from_bits(term) } else { term as f32 };
                 ((3.0 * value + parent as f32 * BESIDE).to_bits(), value.abs() / 32.0)
             }
-            (Combine::Least(_), Product::Notes) => (beside, 0.0),
+            (Combine::Least(_), Yield::Notes) => (beside, 0.0),
             (Combine::Least(_), _) => (term, 0.0),
         };
         let mut trial = (self.term.trial(expected, tolerance))
             .texture(if parent == 1 { "parent" } else { "notes" }, Coding::WORD, BESIDE)
-            .uniform("streams", [1.0, 1.0, 4.0, 0.25])
-            .uniform("fan", [4.0, 1.0, 0.25, 1.0])
-            .uniform("ends", [0.0, 3.0, 4.0, 1.0])
-            .uniform("scale", wide(1.0))
-            .uniform("signedness", [0.0; 4])
-            .uniform("order", [0.0; 4])
-            .uniform("above", [0.0, 1.0, 0.0, 0.0])
             .texture("totals", Coding::WORD, 0.0)
-            .uniform("noting", [1.0, 0.0, 0.0, 0.0]);
+            .uniforms(group_uniforms(1, 4, [4, 1], [0, 3], 4))
+            .uniform("scale", wide(1.0))
+            .uniform("has_parent", true)
+            .uniform("has_notes", true);
         trial.params = [place, 0, 0, 0];
         Program::new(shader, Some(trial))
     }
+}
+
+/// The uniforms of `group.glsl`, for rows of `across` terms. `end` has the full rows, and the terms in the next.
+pub(super) fn group_uniforms(
+    streams: usize,
+    band_rows: usize,
+    fan: [usize; 2],
+    end: [usize; 2],
+    across: usize,
+) -> [Uniform; 8] {
+    [
+        uniform("streams", with_inverse(streams)),
+        uniform("band_rows", with_inverse(band_rows)),
+        uniform("fan", fan),
+        uniform("inverse_fan", fan.map(|terms| 1.0 / terms as f32)),
+        uniform("full_rows", end[0]),
+        uniform("terms_in_tail", end[1]),
+        uniform("terms_in_row", across),
+        uniform("runs_across", across > 1),
+    ]
 }
 
 /// How far a real sum of `terms` may be off, in unit roundoffs of the sum of their absolute values.

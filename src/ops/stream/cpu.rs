@@ -1,12 +1,12 @@
 //! The stream operations on the CPU device. Real sums are formed in `f64`.
 
 use super::combine::{Combine, Fold};
-use super::table::Axis;
+use super::table::StreamAxis;
 use super::term::{Number, Ranking, Term};
 
 /// The cells of a tensor, read as terms.
 #[derive(Clone, Copy)]
-pub(crate) struct Terms<'a> {
+pub(super) struct Terms<'a> {
     pub cells: &'a [u8],
     pub term: Term,
 }
@@ -41,13 +41,13 @@ fn integer(number: Number, bits: u32) -> i64 {
     if number == Number::Signed { (bits as i32).into() } else { bits.into() }
 }
 
-fn stream(axis: Axis, stream: usize) -> impl Iterator<Item = usize> {
+fn stream(axis: StreamAxis, stream: usize) -> impl Iterator<Item = usize> {
     let first = stream / axis.inner * axis.len * axis.inner + stream % axis.inner;
     (first..).step_by(axis.inner).take(axis.len)
 }
 
 /// The total and the note of one stream.
-pub(crate) fn reduce(fold: Fold, cells: &[u8], axis: Axis, index: usize) -> [u32; 2] {
+pub(super) fn reduce(fold: Fold, cells: &[u8], axis: StreamAxis, index: usize) -> [u32; 2] {
     let terms = Terms { cells, term: fold.term };
     match fold.combine {
         Combine::IntegerSum => {
@@ -66,7 +66,7 @@ pub(crate) fn reduce(fold: Fold, cells: &[u8], axis: Axis, index: usize) -> [u32
 }
 
 /// Writes the running sums along the first axis, and returns whether an integer among them wrapped.
-pub(crate) fn scan(fold: Fold, cells: &[u8], axis: Axis, inclusive: bool, sums: &mut [u32]) -> bool {
+pub(super) fn scan(fold: Fold, cells: &[u8], axis: StreamAxis, inclusive: bool, sums: &mut [u32]) -> bool {
     let terms = Terms { cells, term: fold.term };
     let mut wrapped = false;
     for index in 0..axis.inner {

@@ -4,30 +4,29 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::index::Fields;
-use super::table::{Axis, Batch, Shape};
+use super::table::{Batch, StreamAxis, TableShape, batches};
+use crate::Result;
 use crate::caps::Caps;
-use crate::format::{Cell, Coding, ValueRange};
-use crate::plan::{Grid, Pass, Patch, Plan, Program, Trial};
+use crate::format::{Array, Cell, Coding, HostCells, ValueRange, View};
+use crate::ops::{Operation, Report};
+use crate::plan::{Builder, Grid, Pass, Patch, Program, Trial, with_inverse};
 use crate::shader::{Shader, glsl};
 
 /// The tiles that one pass reads. With the indices and the result so far, that is six of the eight samplers.
 const SET: usize = 4;
 const TILES: [&str; SET] = ["tile0", "tile1", "tile2", "tile3"];
 
-pub(crate) struct Gather<'a> {
-    pub source: &'a Grid,
-    /// The source's first axis.
-    pub axis: Axis,
-    pub indices: &'a Grid,
+/// Its arguments are a view of 1 × elements × components, and the indices. One beyond the end gives any element.
+pub(crate) struct Gather {
     /// For a run of the indices, a range that holds them all. Only its tiles are read.
-    pub reach: &'a dyn Fn(Range<usize>) -> Range<usize>,
+    pub reach: Box<dyn Fn(Range<usize>) -> Range<usize>>,
 }
 
 fn program(cell: Cell, sets: bool) -> Rc<Program> {
     let mut shader = Shader::new(format!("gather-{}{}", cell.lanes(), if sets { "-sets" } else { "" }))
-        .define("LANES", cell.lanes())
+        .lanes(cell)
         .flag("SETS", sets)
-        .pieces([glsl!("codec/bytes.glsl"), glsl!("codec/cell.glsl"), glsl!("lib/divide.glsl")])
+        .pieces([glsl!("codec/bytes.glsl"), glsl!("lib/divide.glsl")])
         .pieces([glsl!("stream/words.glsl"), glsl!("stream/gather.glsl")]);
     shader.instructions = if sets { 90 } else { 50 };
     // Index 0x1230 is in the last tile of set 18, where a tile holds 8 rows of 2.
@@ -35,7 +34,7 @@ fn program(cell: Cell, sets: bool) -> Rc<Program> {
     let mut trial = Trial::expecting(coding, 9.0, 0.01)
         .texture("indices", Coding::WORD, f32::from_bits(0x1230))
         .texture("so_far", coding, 1.0)
-        .uniform("frame", [1.0, 1.0, 0.0, 0.0]);
+        .uniform("components", [1.0; 2]);
     for (tile, name) in TILES.into_iter().enumerate() {
         trial = trial.texture(name, coding, if !sets || tile == SET - 1 { 9.0 } else { 2.0 });
     }
@@ -47,7 +46,7 @@ fn program(cell: Cell, sets: bool) -> Rc<Program> {
 }
 
 /// How many indices to take at a time, so that a plan stays small where each tile must meet very many others.
-pub(crate) fn indices_at_once(caps: &Caps, axis: Axis, cell: Cell) -> usize {
+pub(crate) fn indices_at_once(caps: &Caps, axis: StreamAxis, cell: Cell) -> usize {
     const MOST_PASSES: usize = 1 << 14;
     let side = caps.side as usize;
     let in_tile = side << (side / axis.inner).max(1).ilog2();
@@ -55,39 +54,57 @@ pub(crate) fn indices_at_once(caps: &Caps, axis: Axis, cell: Cell) -> usize {
     in_tile.saturating_mul((MOST_PASSES / passes_a_tile).max(1))
 }
 
-impl Gather<'_> {
-    pub fn plan(&self, plan: &mut Plan, caps: &Caps, target: &Grid, small: bool) {
-        let (side, count) = (caps.side as usize, self.indices.layout.len);
-        let coding = self.source.coding;
-        let wanted = Axis { len: count, ..self.axis };
+impl Operation for Gather {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        let (source, target, caps) = (&arguments[0], &results[0].data, builder.caps);
+        let (count, coding) = (arguments[1].view.len(), source.data.coding);
+        let [from, to] = [&source.view, &View::whole(&[1, count, source.view.shape[2]])]
+            .map(|view| batches(view, caps, caps.side as usize, 0));
         let programs = [false, true].map(|sets| program(coding.cell, sets));
-        let mut indices: Option<(Shape, Grid)> = None;
-        for (from, to) in self.axis.batches(caps, side, 0).into_iter().zip(wanted.batches(caps, side, 0)) {
-            let source_shape = from.shape(self.source.layout, caps);
-            let source = from.read(plan, caps, self.source, source_shape, small);
-            let shape = to.shape(target.layout, caps);
-            let one_stream = Shape { streams: 1, ..shape };
-            let known = indices.take().filter(|(known, _)| *known == one_stream).map(|(_, table)| table);
-            let list = known
-                .unwrap_or_else(|| Batch::contiguous(0, 1, count).read(plan, caps, self.indices, one_stream, small));
+        let mut indices: Option<(TableShape, Grid)> = None;
+        for (from, to) in from.into_iter().zip(to) {
+            let (source_shape, shape) = (from.shape(source.data.layout, caps), to.shape(target.layout, caps));
+            let (source, one_stream) =
+                (from.read(builder, &source.data, source_shape)?, TableShape { streams: 1, ..shape });
+            let list = match indices.take() {
+                Some((known, list)) if known == one_stream => list,
+                _ => Batch(View::whole(&[1, count, 1])).read(builder, &arguments[1].data, one_stream)?,
+            };
             let program = &programs[usize::from(source.tiles.len() > 1)];
-            to.write(plan, caps, target, (shape, coding), small, |plan, table| {
-                self.draw(plan, caps, program, (source_shape, &source), &list, (shape, table));
-            });
+            to.write(builder, target, (shape, coding), |builder, table| {
+                self.draw(builder, program, (source_shape, &source), &list, (shape, table))
+            })?;
             indices = Some((one_stream, list));
         }
+        Ok(())
     }
 
+    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+        let (source, shape) = (arguments[0].data, &arguments[0].view.shape);
+        let size = shape[2] * source.coding.cell.size();
+        for (element, &index) in
+            results[0].data.as_mut_slice::<u8>().chunks_exact_mut(size).zip(arguments[1].data.as_slice::<u32>())
+        {
+            element.copy_from_slice(&source.as_slice()[(index as usize).min(shape[1] - 1) * size..][..size]);
+        }
+        Ok(())
+    }
+
+    fn reads(&self, argument: usize, _: &View) -> bool {
+        argument == 0
+    }
+}
+
+impl Gather {
     fn draw(
         &self,
-        plan: &mut Plan,
-        caps: &Caps,
+        builder: &mut Builder<'_>,
         program: &Rc<Program>,
-        (source_shape, source): (Shape, &Grid),
+        (source_shape, source): (TableShape, &Grid),
         indices: &Grid,
-        (shape, target): (Shape, &Grid),
+        (shape, target): (TableShape, &Grid),
     ) {
-        let (lanes, components) = (source.coding.cell.lanes(), shape.streams as f32);
+        let lanes = source.coding.cell.lanes();
         let mut fields = Fields::default();
         let sizes = [("place", source_shape.across), ("row", shape.side), ("tile", SET)];
         let field_uniforms: Vec<_> = sizes.into_iter().flat_map(|(name, size)| fields.take(name, size)).collect();
@@ -99,7 +116,7 @@ impl Gather<'_> {
             let size = [target.layout.pitch.div_ceil(lanes), rows];
             // Two textures take turns, since a miss must keep what an earlier set gave and `discard` is unreliable.
             let spares: Vec<_> =
-                (1..sets.len().min(3)).map(|_| plan.scratch(caps, source.coding.cell.texel_type(), size)).collect();
+                (1..sets.len().min(3)).map(|_| builder.texture(source.coding.cell.texel_type(), size)).collect();
             let mut so_far = source.tiles[0];
             for set in sets.clone() {
                 let drawn = if set + 1 == sets.end { slot } else { spares[(set - sets.start) % 2] };
@@ -110,17 +127,18 @@ impl Gather<'_> {
                     });
                     let mut pass = Pass::new(program, drawn, f64::from(program.shader.instructions) / 8.0)
                         .texture("indices", indices.tiles[tile])
-                        .uniform("frame", [components, 1.0 / components, lane as f32, 0.0])
+                        .uniform("components", with_inverse(shape.streams))
+                        .uniform("drawn_lane", lane)
                         .patches(patches);
                     pass.uniforms.extend_from_slice(&field_uniforms);
                     pass.channels = ((1 << (4 / lanes)) - 1) << (lane * 4 / lanes);
                     if let [only] = source.tiles[..] {
-                        plan.draw(pass.texture(TILES[0], only));
+                        builder.draw(pass.texture(TILES[0], only));
                         continue;
                     }
                     let members = (set * SET..).map(|member| source.tiles[member.min(source.tiles.len() - 1)]);
                     pass.textures.extend(TILES.into_iter().map(Into::into).zip(members));
-                    plan.draw(pass.texture("so_far", so_far).uniform("set_bits", fields.rest(set * set_len)));
+                    builder.draw(pass.texture("so_far", so_far).uniform("set_bits", fields.rest(set * set_len)));
                 }
                 so_far = drawn;
             }

@@ -1,14 +1,15 @@
 //! Reductions, scans, searches and sorting.
 //!
 //! Five kinds of pass make up every stream operation: combining a group of neighbours (`tree`), binary search
-//! (`search`), fetching by index (`gather`), exchanging pairs (`network`), and the remap.
+//! (`search`), fetching by index (`gather`), exchanging pairs (`sort`), and the remap.
 
 pub(crate) mod combine;
-pub(crate) mod cpu;
+mod cpu;
 pub(crate) mod gather;
 mod index;
-pub(crate) mod network;
 pub(crate) mod search;
+pub(crate) mod sort;
+pub(crate) mod sums;
 pub(crate) mod table;
 pub(crate) mod term;
-pub(crate) mod tree;
+mod tree;

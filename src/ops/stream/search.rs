@@ -1,14 +1,17 @@
 //! Binary searches, which stand in for scatter: each output looks for the input that it comes from.
 
 use super::combine::{Combine, Fold};
+use super::cpu::Terms;
 use super::index::{bytes, placing};
-use super::table::{Shape, patch_in_place, tile_patches};
-use super::term::Term;
+use super::sort::{Network, Stage};
+use super::table::{TableShape, patch_in_place, tile_patches};
+use super::term::{Ranking, Term};
 use super::tree::{Outputs, Trees};
+use crate::Result;
 use crate::caps::Caps;
-use crate::format::{Coding, Layout};
-use crate::ops::remap::{Conversion, Remap};
-use crate::plan::{Grid, Pass, Plan, Program, Trial};
+use crate::format::{Array, Coding, HostCells, Layout, View};
+use crate::ops::{Operation, Report};
+use crate::plan::{Builder, Grid, Pass, Program, Trial, Uniform, uniform, with_inverse};
 use crate::shader::{Shader, glsl};
 
 /// Two dozen fetches, each of which waits for the last.
@@ -24,7 +27,12 @@ fn searching(name: &str, caps: &Caps, longest: usize) -> Shader {
         .define("FIRST_JUMP", format!("{}.0", 1 << (jumps - 1)))
         .flag("LOOPS", looped)
         .repeat("JUMPS", jumps as usize)
-        .pieces([glsl!("codec/bytes.glsl"), glsl!("stream/words.glsl"), glsl!("stream/rank.glsl")]);
+        .pieces([
+            glsl!("lib/opaque.glsl"),
+            glsl!("codec/bytes.glsl"),
+            glsl!("stream/words.glsl"),
+            glsl!("stream/rank.glsl"),
+        ]);
     (shader.instructions, shader.loop_iterations) = if looped { (100, 2 * jumps) } else { (40 + 24 * jumps, 0) };
     shader
 }
@@ -33,96 +41,136 @@ fn word(bits: u32) -> f32 {
     f32::from_bits(bits)
 }
 
-/// Copies the last element of each tile of `sums` to `target`.
-pub(crate) fn tile_ends(plan: &mut Plan, caps: &Caps, sums: &Grid, target: &Grid, small: bool) {
-    let mut remap = Remap::new(caps, sums, Conversion::new(Coding::WORD, Coding::WORD, small));
-    for tile in 0..sums.tiles.len() {
-        remap.run(target, tile..tile + 1, sums.layout.tile_range(tile).end - 1, 1);
-    }
-    remap.emit(plan);
+/// Gives, for each repeat of each element, the element's index, or else which repeat it is.
+///
+/// Its argument has the running sums of the repeats. That and the result have a `vector_layout`.
+pub(crate) struct Expand {
+    /// The last sum in each tile.
+    pub ends: Vec<u32>,
+    pub ordinals: bool,
 }
 
-/// Draws, for each repeat of each element, the element's index, or else which repeat it is.
-///
-/// `sums` has the running sums of the repeats, and `ends` its `tile_ends`. It and `target` are `vector_output`s.
-pub(crate) fn expand(plan: &mut Plan, caps: &Caps, sums: &Grid, ends: &[u32], ordinals: bool, target: &Grid) {
+impl Operation for Expand {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        expand(builder, &arguments[0].data, &self.ends, self.ordinals, &results[0].data);
+        Ok(())
+    }
+
+    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+        let (outputs, mut start) = (results[0].data.as_mut_slice::<u32>(), 0);
+        for (&end, index) in arguments[0].data.as_slice::<u32>().iter().zip(0..) {
+            (start..end)
+                .for_each(|output| outputs[output as usize] = if self.ordinals { output - start } else { index });
+            start = end;
+        }
+        Ok(())
+    }
+}
+
+/// The uniforms of `expand.glsl` that tell where the element `last` of a tile lies.
+fn ending_at(last: usize, pitch: usize) -> [Uniform; 3] {
+    [uniform("last_column", pitch - 1), uniform("last_row", last / pitch), uniform("last_in_last_row", last % pitch)]
+}
+
+fn expand(builder: &mut Builder<'_>, sums: &Grid, ends: &[u32], ordinals: bool, target: &Grid) {
     let layout = sums.layout;
     let longest = layout.pitch.min(layout.len).max(layout.tile_range(0).len().div_ceil(layout.pitch)) - 1;
-    let shader = searching(if ordinals { "expand-ordinals" } else { "expand" }, caps, longest)
+    let shader = searching(if ordinals { "expand-ordinals" } else { "expand" }, builder.caps, longest)
         .flag("ORDINALS", ordinals)
         .pieces([glsl!("stream/index.glsl"), glsl!("stream/expand.glsl")]);
     // Output 291 lies beyond every sum, and so belongs to the tile's last element.
     let sample = Layout { len: 512, pitch: 16, tile_rows: 16 };
     let mut trial = Trial::expecting(Coding::WORD, word(if ordinals { 291 - 200 } else { 256 + 3 * 16 + 5 }), 0.0)
         .texture("sorted", Coding::WORD, word(200))
-        .uniform("ends", [15.0, 3.0, 5.0, 0.0]);
+        .uniforms(ending_at(3 * 16 + 5, 16));
     trial.uniforms.extend(placing("own", sample, 1).into_iter().chain(placing("sorted", sample, 1)));
     trial.params = [3, 2, 0, 0];
     let program = Program::new(shader, Some(trial));
 
     let mut before = 0;
     for (tile, &end) in ends.iter().enumerate() {
-        let last = layout.tile_range(tile).len() - 1;
-        let limits = [layout.pitch - 1, last / layout.pitch, last % layout.pitch, 0].map(|n| n as f32);
         for part in target.layout.rectangles(before as usize..end as usize) {
             let mut pass = Pass::new(&program, target.tiles[part.tile], SEARCH_COST)
                 .texture("sorted", sums.tiles[tile])
-                .uniform("ends", limits)
+                .uniforms(ending_at(layout.tile_range(tile).len() - 1, layout.pitch))
                 .uniform("before", bytes(before).map(|byte| byte / 255.0))
                 .patches([patch_in_place(part)]);
             pass.uniforms
                 .extend(placing("own", target.layout, part.tile).into_iter().chain(placing("sorted", layout, tile)));
-            plan.draw(pass);
+            builder.draw(pass);
         }
         before = end;
     }
 }
 
-/// The length of the sorted blocks that `count_bins` needs: no fewer keys than bins, up to 1024 and where a row allows.
-pub(crate) fn block_for(bins: usize, keys: Layout) -> usize {
-    bins.next_power_of_two().clamp(16, 1024).min(keys.pitch)
+/// Counts the elements of a vector in each bin, by searching sorted blocks of their keys.
+pub(crate) struct Histogram {
+    pub term: Term,
+    /// The least ascending key of each bin, and then the first beyond the last.
+    pub edges: Vec<u64>,
 }
 
-/// The most bins that `count_bins` takes at once.
-pub(crate) fn bins_at_once(caps: &Caps, block: usize, keys: Layout) -> usize {
-    caps.side as usize / (keys.pitch / block)
+impl Operation for Histogram {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        let mut network = Network::new(builder, &arguments[0], self.term, Ranking::ASCENDING, false)?;
+        let limits: Vec<_> =
+            self.edges.windows(2).map(|bin| if bin[0] < bin[1] { [bin[0], bin[1] - 1] } else { [1, 0] }).collect();
+        // No fewer keys than bins, up to 1024 and where a row allows.
+        let pitch = network.keys.layout.pitch;
+        let block = limits.len().next_power_of_two().clamp(16, 1024).min(pitch);
+        network.run(builder, Stage::sorting(block))?;
+        let at_once = builder.caps.side as usize / (pitch / block);
+        for (first, part) in (0..).step_by(at_once).zip(limits.chunks(at_once)) {
+            let keys = [0, 1].iter().flat_map(|&end| part.iter().flat_map(move |bin| (bin[end] as u32).to_le_bytes()));
+            let limits = builder.upload(Layout::of_texture([part.len(), 2]), Coding::WORD, keys.collect());
+            count_bins(builder, [&network.keys, &limits, &results[0].data], block, first)?;
+        }
+        Ok(())
+    }
+
+    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+        let (counts, terms) =
+            (results[0].data.as_mut_slice::<u32>(), Terms { cells: arguments[0].data.as_slice(), term: self.term });
+        for key in (0..arguments[0].data.len).map(|index| u64::from(terms.key(Ranking::ASCENDING, index))) {
+            let bin = self.edges.partition_point(|&edge| edge <= key).checked_sub(1);
+            if let Some(count) = bin.and_then(|bin| counts.get_mut(bin)) {
+                *count += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn reads(&self, _: usize, _: &View) -> bool {
+        true
+    }
 }
 
-/// Counts the keys in some bins into `counts`, from element `first` on.
-///
-/// `keys` is a `vector_output` in sorted blocks of `block`. `limits` has a column for each bin.
-pub(crate) fn count_bins(
-    plan: &mut Plan,
-    caps: &Caps,
-    [keys, limits, counts]: [&Grid; 3],
-    block: usize,
-    first: usize,
-    small: bool,
-) {
-    let shader = searching("bins", caps, block).pieces([glsl!("lib/divide.glsl"), glsl!("stream/bins.glsl")]);
-    let trial = Trial::expecting(Coding::WORD, word(3), 0.0)
-        .texture("sorted", Coding::WORD, 2.5)
-        .texture("limits", Coding::WORD, 2.5)
-        .uniform("bins", [1.0, 1.0, 4.0, 0.0])
-        .uniform("ends", [0.0, 3.0, 4.0, 0.0]);
-    let program = Program::new(shader, Some(trial));
-
-    let bins = limits.layout.pitch;
-    let sorted = Shape { across: keys.layout.pitch, ..Shape::of_vector(keys.layout, caps) };
-    let shape = Shape { streams: bins, ..sorted.folded([block, 1]) };
-    let table = shape.scratch(plan, caps, Coding::WORD);
+/// Counts `keys`, in sorted blocks of `block`, into `counts` from element `first` on. `limits` has a column for each bin.
+fn count_bins(builder: &mut Builder<'_>, [keys, limits, counts]: [&Grid; 3], block: usize, first: usize) -> Result<()> {
+    let sizes = |bins: usize, block: usize, [rows, tail]: [usize; 2], across: usize| {
+        let ends = [("block_keys", block), ("full_rows", rows), ("keys_in_tail", tail), ("keys_in_row", across)];
+        ends.map(|(name, count)| uniform(name, count)).into_iter().chain([uniform("bin_count", with_inverse(bins))])
+    };
+    let shader = searching("bins", builder.caps, block).pieces([glsl!("lib/divide.glsl"), glsl!("stream/bins.glsl")]);
+    let trial = Trial::expecting(Coding::WORD, word(3), 0.0).texture("sorted", Coding::WORD, 2.5).texture(
+        "limits",
+        Coding::WORD,
+        2.5,
+    );
+    let (program, bins) = (Program::new(shader, Some(trial.uniforms(sizes(1, 4, [0, 3], 4)))), limits.layout.pitch);
+    let sorted = TableShape { across: keys.layout.pitch, ..TableShape::of_vector(keys.layout, builder.caps) };
+    let shape = TableShape { streams: bins, ..sorted.folded([block, 1]) };
+    let table = shape.scratch(builder, Coding::WORD);
     for (tile, &slot) in table.tiles.iter().enumerate() {
-        let [rows, tail] = sorted.end_in(tile);
-        plan.draw(
-            Pass::new(&program, slot, SEARCH_COST)
-                .texture("sorted", keys.tiles[tile])
-                .texture("limits", limits.tiles[0])
-                .uniform("bins", [bins as f32, 1.0 / bins as f32, block as f32, 0.0])
-                .uniform("ends", [rows, tail, sorted.across, 0].map(|n| n as f32))
+        let pass = Pass::new(&program, slot, SEARCH_COST)
+            .texture("sorted", keys.tiles[tile])
+            .texture("limits", limits.tiles[0]);
+        builder.draw(
+            pass.uniforms(sizes(bins, block, sorted.end_in(tile), sorted.across))
                 .patches(tile_patches(table.layout, tile)),
         );
     }
     let (fold, outputs) =
         (Fold { combine: Combine::IntegerSum, term: Term::COUNT }, Outputs { totals: Some(counts), notes: None });
-    Trees::new(caps, small).reduce(plan, fold, (shape, table), outputs, first);
+    Trees::grow(builder, |trees, builder| trees.reduce(builder, fold, (shape, table.clone()), outputs, first))
 }

@@ -4,18 +4,17 @@
 //! two, so a group of neighbours never straddles a row or a tile, and an index splits into place, row and tile by its
 //! bits. Most tensors already lie like this, and are used in place. Many sets of short streams are stacked in bands.
 
-use std::ops::Range;
-
+use crate::Result;
 use crate::caps::Caps;
-use crate::format::{Cell, Coding, Layout, Rectangle, pieces};
+use crate::format::{Array, Coding, Layout, Rectangle, View};
 use crate::ops::remap::{Conversion, Remap};
-use crate::plan::{Grid, Patch, Plan, Role};
+use crate::plan::{Builder, Grid, Patch};
 
 /// Transposing pays unless the streams are so few and long that each fills several tiles of one column.
 const TILES_WORTH_OWN_TABLE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct TableShape {
     pub streams: usize,
     pub len: usize,
     pub across: usize,
@@ -24,10 +23,10 @@ pub(super) struct Shape {
     pub side: usize,
 }
 
-impl Shape {
+impl TableShape {
     /// One stream that lies as `layout` does, if it can.
     pub fn of_vector(layout: Layout, caps: &Caps) -> Self {
-        Batch::contiguous(0, 1, layout.len).shape(layout, caps)
+        Batch(View::whole(&[1, layout.len, 1])).shape(layout, caps)
     }
 
     /// The rows from one band to the next.
@@ -53,12 +52,12 @@ impl Shape {
     }
 
     /// Tiles of which only the elements are ever read.
-    pub fn scratch(&self, plan: &mut Plan, caps: &Caps, coding: Coding) -> Grid {
+    pub fn scratch(&self, builder: &mut Builder<'_>, coding: Coding) -> Grid {
         let layout = self.layout();
         let tiles = (0..layout.tile_count()).map(|tile| {
             let len = layout.tile_range(tile).len();
             let size = [len.min(layout.pitch).div_ceil(coding.cell.lanes()), len.div_ceil(layout.pitch)];
-            plan.scratch(caps, coding.cell.texel_type(), size)
+            builder.texture(coding.cell.texel_type(), size)
         });
         Grid { layout, coding, tiles: tiles.collect() }
     }
@@ -76,13 +75,13 @@ pub(crate) fn tile_patches(layout: Layout, tile: usize) -> impl Iterator<Item = 
 
 /// An axis of a row-major array, with the products of the axes before and after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Axis {
+pub(crate) struct StreamAxis {
     pub outer: usize,
     pub len: usize,
     pub inner: usize,
 }
 
-impl Axis {
+impl StreamAxis {
     pub fn of(shape: &[usize], axis: usize) -> Self {
         Self { outer: shape[..axis].iter().product(), len: shape[axis], inner: shape[axis + 1..].iter().product() }
     }
@@ -91,136 +90,105 @@ impl Axis {
         Self { outer: 1, len, inner: 1 }
     }
 
-    /// Its streams in order, in batches of at most `widest` side by side. They may be stacked if they fit `tallest` rows.
-    pub(super) fn batches(self, caps: &Caps, widest: usize, tallest: usize) -> Vec<Batch> {
-        let Self { outer, len, inner } = self;
-        let mut batches = Vec::new();
-        let mut add = |batch: Batch| {
-            let one = |band| Batch { first: batch.first + band * batch.band_stride, bands: 1, ..batch };
-            match (batch.streams, batch.bands) {
-                (0, _) | (_, 0) => {}
-                _ if len <= tallest => batches.push(batch),
-                (_, bands) => batches.extend((0..bands).map(one)),
-            }
-        };
-        let mut cut = |all: Batch| {
-            let (bands, band_stride) = (all.streams / widest, widest * all.stream_stride);
-            add(Batch { streams: widest, bands, band_stride, ..all });
-            add(Batch { first: all.first + bands * band_stride, streams: all.streams % widest, ..all });
-        };
-        if inner == 1 && outer > 1 && len / outer <= TILES_WORTH_OWN_TABLE * caps.side as usize {
-            cut(Batch { stream_stride: len, term_stride: 1, ..Batch::contiguous(0, outer, len) });
-        } else if inner > widest {
-            (0..outer).for_each(|index| cut(Batch::contiguous(index * len * inner, inner, len)));
-        } else {
-            add(Batch { bands: outer, band_stride: len * inner, ..Batch::contiguous(0, inner, len) });
-        }
-        batches
+    pub fn shape(self) -> [usize; 3] {
+        [self.outer, self.len, self.inner]
     }
 }
 
-/// Where the streams of one table lie in a flat array.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Batch {
-    pub first: usize,
-    pub streams: usize,
-    pub len: usize,
-    pub bands: usize,
-    stream_stride: usize,
-    term_stride: usize,
-    band_stride: usize,
+/// Where the streams of one table lie: a view of bands, terms and streams.
+#[derive(Clone, Debug)]
+pub(super) struct Batch(pub View);
+
+/// The streams along the middle axis of `view`, in order, in batches of at most `widest` side by side. They may be
+/// stacked if they fit `tallest` rows.
+pub(super) fn batches(view: &View, caps: &Caps, widest: usize, tallest: usize) -> Vec<Batch> {
+    let (StreamAxis { outer, len, inner }, mut batches) = (StreamAxis::of(&view.shape, 1), Vec::new());
+    let mut add = |batch: View| match batch.len() {
+        0 => {}
+        _ if len <= tallest => batches.push(Batch(batch)),
+        _ => batches.extend((0..batch.shape[0]).map(|band| Batch(batch.clone().slice(0, band..band + 1)))),
+    };
+    let mut cut = |all: View| {
+        let (streams, step) = (all.shape[2], all.strides[2]);
+        add(View::new(all.offset, &[streams / widest, len, widest], &[widest * step, all.strides[1], step]));
+        add(all.slice(2, streams / widest * widest..streams));
+    };
+    if inner == 1 && outer > 1 && len / outer <= TILES_WORTH_OWN_TABLE * caps.side as usize {
+        cut(View::new(view.offset, &[1, len, outer], &[0, view.strides[1], view.strides[0]]));
+    } else if inner > widest {
+        (0..outer).for_each(|index| cut(view.clone().slice(0, index..index + 1)));
+    } else {
+        add(view.clone());
+    }
+    batches
 }
 
 impl Batch {
-    pub fn contiguous(first: usize, streams: usize, len: usize) -> Self {
-        Self { first, streams, len, bands: 1, stream_stride: 1, term_stride: streams, band_stride: 0 }
-    }
-
-    fn run(&self) -> Option<Range<usize>> {
-        let gapless = self.bands == 1 && self.stream_stride == 1 && self.term_stride == self.streams;
-        gapless.then(|| self.first..self.first + self.streams * self.len)
-    }
-
     /// A shape for it, and one that an array in `layout` already has if there is any.
-    pub fn shape(&self, layout: Layout, caps: &Caps) -> Shape {
-        let side = caps.side as usize;
-        let widest = if self.run().is_some() { 1 << (side / self.streams).ilog2() } else { 1 };
-        let own = layout.pitch / self.streams;
-        let suits = layout.len > layout.pitch && own * self.streams == layout.pitch && own.is_power_of_two();
-        let across = if suits && own <= widest { own } else { widest }.min(self.len.next_power_of_two());
-        Shape { streams: self.streams, len: self.len, across, bands: self.bands, side }
+    pub fn shape(&self, layout: Layout, caps: &Caps) -> TableShape {
+        let (side, StreamAxis { outer: bands, len, inner: streams }) =
+            (caps.side as usize, StreamAxis::of(&self.0.shape, 1));
+        let widest = if bands == 1 && (streams == 1 || self.0.is_run()) { 1 << (side / streams).ilog2() } else { 1 };
+        let own = layout.pitch / streams;
+        let suits = layout.len > layout.pitch && own * streams == layout.pitch && own.is_power_of_two();
+        let across = if suits && own <= widest { own } else { widest }.min(len.next_power_of_two());
+        TableShape { streams, len, across, bands, side }
     }
 
-    /// `array` as a table of `shape`, if it lies so.
-    pub fn view(&self, array: &Grid, shape: Shape) -> Option<Grid> {
-        let (own, wanted) = (array.layout, shape.layout());
-        let same = own == wanted || own.len <= own.pitch.min(wanted.pitch);
-        (same && self.run() == Some(0..own.len)).then(|| Grid { layout: wanted, ..array.clone() })
+    fn of(&self, array: &Grid) -> Array<Grid> {
+        Array { data: array.clone(), view: self.0.clone() }
+    }
+
+    fn in_table(&self, table: &Grid, shape: TableShape) -> Array<Grid> {
+        Array {
+            data: table.clone(),
+            view: View::new(0, &self.0.shape, &[shape.band_rows() * shape.streams, shape.streams, 1]),
+        }
     }
 
     /// A table with these streams of `array`.
-    pub fn read(&self, plan: &mut Plan, caps: &Caps, array: &Grid, shape: Shape, small: bool) -> Grid {
-        if let Some(view) = self.view(array, shape) {
-            return view;
+    pub fn read(&self, builder: &mut Builder<'_>, array: &Grid, shape: TableShape) -> Result<Grid> {
+        if let Some(table) = self.of(array).as_laid_out(shape.layout()) {
+            return Ok(table);
         }
-        let table = shape.scratch(plan, caps, array.coding);
-        let mut remap = Remap::new(caps, array, Conversion::new(array.coding, array.coding, small));
-        if let Some(run) = self.run() {
-            remap.run(&table, 0..run.len(), run.start, 1);
-        } else {
-            for (band, rows) in
-                (0..self.bands).flat_map(|band| pieces(0..self.len, shape.side).map(move |rows| (band, rows)))
-            {
-                let (tile, at) = table.layout.locate((band * shape.band_rows() + rows.start) * self.streams);
-                let first = self.first + band * self.band_stride + rows.start * self.term_stride;
-                let strides = [self.stream_stride, self.term_stride];
-                remap.rectangle(table.tiles[tile], at, [self.streams, rows.len()], first, strides);
-            }
-        }
-        remap.emit(plan);
-        table
+        let table = shape.scratch(builder, array.coding);
+        builder.copy(&self.of(array), &self.in_table(&table, shape)).map(|()| table)
     }
 
-    /// Has `draw` fill a table in `coding`, which then becomes these streams of `array`. There is one band.
+    /// Has `draw` fill a table in `coding`, which then becomes these streams of `array`.
     pub fn write(
         &self,
-        plan: &mut Plan,
-        caps: &Caps,
+        builder: &mut Builder<'_>,
         array: &Grid,
-        (shape, coding): (Shape, Coding),
-        small: bool,
-        draw: impl FnOnce(&mut Plan, &Grid),
-    ) {
-        if let Some(view) = self.view(array, shape).filter(|view| view.coding == coding) {
-            return draw(plan, &view);
-        }
-        let table = shape.scratch(plan, caps, coding);
-        draw(plan, &table);
-        let mut remap = Remap::new(caps, &table, Conversion::new(coding, array.coding, small));
-        remap.block(array, self.first, self.term_stride, [self.streams, self.len], 0);
-        remap.emit(plan);
+        (shape, coding): (TableShape, Coding),
+        draw: impl FnOnce(&mut Builder<'_>, &Grid),
+    ) -> Result<()> {
+        let in_place = self.of(array).as_laid_out(shape.layout()).filter(|table| table.coding == coding);
+        let table = in_place.clone().unwrap_or_else(|| shape.scratch(builder, coding));
+        draw(builder, &table);
+        if in_place.is_some() { Ok(()) } else { builder.copy(&self.in_table(&table, shape), &self.of(array)) }
     }
 }
 
 /// Copies a table of words with one element a stream into `array`, from `first` on. Narrow cells take the low bytes.
-pub(super) fn write_results(plan: &mut Plan, caps: &Caps, table: &Grid, streams: usize, array: &Grid, first: usize) {
-    let len = table.layout.len;
-    let (coding, stride) = match array.coding.cell {
-        Cell::Float | Cell::Word => (Coding::WORD, 1),
-        cell => (array.coding, cell.lanes()),
-    };
+pub(super) fn write_results(
+    builder: &mut Builder<'_>,
+    table: &Grid,
+    streams: usize,
+    array: &Grid,
+    first: usize,
+) -> Result<()> {
+    let (len, cell) = (table.layout.len, array.coding.cell);
+    let (coding, stride) = if cell.is_fixed() { (array.coding, cell.lanes()) } else { (Coding::WORD, 1) };
     let layout = Layout { len: len * stride, pitch: streams * stride, ..table.layout };
     let source = Grid { layout, coding, tiles: table.tiles.clone() };
-    let mut remap = Remap::new(caps, &source, Conversion::new(coding, array.coding, false));
+    let mut remap = Remap::new(&source, Conversion::to(array.coding));
     remap.run(array, first..first + len, 0, stride);
-    remap.emit(plan);
+    remap.emit(builder)
 }
 
-/// An output of one stream of words, in a layout that is also that of a table.
-pub(crate) fn vector_output(plan: &mut Plan, caps: &Caps, len: usize) -> Grid {
-    let mut layout = Layout::for_shape(&[len], caps);
-    layout.pitch = layout.pitch.next_power_of_two();
-    let grid = plan.grid(caps, layout, Coding::WORD, Role::Output);
-    plan.expect_all_drawn(&grid);
-    grid
+/// A layout for one stream that is also that of a table.
+pub(crate) fn vector_layout(len: usize, caps: &Caps) -> Layout {
+    let layout = Layout::for_shape(&[len], caps);
+    Layout { pitch: layout.pitch.next_power_of_two(), ..layout }
 }

@@ -2,8 +2,8 @@
 
 use super::index::bytes;
 use crate::format::{Cell, Coding, ValueRange};
-use crate::plan::Trial;
-use crate::shader::{Shader, WORD_CODEC, glsl};
+use crate::plan::{Trial, Uniform, uniform};
+use crate::shader::{Shader, glsl};
 
 /// What the bits of a cell mean. Bytes and fixed-point codes are unsigned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,14 +56,13 @@ impl Term {
     pub(super) fn shader(self, name: &str) -> Shader {
         let real = self.number == Number::Real;
         let test = ["", "-nonzero", "-finite"][self.test as usize];
-        Shader::new(format!("{name}-{:?}{}{test}", self.cell, if real { "-real" } else { "" }).to_lowercase())
-            .define("LANES", self.cell.lanes())
+        Shader::new(format!("{name}-{:?}{}{test}", self.cell, if real { "-real" } else { "" }))
             .flag("FLOAT_CELLS", self.cell == Cell::Float)
             .flag("REAL", real)
             .define("TEST", self.test as u8)
-            .pieces(WORD_CODEC)
-            .pieces((self.cell == Cell::Float).then_some(glsl!("codec/float.glsl")))
-            .pieces([glsl!("codec/cell.glsl"), glsl!("stream/words.glsl"), glsl!("stream/load.glsl")])
+            .bits(self.cell)
+            .lanes(self.cell)
+            .pieces([glsl!("stream/words.glsl"), glsl!("stream/load.glsl")])
     }
 
     /// An estimate of what `word` adds to a shader.
@@ -74,20 +73,16 @@ impl Term {
 
     /// Bits that make a telling trial: negative where they can be, and large enough to carry.
     pub(super) fn sample(self) -> u32 {
-        match (self.number, self.cell) {
-            (Number::Real, _) => (-2.75f32).to_bits(),
-            (_, Cell::Word) => 0xC3D2_E1F0,
-            (_, Cell::Fixed16) => 0xE1F0,
-            _ => 0xF0,
+        match self.number {
+            Number::Real => (-2.75f32).to_bits(),
+            _ => 0xC3D2_E1F0 & u32::MAX >> (32 - 8 * self.cell.size()),
         }
     }
 
     /// A trial whose `source` holds the sample.
     pub(super) fn trial(self, expected: u32, tolerance: f32) -> Trial {
-        let (coding, value) = match self.cell {
-            Cell::Float | Cell::Word => (Coding::new(self.cell, ValueRange::ZERO), f32::from_bits(self.sample())),
-            cell => (Coding::new(cell, ValueRange::from_zero(cell.last_code() as f32)), self.sample() as f32),
-        };
+        let coding = Coding::new(self.cell, ValueRange::from_zero(self.cell.last_code() as f32));
+        let value = if self.cell.is_fixed() { self.sample() as f32 } else { f32::from_bits(self.sample()) };
         Trial::expecting(Coding::WORD, f32::from_bits(expected), tolerance)
             .texture("source", coding, value)
             .uniform("zero_code", bytes(self.zero))
@@ -125,9 +120,13 @@ impl Ranking {
         }
     }
 
-    /// The `order` of `key.glsl`.
-    pub(super) fn uniform(self, number: Number) -> [f32; 4] {
+    /// The uniforms of `key.glsl`.
+    pub(super) fn uniforms(self, number: Number) -> [Uniform; 3] {
         let nan_byte = if self.nan_first { 0.0 } else { 255.0 };
-        [f32::from(number == Number::Signed), f32::from(self.descending), nan_byte, 0.0]
+        [
+            uniform("keys_are_signed", number == Number::Signed),
+            uniform("descends", self.descending),
+            uniform("nan_byte", nan_byte),
+        ]
     }
 }

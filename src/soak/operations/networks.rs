@@ -1,10 +1,9 @@
 //! Convolutions, and small networks as a model's file gives them, with the bounds of `docs/models.md`.
 
 use super::Case;
-use crate::ops::network::graph::{
-    Arithmetic, Constant, Elements, Filter, Graph, Operation, Pooling, Quantization, Window,
-};
-use crate::tensor::network::Network;
+use crate::ops::network::constant::{Constant, Elements, Parameters, Quantization};
+use crate::ops::network::{LayerKind, Window};
+use crate::tensor::network::layers::{Ending, map_layer};
 use crate::{Activation, ConvOptions, Padding, Result};
 
 super::operations!(conv2d, depthwise_conv2d, network);
@@ -37,7 +36,7 @@ fn depthwise_conv2d(case: &mut Case) -> Result<()> {
 }
 
 /// Float or 8-bit weights and a bias, which keep results within 1 for inputs within 1.
-fn filter(case: &mut Case, shape: &[usize]) -> Result<Filter> {
+fn filter(case: &mut Case, shape: &[usize]) -> Result<Parameters> {
     let count: usize = shape.iter().product();
     let scale = 0.75 * shape[0] as f32 / count as f32;
     let elements = if case.form.one_in(2) {
@@ -47,30 +46,30 @@ fn filter(case: &mut Case, shape: &[usize]) -> Result<Filter> {
         Elements::Codes { codes, zero: 128, scales: vec![scale / 128.0], axis: 0 }
     };
     let bias = case.values(shape[0]).into_iter().map(|bias| bias / 4.0).collect();
-    Ok(Filter { weights: Constant::new(shape, elements)?, bias })
+    Ok(Parameters { weights: Constant::new(shape, elements)?, bias })
 }
 
 /// A convolution with a shortcut, a pool, and a classifier.
 fn network(case: &mut Case) -> Result<()> {
     let [height, width, channels] = image_shape(case);
-    let (shape, classes, mut graph) = ([1, height, width, channels], case.form.within(2..=7), Graph::default());
-    let mut add = |operation, arguments: &[usize], activation| graph.add(operation, arguments, activation, None);
-    let input = add(Operation::Input(shape.to_vec()), &[], Activation::None)?;
-    let window = Window::valid(3, 1, 1)?;
-    let (weights, windows) =
-        (filter(case, &[channels, 3, 3, channels])?, [height, width].map(|side| window.same(side)));
-    let convolved = add(Operation::Convolution { filter: weights, windows }, &[input], Activation::Relu)?;
-    let joined = add(Operation::Arithmetic(Arithmetic::Multiply), &[convolved, input], Activation::None)?;
-    let (pooling, windows) = (case.form.pick(&[Pooling::Max, Pooling::Average]), [Window::valid(2, 2, 1)?; 2]);
-    let pooled = add(Operation::Pool { pooling, windows }, &[joined], Activation::None)?;
-    let scores = add(Operation::Dense(filter(case, &[classes, channels])?), &[pooled], Activation::None)?;
-    let quantization = case.form.one_in(2).then_some(Quantization { scale: 1.0 / 256.0, zero: 0 });
-    graph.outputs =
-        vec![convolved, graph.add(Operation::Softmax { beta: 1.0 }, &[scores], Activation::None, quantization)?];
-
-    let (network, image) = (Network::new(case.device, &graph)?, case.floats(&shape)?);
+    let (shape, classes) = ([1, height, width, channels], case.form.within(2..=7));
+    let (window, image) = (Window::valid(3, 1, 1)?, case.floats(&shape)?);
+    let (weights, classifier) = (filter(case, &[channels, 3, 3, channels])?, filter(case, &[classes, channels])?);
+    let pooling = case.form.pick(&[LayerKind::Max, LayerKind::Average]);
+    let range = case.form.one_in(2).then(|| Quantization { scale: 1.0 / 256.0, zero: 0 }.range()).transpose()?;
+    let network = case.device.record(&[&image], |x| {
+        let (windows, relu) =
+            ([height, width].map(|side| window.same(side)), Ending { activation: Activation::Relu, range: None });
+        let convolved = x[0].slide_layer(LayerKind::Convolution, windows, Some(weights), relu)?;
+        let joined = map_layer(&[&convolved, &x[0]], &[], Ending::REAL, |x| x[0] * x[1])?;
+        let pooled = joined.slide_layer(pooling, [Window::valid(2, 2, 1)?; 2], None, Ending::REAL)?;
+        Ok(vec![
+            convolved,
+            pooled.dense_layer(classifier, Ending::REAL)?.softmax_layer(1.0, Ending { range, ..Ending::REAL })?,
+        ])
+    })?;
     let bound = if case.device.info().precision.is_single() { 1e-4 } else { 2e-2 };
-    for output in network.run(&[&image])? {
+    for output in network.run_all(&[&image])? {
         case.within(&output, bound + output.data.coding.step() / 2.0)?;
     }
     Ok(())

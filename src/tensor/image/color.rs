@@ -1,10 +1,11 @@
 //! Colour matrices, alpha, and a network's input.
 
 use super::{check_weights, run};
-use crate::ops::image::{ColorMatrix, Frame, Normalization, Operation};
+use crate::format::HostCells;
+use crate::ops::image::{ColorMatrix, Effect, Frame};
 use crate::{Error, ErrorKind, Result, Tensor};
 
-/// Within these, no normalised byte and no inverse of a deviation overflows or is flushed to zero.
+/// Within these, no normalised byte overflows or is flushed to zero.
 const MAX_MEAN: f32 = 1e12;
 const DEVIATIONS: std::ops::RangeInclusive<f32> = 1e-12..=1e12;
 
@@ -40,7 +41,7 @@ impl Tensor {
             row.iter_mut().zip(&given[..inputs]).for_each(|(factor, &given)| *factor = given.into());
             row[4] = given[inputs].into();
         }
-        self.image_from(&Operation::Color(ColorMatrix(rows)), Frame { channels: outputs, ..frame })
+        self.image_from(Effect::Color(ColorMatrix(rows)), Frame { channels: outputs, ..frame })
     }
 
     /// Multiplies an image's colours by its alpha, which is the last of two or four channels.
@@ -80,7 +81,7 @@ impl Tensor {
                 format!("{operation}: shape {:?} has no alpha; give an image of 2 or 4 channels", self.shape()),
             ));
         }
-        self.image_from(&Operation::Alpha { divides }, frame)
+        self.image_from(Effect::Alpha { divides }, frame)
     }
 
     /// An image as a network's input: `(byte - mean) / deviation` in an `f32` tensor of height × width × channels.
@@ -114,12 +115,13 @@ impl Tensor {
                 DEVIATIONS.start()
             )));
         }
-        let normalization = Normalization { mean: mean.to_vec(), deviation: deviation.to_vec() };
-        let largest =
-            normalization.tables().as_flattened().iter().fold(0f32, |largest, value| largest.max(value.abs()));
-        let result = run(&[self], &Operation::Normalize(normalization), Frame { channels: mean.len(), ..frame })?;
-        // A GPU that computes the values itself may be a few last places off.
-        result.data.magnitude.set(Some(f64::from(largest) * (1.0 + 1e-6)));
-        Ok(result)
+        let mut table = HostCells::zeroed(256 * mean.len(), self.device.floating_coding())?;
+        for (index, value) in table.as_mut_slice::<f32>().iter_mut().enumerate() {
+            let (level, channel) = (index / mean.len(), index % mean.len());
+            *value = ((level as f64 - f64::from(mean[channel])) / f64::from(deviation[channel])) as f32;
+        }
+        let largest = table.as_slice::<f32>().iter().fold(0f32, |largest, value| largest.max(value.abs()));
+        Ok(run(&[self], Effect::None, Some(table), Frame { channels: mean.len(), ..frame })?
+            .at_most(Some(largest.into())))
     }
 }

@@ -1,7 +1,7 @@
 //! Blurring and convolving.
 
 use super::{Edge, check_weights, past_limit};
-use crate::ops::image::{Filter, MAX_SIDE, Operation, Stencil};
+use crate::ops::image::{Effect, Filter, MAX_SIDE, Stencil};
 use crate::tensor::check_length;
 use crate::{Error, Result, Tensor};
 
@@ -39,7 +39,7 @@ impl Tensor {
             return Ok(self.clone());
         }
         let filters = [0, 1].map(|axis| Filter::Stencil(Stencil::gaussian(sigma.into(), axis, frame.size[axis], edge)));
-        self.image_from(&Operation::Separable(filters, edge), frame)
+        self.image_from(Effect::Separable(filters, edge), frame)
     }
 
     /// Convolves each channel of an image with `weights`, in `[rows, columns]`, and adds `offset` levels.
@@ -71,6 +71,6 @@ impl Tensor {
             }
         }
         let filter = Filter::Stencil(Stencil::convolution([columns, rows], weights, offset));
-        self.image_from(&Operation::Filter(filter, edge), frame)
+        self.image_from(Effect::Filter(filter, edge), frame)
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{Edge, ResizeFilter, checked_frame};
-use crate::ops::image::{Filter, Frame, Operation, Resampling};
+use crate::format::View;
+use crate::ops::image::{Effect, Filter, Frame, Resampling};
 use crate::{Error, Result, Tensor};
 
 /// Pixels that are too few to matter.
@@ -29,7 +30,7 @@ impl Tensor {
         let from = self.frame("resize")?;
         let to = checked_frame(size, from.channels)?;
         if size.contains(&0) {
-            return self.image_from(&Operation::Crop([0, 0]), to);
+            return self.image_from(Effect::None, to);
         }
         if self.is_empty() {
             let shape = self.shape();
@@ -41,14 +42,12 @@ impl Tensor {
             [from, to].map(|Frame { size, .. }| 4 * pixels(size[0], size[1])).into_iter().fold(SMALL, u64::max);
         let operation = match [0, 1].map(|axis| to.size[axis] == from.size[axis]) {
             [true, true] => return Ok(self.clone()),
-            [x, y] if x || y => Operation::Filter(along(usize::from(x)), Edge::Nearest),
+            [x, y] if x || y => Effect::Filter(along(usize::from(x)), Edge::Nearest),
             // Rows go first, as in Pillow, unless that would make an image far larger than both.
-            _ if pixels(to.size[0], from.size[1]) > largest => {
-                Operation::Separable([along(1), along(0)], Edge::Nearest)
-            }
-            _ => Operation::Separable([along(0), along(1)], Edge::Nearest),
+            _ if pixels(to.size[0], from.size[1]) > largest => Effect::Separable([along(1), along(0)], Edge::Nearest),
+            _ => Effect::Separable([along(0), along(1)], Edge::Nearest),
         };
-        self.image_from(&operation, to)
+        self.image_from(operation, to)
     }
 
     /// Some rows and columns of an image, copied.
@@ -63,10 +62,8 @@ impl Tensor {
                 "rows {rows:?} and columns {columns:?} are no part of this image; keep within 0..{height} and 0..{width}"
             )));
         }
-        self.image_from(
-            &Operation::Crop([columns.start, rows.start]),
-            Frame { size: [columns.len(), rows.len()], ..frame },
-        )
+        let part = View::whole(&frame.shape()).slice(0, rows).slice(1, columns);
+        self.keeping_axes(self.copy_of(part.clone(), &part.shape)?)
     }
 
     /// An image turned counterclockwise by some quarters, as by NumPy's `rot90`. A negative number turns it clockwise.
@@ -86,6 +83,6 @@ impl Tensor {
             return Ok(self.clone());
         }
         frame.size.rotate_left(quarters % 2);
-        self.image_from(&Operation::Turn(quarters), frame)
+        self.image_from(Effect::Turn(quarters), frame)
     }
 }

@@ -7,13 +7,14 @@ mod filters;
 mod geometry;
 mod yuv;
 
+use std::rc::Rc;
+
 pub use yuv::{YuvColors, YuvFrame};
 
-use super::{Data, Job, Tensor};
-use crate::format::{Coding, ElementType, Layout, element_count};
-use crate::ops::image::cpu::{self, Pixels};
-use crate::ops::image::{BYTES, Frame, MAX_SIDE, Operation, Picture, Textures, plan, sheet_side};
+use super::Tensor;
+use crate::format::{Coding, ElementType, HostCells, View, element_count};
 pub use crate::ops::image::{Edge, ResizeFilter};
+use crate::ops::image::{Effect, Frame, ImageOperation, MAX_SIDE};
 use crate::{Error, ErrorKind, Result};
 
 /// The most that the absolute weights of one result may add up to, and the largest offset. Both keep fp16 finite.
@@ -66,46 +67,23 @@ impl Tensor {
         }
     }
 
-    /// The bytes that `operation` makes of this image. A grey one with two axes keeps to two.
-    fn image_from(&self, operation: &Operation, frame: Frame) -> Result<Self> {
-        let rank = if frame.channels == 1 { self.shape().len() } else { 3 };
-        run(&[self], operation, frame)?.reshape(&frame.shape()[..rank])
+    /// The bytes that `effect` makes of this image. A grey one with two axes keeps to two.
+    fn image_from(&self, effect: Effect, frame: Frame) -> Result<Self> {
+        self.keeping_axes(run(&[self], effect, None, frame)?)
+    }
+
+    fn keeping_axes(&self, image: Self) -> Result<Self> {
+        image.reshape(&image.shape[..if image.shape[2] == 1 { self.shape.len() } else { 3 }])
     }
 }
 
-/// Runs `operation` on images, for a result of `frame`.
-fn run(sources: &[&Tensor], operation: &Operation, frame: Frame) -> Result<Tensor> {
-    let device = sources[0].device();
-    let (element, coding) = match operation {
-        Operation::Normalize(_) => (ElementType::F32, device.floating_coding()),
-        _ => (ElementType::U8, BYTES),
-    };
-    let len = element_count(&frame.shape())?;
-    let frames = sources.iter().map(|source| source.frame("an image operation")).collect::<Result<Vec<_>>>()?;
-    let sources = sources.iter().map(|source| &*source.data).zip(frames);
-    let data = match Job::on(device) {
-        _ if len == 0 => Data::upload(device, device.layout_for(&frame.shape()), coding, &[])?,
-        Some(mut job) => {
-            operation.check_precision(job.caps())?;
-            let sources = sources.map(|(data, frame)| Picture { grid: job.input(data), frame }).collect();
-            let target = Picture { grid: job.output(&frame.shape(), coding)?, frame };
-            // The other half is for tables, and for the image between two long filters.
-            let side = sheet_side(job.caps(), job.available() / 2);
-            let upload = |(pitch, bytes): (usize, Vec<u8>)| {
-                let layout = Layout { len: bytes.len() / 4, pitch, tile_rows: bytes.len() / 4 / pitch };
-                Ok(job.input(&Data::upload(device, layout, Coding::WORD, &bytes)?).tiles[0])
-            };
-            let tables = operation.tables(side, coding == Coding::WORD).into_iter().map(upload);
-            let textures = Textures { sources, tables: tables.collect::<Result<_>>()?, side, target };
-            let plans = [false, true].into_iter().map(|small| plan(&job.base, job.caps(), operation, &textures, small));
-            Data::from_output(&textures.target.grid, job.run_first(plans)?)
-        }
-        None => {
-            let sources: Vec<_> = sources.map(|(data, frame)| Pixels { bytes: data.host_cells(), frame }).collect();
-            let mut data = Data::on_host(len, coding)?;
-            cpu::run(operation, &sources, frame, data.host_cells_mut(), &|done| device.monitor().report(done))?;
-            data
-        }
-    };
-    Ok(Tensor::new(device, &frame.shape(), element, data))
+/// Applies `effect` to images, for a result of `frame`. With a `lookup` table that holds `f32`.
+fn run(sources: &[&Tensor], effect: Effect, lookup: Option<HostCells>, frame: Frame) -> Result<Tensor> {
+    let (element, coding) =
+        lookup.as_ref().map_or((ElementType::U8, Coding::BYTES), |table| (ElementType::F32, table.coding));
+    let images =
+        sources.iter().map(|source| Ok(source.viewed(View::whole(&source.frame("an image operation")?.shape()))));
+    let (device, operation) =
+        (sources[0].device(), ImageOperation { effect: Rc::new(effect), lookup: lookup.map(Rc::new) });
+    device.apply(operation, &images.collect::<Result<Vec<_>>>()?, device.spec(&frame.shape(), element, coding)?)
 }

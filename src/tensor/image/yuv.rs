@@ -3,7 +3,7 @@
 use super::{checked_frame, run};
 use crate::error::try_zeroed;
 use crate::names::spelled;
-use crate::ops::image::{ColorMatrix, Operation};
+use crate::ops::image::{ColorMatrix, Effect};
 use crate::{Device, Error, Result, Tensor};
 
 /// Which colours the bytes of a [`YuvFrame`] stand for.
@@ -169,6 +169,6 @@ impl Device {
         };
         let halved = frame.size.map(|side| side.div_ceil(2));
         let chroma = self.tensor([halved[0], halved[1], 2], &frame.chroma(halved)?)?;
-        run(&[&luma, &chroma], &Operation::Color(frame.colors.matrix()), result)
+        run(&[&luma, &chroma], Effect::Color(frame.colors.matrix()), None, result)
     }
 }

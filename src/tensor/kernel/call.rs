@@ -1,11 +1,59 @@
 //! Gathers a call's arguments, and says where its outputs go.
 
-use super::run::Destination;
+use std::rc::Rc;
+
 use super::{Argument, Kernel};
-use crate::format::element_count;
-use crate::kernel::Call;
+use crate::expr::Call;
+use crate::format::{Cell, Coding, ValueRange, element_count};
+use crate::ops::routine::Invocation;
 use crate::signature::listed;
+use crate::tensor::Spec;
 use crate::{ElementType, Error, ErrorKind, Format, Result, ScalarType, Tensor};
+
+/// What an output becomes.
+#[derive(Clone, Copy)]
+pub(crate) struct Destination {
+    pub element: ElementType,
+    /// Only for floats; `None` leaves the choice to the device.
+    pub format: Option<Format>,
+}
+
+impl Kernel {
+    /// Runs a checked call, with the tensor of each array parameter.
+    pub(super) fn execute(
+        &self,
+        shape: &[usize],
+        call: &Call,
+        tensors: &[Option<&Tensor>],
+        destinations: &[Destination],
+    ) -> Result<Vec<Tensor>> {
+        let (device, program) = (self.device(), self.program());
+        let targets = program
+            .outputs
+            .iter()
+            .zip(destinations)
+            .map(|(output, &destination)| self.target(&output.declared.output_shape(shape), destination));
+        let arguments: Vec<_> = tensors.iter().flatten().map(|tensor| tensor.whole()).collect();
+        let invocation = Rc::new(Invocation(Rc::clone(&self.0.routine), call.clone()));
+        let results = device.apply_all(invocation, &arguments, &targets.collect::<Result<Vec<_>>>()?)?;
+        let finish = |(output, (result, destination)): (usize, (Tensor, &Destination))| {
+            let result = result.of_kernel(|| {
+                program.is_finite(output, call, |at| tensors[at].is_some_and(|tensor| tensor.known().is_finite()))
+            });
+            destination.format.map_or(Ok(result.clone()), |format| device.quietly(|| result.to_storage(format)))
+        };
+        results.into_iter().zip(destinations).enumerate().map(finish).collect()
+    }
+
+    /// What the kernel itself writes for an output. Fixed point is made from that, once it is known to hold no NaN.
+    pub(crate) fn target(&self, shape: &[usize], Destination { element, format }: Destination) -> Result<Spec> {
+        let format = format.map(|format| self.device().checked_format(format)).transpose()?;
+        let asked = format
+            .filter(|format| !format.storage.is_fixed())
+            .map(|format| Coding::new(Cell::of(format.storage), ValueRange::ZERO));
+        self.device().spec(shape, element, asked.unwrap_or_else(|| self.device().coding_for(element)))
+    }
+}
 
 /// A call of a [`Kernel`] that is being put together. Mistakes in it are reported when it runs.
 #[derive(Clone, Debug)]
@@ -102,10 +150,8 @@ impl<'a> KernelCall<'a> {
                     "reshape the target",
                 ));
             }
-            let format =
-                Format { storage: target.storage(), range: target.range().filter(|_| target.data.range_is_given) };
             let element = target.element_type();
-            destinations.push(Destination { element, format: (element == ElementType::F32).then_some(format) });
+            destinations.push(Destination { element, format: (element == ElementType::F32).then(|| target.format()) });
         }
         for (target, result) in targets.iter_mut().zip(self.run_to(&destinations)?) {
             **target = result;
@@ -135,7 +181,7 @@ impl<'a> KernelCall<'a> {
         if let Some(mistake) = &self.mistake {
             return Err(mistake.clone());
         }
-        for output in &self.kernel.0.program.outputs {
+        for output in &self.kernel.program().outputs {
             element_count(&output.declared.output_shape(&self.shape))?;
         }
         if self.format.is_some() && self.kernel.outputs().iter().all(|output| output.scalar_type != ScalarType::Float) {

@@ -94,6 +94,7 @@ impl Tensor {
         arguments: &[Argument<'_>],
         compact: fn(&Self, &Self) -> Result<T>,
     ) -> Result<T> {
+        self.check_readable("compact_by")?;
         let (judge, monitor) = (predicate.derived(Derived::Mask)?, self.device.monitor());
         let (axes, components) = self.axes_and_components(&judge)?;
         let length = [axes.iter().product()];

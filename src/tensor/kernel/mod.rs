@@ -2,7 +2,6 @@
 
 mod call;
 mod functions;
-pub(super) mod run;
 mod streams;
 
 use std::cell::RefCell;
@@ -11,10 +10,13 @@ use std::collections::hash_map::Entry;
 use std::fmt;
 use std::rc::Rc;
 
+#[cfg(feature = "replay")]
+pub(super) use call::Destination;
 pub use call::KernelCall;
 
-use self::run::CachedPlan;
-use crate::kernel::{Carry, Program};
+use crate::expr::Program;
+use crate::expr::streams::Carry;
+use crate::ops::routine::Routine;
 use crate::signature::listed;
 use crate::{Argument, Device, Error, NativeFunction, Parameter, Result, Tensor};
 
@@ -33,15 +35,12 @@ use crate::{Argument, Device, Error, NativeFunction, Parameter, Result, Tensor};
 /// # Ok::<(), glesium::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Kernel(pub(super) Rc<Shared>, Device);
+pub struct Kernel(Rc<Compiled>, Device);
 
-/// All of a kernel but its device, so that the device can keep it without keeping itself alive.
-pub(crate) struct Shared {
-    pub(super) program: Program,
+struct Compiled {
+    routine: Rc<Routine>,
     outputs: Vec<Parameter>,
-    /// The plans that ran last, the latest at the end.
-    plans: RefCell<Vec<CachedPlan>>,
-    derived: RefCell<HashMap<Derived, Rc<Shared>>>,
+    derived: RefCell<HashMap<Derived, Rc<Compiled>>>,
 }
 
 /// A kernel that is made from another when it is first needed.
@@ -55,18 +54,15 @@ enum Derived {
     Mask,
 }
 
-impl Shared {
+impl Compiled {
     fn new(program: Program) -> Rc<Self> {
         let mut outputs: Vec<_> = program.outputs.iter().map(|output| output.declared.clone()).collect();
         for stream in &program.streams {
             outputs[stream.output] = stream.declared.clone();
         }
-        Rc::new(Self { program, outputs, plans: RefCell::default(), derived: RefCell::default() })
+        Rc::new(Self { routine: Routine::new(program), outputs, derived: RefCell::default() })
     }
 }
-
-/// The crate's own kernels on one device, by their source.
-pub(super) type BuiltInKernels = RefCell<HashMap<String, Rc<Shared>>>;
 
 /// Gives a [`Kernel`] a name and native functions.
 #[derive(Clone, Debug)]
@@ -96,7 +92,7 @@ impl KernelBuilder {
     /// [`Compile`](crate::ErrorKind::Compile) for a mistake, with its line, column and an excerpt, and
     /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) for a source that is too long or too deep.
     pub fn build(self, device: &Device) -> Result<Kernel> {
-        Ok(Kernel(Shared::new(Program::new(&self.name, &self.source, &self.natives)?), device.clone()))
+        Ok(Kernel(Compiled::new(crate::lang::compile(&self.name, &self.source, &self.natives)?), device.clone()))
     }
 }
 
@@ -109,15 +105,8 @@ impl Kernel {
         Self::builder(source).build(device)
     }
 
-    /// One of the crate's own kernels, which each device checks only once.
-    pub(crate) fn built_in(device: &Device, source: String) -> Result<Self> {
-        let known = device.cache::<BuiltInKernels>();
-        if let Some(shared) = known.borrow().get(&source) {
-            return Ok(Self(Rc::clone(shared), device.clone()));
-        }
-        let kernel = Self::new(device, &source)?;
-        known.borrow_mut().insert(source, Rc::clone(&kernel.0));
-        Ok(kernel)
+    pub(super) fn program(&self) -> &Program {
+        &self.0.routine.program
     }
 
     /// Starts a kernel that has a name or native functions.
@@ -132,7 +121,7 @@ impl Kernel {
 
     /// The parameters that take arguments, in their order.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.0.program.parameters
+        &self.program().parameters
     }
 
     /// The returned value if there is one, and then the `out` parameters, streams among them.
@@ -163,10 +152,10 @@ impl Kernel {
     }
 
     fn derived(&self, which: Derived) -> Result<Self> {
-        let (program, mut known) = (&self.0.program, self.0.derived.borrow_mut());
+        let (program, mut known) = (self.program(), self.0.derived.borrow_mut());
         let shared = match known.entry(which) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Shared::new(match which {
+            Entry::Vacant(entry) => entry.insert(Compiled::new(match which {
                 Derived::OnePush(stream, carry) => program.keeping_one_push(stream, carry),
                 Derived::Pairs => program.combining_pairs()?,
                 Derived::Mask => program.judging_each()?,

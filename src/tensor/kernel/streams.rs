@@ -1,9 +1,11 @@
 //! Turns how often each thread pushes into the streams themselves.
 
-use super::run::Destination;
+use super::call::Destination;
 use super::{Derived, Kernel};
+use crate::expr::Call;
+use crate::expr::streams::{Carry, Origins};
 use crate::format::{Cell, element_count};
-use crate::kernel::{Bound, Call, Carry, Origins};
+use crate::signature::Bound;
 use crate::{ElementType, Error, ErrorKind, Reduction, Result, Scan, Tensor};
 
 /// Groups of threads for each tile of the largest input. A group then reads few tiles.
@@ -20,7 +22,7 @@ impl Kernel {
         tensors: &[Option<&Tensor>],
         destinations: &[Destination],
     ) -> Result<Vec<Tensor>> {
-        let (streams, monitor) = (&self.0.program.streams, self.device().monitor());
+        let (streams, monitor) = (&self.program().streams, self.device().monitor());
         let mut first_run = destinations.to_vec();
         for stream in streams {
             first_run[stream.output] = Destination { element: ElementType::U32, format: None };
@@ -44,9 +46,10 @@ impl Kernel {
         destination: Destination,
     ) -> Result<Tensor> {
         let (device, monitor) = (self.device(), self.device().monitor());
+        counts.check_readable("a kernel that pushes")?;
         monitor.part(0.0, 0.0, || self.check_maximum(stream, counts, first_run))?;
-        let declared = &self.0.program.streams[stream].declared;
-        counts.data.magnitude.set(declared.max_pushes.map(|maximum| maximum as f64));
+        let declared = &self.program().streams[stream].declared;
+        let counts = &counts.clone().at_most(declared.max_pushes.map(|maximum| maximum as f64));
         let (origins, ordinals) = monitor.part(0.0, 0.5, || counts.expand_counts())?;
         let length = origins.len();
         let shape = declared.output_shape(&[length]);
@@ -55,8 +58,8 @@ impl Kernel {
         let indices = Bound::Array { lengths: [length, 1, 1], element: ElementType::U32 };
         let mut call = Call::new(&[length], [first_run.arguments.as_slice(), &[indices; 2]].concat());
         call.origins = Some(monitor.part(0.0, 0.0, || grouped(counts, length, first_run, tensors))?);
-        let carry = match self.target(&shape, destination).coding.cell {
-            Cell::Float => Carry::Floats,
+        let carry = match self.target(&shape, destination)?.stored.coding.cell == Cell::Float {
+            true => Carry::Floats,
             _ if device.info().precision.is_single() => Carry::Words,
             _ => Carry::WordsInHalf,
         };
@@ -66,7 +69,7 @@ impl Kernel {
     }
 
     fn check_maximum(&self, stream: usize, counts: &Tensor, call: &Call) -> Result<()> {
-        let stream = &self.0.program.streams[stream];
+        let stream = &self.program().streams[stream];
         let (declared, maximum) = (&stream.declared, stream.declared.max_pushes.unwrap_or(0));
         let number = |how| Ok::<_, Error>(counts.reduce(how)?.to_vec::<u32>()?[0] as usize);
         if !stream.may_pass_maximum || counts.is_empty() || number(Reduction::Max)? <= maximum {
@@ -84,7 +87,7 @@ impl Kernel {
 fn grouped(counts: &Tensor, length: usize, call: &Call, tensors: &[Option<&Tensor>]) -> Result<Origins> {
     let (device, threads) = (counts.device(), call.threads);
     let tiles = tensors.iter().flatten().map(|tensor| tensor.data.layout.tile_count());
-    let samplers = device.engine().map_or(usize::MAX, |engine| engine.caps.samplers as usize);
+    let samplers = device.caps().map_or(usize::MAX, |caps| caps.samplers as usize);
     let most = tiles.clone().max().unwrap_or(0);
     if length == 0 || most <= 1 || tiles.sum::<usize>() + OWN_SAMPLERS <= samplers {
         return Ok(Origins { threads, group: counts.len(), ends: vec![length as u32] });

@@ -1,14 +1,11 @@
 //! Convolutions of one tensor with another.
 
-use super::layer::{Gpu, Layer};
-use super::{ConvOptions, Network, Padding};
-use crate::error::try_zeroed;
-use crate::format::{ElementType, element_count};
+use super::{ConvOptions, Padding};
+use crate::format::{ElementType, View, element_count, padded};
 use crate::ops::matmul::{ErrorBound, bound_after, roundings};
-use crate::ops::network::graph::{Constant, Elements, Filter, Graph, Operation, Window};
-use crate::ops::network::{Coefficients, Image, Slide};
-use crate::tensor::{Data, Place};
-use crate::{Activation, Error, Result, Tensor};
+use crate::ops::network::{Layer, LayerKind, Window};
+use crate::tensor::Known;
+use crate::{Error, Result, Tensor};
 
 /// A convolution whose shapes have been checked.
 struct Convolution<'a> {
@@ -50,9 +47,10 @@ impl<'a> Convolution<'a> {
         let along = |axis: usize, side: usize| {
             let window = Window::valid(sizes[axis], options.stride[axis], options.dilation[axis])?;
             let window = if options.padding == Padding::Same { window.same(side) } else { window };
-            let room = (side + window.before + window.after).checked_sub(window.span()).filter(|_| side > 0);
-            let room = room.ok_or_else(|| mismatch("the window must fit the image; use a smaller one, or pad"))?;
-            Ok::<_, Error>((window, room / window.stride + 1))
+            let outputs = window
+                .outputs(side)
+                .ok_or_else(|| mismatch("the window must fit the image; use a smaller one, or pad"))?;
+            Ok::<_, Error>((window, outputs))
         };
         let (down, across) = (along(0, rows)?, along(1, columns)?);
         let shape = [batch, &[down.1, across.1, outputs]].concat();
@@ -60,59 +58,25 @@ impl<'a> Convolution<'a> {
         Ok(Self { input, weights, options, depthwise, windows: [down.0, across.0], shape })
     }
 
-    fn operands(&self) -> impl Iterator<Item = &Tensor> {
-        [self.input, self.weights].into_iter().chain(&self.options.bias)
-    }
-
     fn run(&self) -> Result<Tensor> {
-        let device = self.input.device();
-        match Gpu::of(device) {
-            _ if self.shape.contains(&0) => device.tensor_as(&self.shape, &[], device.floating_storage()),
-            Some(gpu) => self.on_gpu(gpu),
-            None => self.on_cpu(),
-        }
-    }
-
-    fn on_gpu(&self, gpu @ Gpu { device, .. }: Gpu<'_>) -> Result<Tensor> {
-        let forms: Vec<_> = self.operands().map(|tensor| (tensor.data.layout, tensor.data.coding)).collect();
-        let result @ (layout, coding) = (device.layout_for(&self.shape), device.floating_coding());
-        let layer = Layer::new(gpu, &forms, result, |planner, grids, output| {
-            let (input, output) = (&Image::new(&grids[0], self.input.shape()), &Image::new(output, &self.shape));
-            let slide = Slide { input, output, windows: self.windows, activation: self.options.activation };
-            let coefficients = Coefficients::Resident { weights: &grids[1], bias: grids.get(2) };
-            if self.depthwise {
-                planner.depthwise(slide, coefficients)
-            } else {
-                planner.convolve(slide, coefficients, false)
-            }
-        })?;
-        let tiles = layer.run(gpu, self.operands().map(|tensor| tensor.data.tiles()))?;
-        let may_overflow = self.operands().any(|tensor| tensor.data.may_overflow);
-        let data = Data { may_overflow, ..Data::new(Place::Tiles(tiles), layout, coding) };
-        Ok(Tensor::new(device, &self.shape, ElementType::F32, data))
-    }
-
-    fn on_cpu(&self) -> Result<Tensor> {
-        let four_axes = |shape: &[usize]| [&[1][..4 - shape.len()], shape].concat();
-        let weights = Constant::new(&four_axes(self.weights.shape()), Elements::Floats(self.weights.to_vec()?))?;
-        let outputs = self.shape[self.shape.len() - 1];
-        let bias = self.options.bias.as_ref().map_or_else(|| try_zeroed(outputs), Tensor::to_vec)?;
-        let (filter, windows) = (Filter { weights, bias }, self.windows);
-        let operation = match self.depthwise {
-            true => Operation::Depthwise { filter, windows },
-            false => Operation::Convolution { filter, windows },
-        };
-        let mut graph = Graph::default();
-        let input = graph.add(Operation::Input(four_axes(self.input.shape())), &[], Activation::None, None)?;
-        graph.outputs = vec![graph.add(operation, &[input], self.options.activation, None)?];
-        Network::new(self.input.device(), &graph)?.run(&[self.input])?[0].reshape(&self.shape)
+        let (device, kind) =
+            (self.input.device(), if self.depthwise { LayerKind::Depthwise } else { LayerKind::Convolution });
+        let operands = [self.input, self.weights].into_iter().chain(&self.options.bias);
+        let arguments: Vec<_> =
+            operands.clone().map(|operand| operand.viewed(View::whole(&padded::<4>(operand.shape())))).collect();
+        let layer = Layer { kind, windows: self.windows, parameters: None, epilogue: self.options.activation.into() };
+        let result =
+            device.apply(layer, &arguments, device.spec(&self.shape, ElementType::F32, device.floating_coding())?)?;
+        // As for a product.
+        let should_be_finite = result.is_traced() && operands.into_iter().all(|operand| operand.known().is_finite());
+        Ok(result.knowing(|known| Known { should_be_finite, ..known }))
     }
 
     fn error_bound(&self) -> Result<ErrorBound> {
         let device = self.input.device();
         let precision = device.info().precision;
         let of = Tensor::operand_error;
-        let caps = device.engine().map(|engine| &engine.caps);
+        let caps = device.caps();
         let taps = self.windows[0].size * self.windows[1].size;
         let terms = if self.depthwise { taps } else { taps * self.input.shape()[self.input.shape().len() - 1] };
         // A depthwise sum may add its taps one by one, and in half arithmetic lose a quarter of a rounding more at each.

@@ -1,13 +1,9 @@
-//! Convolutions, and networks of layers.
-#![cfg_attr(not(feature = "tflite"), allow(dead_code, reason = "only a model reports its costs"))]
+//! Convolutions, and the layers of a model.
 
 mod convolution;
-mod gpu;
-mod layer;
+pub(crate) mod layers;
 mod options;
-mod runner;
 #[cfg(test)]
 mod tests;
 
 pub use options::{ConvOptions, Padding};
-pub(crate) use runner::Network;

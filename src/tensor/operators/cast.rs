@@ -1,7 +1,7 @@
 //! From one element type to another.
 
-use super::Formula;
 use crate::ElementType::{self, F32, I32, U8, U32};
+use crate::expr::ir::{Binary, Kind};
 use crate::{Error, ErrorKind, Result, Storage, Tensor};
 
 impl Tensor {
@@ -10,13 +10,12 @@ impl Tensor {
     /// # Errors
     /// If memory runs out.
     pub fn cast(&self, to: ElementType) -> Result<Self> {
-        let expression = match (self.element, to) {
-            (from, _) if from == to => return Ok(self.clone()),
-            (I32 | U32, I32 | U32) => return self.bit_cast(to),
-            (F32, U8) => "min(uint(a), 255u)",
-            _ => "a",
-        };
-        Formula { name: "cast", expression, gives: to }.apply(self, &[])
+        match (self.element, to) {
+            (from, _) if from == to => Ok(self.clone()),
+            (I32 | U32, I32 | U32) => self.bit_cast(to),
+            (F32, U8) => self.elementwise("cast", &[], to, |x| x[0].to(Kind::Uint).binary(Binary::Min, 255.0)),
+            _ => self.elementwise("cast", &[], to, |x| x[0]),
+        }
     }
 
     /// The same 32 bits as another type. Floats go through [`Storage::Rgba8`], from which nothing is copied.
@@ -30,7 +29,7 @@ impl Tensor {
                 let message = format!("bit_cast needs types of one size, not {from} and {to}; use `cast`");
                 Err(Error::new(ErrorKind::TypeMismatch, message))
             }
-            _ => self.to_storage(Storage::Rgba8)?.reinterpreted(to),
+            _ => Ok(self.to_storage(Storage::Rgba8)?.reinterpreted(to)),
         }
     }
 }

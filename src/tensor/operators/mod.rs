@@ -1,4 +1,4 @@
-//! Elementwise operators. Each is a formula in the kernel language, run as a user's kernel would be.
+//! Elementwise operators. Each is a formula of the scalar IR that kernels have.
 
 mod cast;
 mod operand;
@@ -6,85 +6,49 @@ pub(crate) mod table;
 
 pub use operand::Operand;
 
-use self::operand::Value;
-use super::kernel::run::Destination;
-use crate::format::element_count;
-use crate::ops::broadcast::{Stretch, common_shape, subscripts, thread_axes};
-use crate::{ElementType, Error, ErrorKind, Kernel, Result, Tensor};
+use crate::expr::Expr;
+use crate::expr::ir::Kind;
+use crate::format::{View, common_shape};
+use crate::ops::map::{Input, Map};
+use crate::tensor::Viewed;
+use crate::{ElementType, Error, ErrorKind, Result, Tensor};
 
-fn glsl_type(element: ElementType) -> &'static str {
-    match element {
-        ElementType::F32 => "float",
-        ElementType::I32 => "int",
-        ElementType::U32 | ElementType::U8 => "uint",
+/// An operand whose type is settled.
+type Typed<'a> = (Input, Option<&'a Tensor>);
+
+/// A formula of the elements of some operands.
+pub(crate) type Scalar = for<'a> fn(&[Expr<'a>]) -> Expr<'a>;
+
+/// The shape that `tensors` broadcast to, and each as a view of that shape.
+pub(super) fn broadcast<'a>(operation: &str, tensors: &[&'a Tensor]) -> Result<(Vec<usize>, Vec<Viewed<'a>>)> {
+    let mut shape = Vec::new();
+    for tensor in tensors {
+        tensors[0].device.check_same(&tensor.device, operation)?;
+        let remedy = "counting from the last, each pair of axes must be equal or hold a 1";
+        shape = common_shape(&shape, &tensor.shape)
+            .ok_or_else(|| Error::shapes(operation, &shape, &tensor.shape, remedy))?;
     }
-}
-
-/// An expression in `a`, `b` and `c`, the elements of up to three operands.
-struct Formula<'a> {
-    /// What messages call it.
-    name: &'a str,
-    expression: &'a str,
-    gives: ElementType,
-}
-
-impl Formula<'_> {
-    fn apply(&self, first: &Tensor, rest: &[Value]) -> Result<Tensor> {
-        let mut shape = first.shape.clone();
-        for tensor in rest.iter().filter_map(Value::tensor) {
-            first.device.check_same(&tensor.device, self.name)?;
-            let remedy = "counting from the last, each pair of axes must be equal or hold a 1";
-            shape = common_shape(&shape, &tensor.shape)
-                .ok_or_else(|| Error::shapes(self.name, &shape, &tensor.shape, remedy))?;
-        }
-        if element_count(&shape)? == 0 {
-            return first.empty(&shape, self.gives);
-        }
-        let operands = [&[Value::Tensor(first.clone())], rest].concat();
-        let operands = map_tensors(&operands, |tensor| match Stretch::needed(&tensor.shape, &shape) {
-            Some(stretch) => tensor.reshape(stretch.from)?.stretched(&stretch.to)?.reshape(stretch.shape),
-            None => Ok(tensor.clone()),
-        })?;
-        match self.run(first, &operands, &shape) {
-            // A small chip may have room for the formula or for the operands' addresses, but not for both.
-            Err(error) if error.kind() == ErrorKind::LimitExceeded => {
-                self.run(first, &map_tensors(&operands, |tensor| tensor.stretched(&shape))?, &shape)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// One kernel call on the device of `home`, for operands that need no [`Stretch`].
-    fn run(&self, home: &Tensor, operands: &[Value], shape: &[usize]) -> Result<Tensor> {
-        let (mut parameters, mut reads) = (Vec::new(), String::new());
-        for (operand, name) in operands.iter().zip(["a", "b", "c"]) {
-            let glsl_type = glsl_type(operand.element_type());
-            match operand.tensor() {
-                Some(tensor) => {
-                    parameters.push(format!("{glsl_type} all_{name}[][][]"));
-                    reads += &format!("{glsl_type} {name} = all_{name}{};", subscripts(&tensor.shape, shape));
-                }
-                None => parameters.push(format!("{glsl_type} {name}")),
-            }
-        }
-        let (result, parameters, expression) = (glsl_type(self.gives), parameters.join(", "), self.expression);
-        let source = format!("{result} kernel({parameters}) {{ {reads} return {result}({expression}); }}");
-        let kernel = Kernel::built_in(&home.device, source)?;
-
-        let operands = map_tensors(operands, |tensor| tensor.reshape(thread_axes(&tensor.shape)))?;
-        let named = kernel.parameters().iter().zip(&operands);
-        let call =
-            named.fold(kernel.call(shape), |call, (parameter, operand)| call.arg(&parameter.name, operand.argument()));
-        Ok(call.run_to(&[Destination { element: self.gives, format: None }])?.remove(0))
-    }
-}
-
-fn map_tensors(operands: &[Value], change: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Vec<Value>> {
-    let changed = |operand: &Value| operand.tensor().map_or(Ok(operand.clone()), |t| change(t).map(Value::Tensor));
-    operands.iter().map(changed).collect()
+    let views = tensors
+        .iter()
+        .filter_map(|tensor| Some(tensor.viewed(View::whole(&tensor.shape).broadcast(&shape)?)))
+        .collect();
+    Ok((shape, views))
 }
 
 impl Tensor {
+    /// `formula` of this tensor's elements and those of the `others`.
+    fn elementwise(&self, operation: &str, others: &[Typed<'_>], gives: ElementType, formula: Scalar) -> Result<Self> {
+        let operands = [&[(Input::Tensor(self.element), Some(self))], others].concat();
+        let (shape, arguments) =
+            broadcast(operation, &Vec::from_iter(operands.iter().filter_map(|(_, tensor)| *tensor)))?;
+        let map = Map::new(operands.iter().map(|(input, _)| *input).collect(), gives, formula);
+        let is_finite = map.formula.is_finite(|index| match operands[index] {
+            (Input::Number(_, bits), _) => f32::from_bits(bits).is_finite(),
+            (_, tensor) => tensor.is_some_and(|tensor| tensor.known().is_finite()),
+        });
+        let spec = self.device.spec(&shape, gives, self.device.coding_for(gives))?;
+        Ok(self.device.apply(map, &arguments, spec)?.of_kernel(|| is_finite))
+    }
     /// Takes `if_true` where this mask is not zero, and `if_false` elsewhere. All three broadcast.
     ///
     /// The mask is of any integer type. The result has the type of the tensors among the choices, or if both
@@ -107,41 +71,6 @@ impl Tensor {
         let (if_true, if_false) = (if_true.into(), if_false.into());
         let gives = if_true.type_beside(if_false);
         let choices = [if_true.as_type(gives, "select")?, if_false.as_type(gives, "select")?];
-        Formula { name: "select", expression: "bool(a) ? b : c", gives }.apply(self, &choices)
-    }
-
-    /// A copy in a shape that it broadcasts to with no [`Stretch`].
-    fn stretched(&self, shape: &[usize]) -> Result<Self> {
-        let copy = Formula { name: "broadcasting", expression: "a", gives: self.element };
-        copy.run(self, &[Value::Tensor(self.clone())], shape)
-    }
-
-    fn empty(&self, shape: &[usize], element: ElementType) -> Result<Self> {
-        match element {
-            ElementType::F32 => self.device.tensor_as(shape, &[], self.device.floating_storage()),
-            ElementType::I32 => self.device.tensor::<i32>(shape, &[]),
-            ElementType::U32 => self.device.tensor::<u32>(shape, &[]),
-            ElementType::U8 => self.device.tensor::<u8>(shape, &[]),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::rc::Rc;
-
-    use crate::Device;
-    use crate::tensor::kernel::BuiltInKernels;
-
-    #[test]
-    fn a_kernel_is_checked_once_and_goes_with_its_device() {
-        let device = Device::cpu();
-        let cached = || device.cache::<BuiltInKernels>().borrow().values().map(Rc::downgrade).collect::<Vec<_>>();
-        device.tensor([2], &[1, 2]).unwrap().add(1).unwrap();
-        let first = cached();
-        device.tensor([3, 1], &[1, 2, 3]).unwrap().add(7).unwrap();
-        assert!(cached().len() == 1 && cached()[0].ptr_eq(&first[0]));
-        drop(device);
-        assert!(first[0].upgrade().is_none());
+        self.elementwise("select", &choices, gives, |x| x[0].to(Kind::Bool).select(x[1], x[2]))
     }
 }

@@ -1,6 +1,8 @@
 //! What operators take, and the check of its type.
 
-use crate::{Argument, ElementType, Error, ErrorKind, Result, Tensor};
+use super::Typed;
+use crate::ops::map::Input;
+use crate::{ElementType, Error, ErrorKind, Result, Tensor};
 
 /// A tensor or a number, for an elementwise operator such as [`Tensor::add`].
 ///
@@ -19,10 +21,10 @@ use crate::{Argument, ElementType, Error, ErrorKind, Result, Tensor};
 /// [`ErrorKind::TypeMismatch`] for a type that it does not take, two different types, or a number that the type
 /// does not hold.
 #[derive(Clone, Copy, Debug)]
-pub struct Operand<'a>(Given<'a>);
+pub struct Operand<'a>(TensorOrNumber<'a>);
 
 #[derive(Clone, Copy, Debug)]
-enum Given<'a> {
+enum TensorOrNumber<'a> {
     Tensor(&'a Tensor),
     /// With the type that it takes when there is no tensor beside it.
     Number(f64, ElementType),
@@ -30,7 +32,7 @@ enum Given<'a> {
 
 impl<'a> From<&'a Tensor> for Operand<'a> {
     fn from(tensor: &'a Tensor) -> Self {
-        Self(Given::Tensor(tensor))
+        Self(TensorOrNumber::Tensor(tensor))
     }
 }
 
@@ -38,7 +40,7 @@ macro_rules! numbers {
     ($($number:ty => $element:ident),*) => {$(
         impl From<$number> for Operand<'_> {
             fn from(number: $number) -> Self {
-                Self(Given::Number(number.into(), ElementType::$element))
+                Self(TensorOrNumber::Number(number.into(), ElementType::$element))
             }
         }
     )*};
@@ -46,23 +48,28 @@ macro_rules! numbers {
 
 numbers!(f32 => F32, f64 => F32, i32 => I32, u32 => U32, u8 => U8);
 
-impl Operand<'_> {
+impl<'a> Operand<'a> {
     /// The type that it and `other` are to share.
     pub(super) fn type_beside(self, other: Self) -> ElementType {
         match (self.0, other.0) {
-            (Given::Tensor(tensor), _) | (_, Given::Tensor(tensor)) => tensor.element,
-            (Given::Number(_, element), _) => element,
+            (TensorOrNumber::Tensor(tensor), _) | (_, TensorOrNumber::Tensor(tensor)) => tensor.element,
+            (TensorOrNumber::Number(_, element), _) => element,
         }
     }
 
-    pub(super) fn as_type(self, element: ElementType, operation: &str) -> Result<Value> {
+    pub(super) fn as_type(self, element: ElementType, operation: &str) -> Result<Typed<'a>> {
         let message = match self.0 {
-            Given::Tensor(tensor) if tensor.element == element => return Ok(Value::Tensor(tensor.clone())),
-            Given::Number(number, _) if holds(element, number) => return Ok(Value::Number(number, element)),
-            Given::Tensor(tensor) => {
+            TensorOrNumber::Tensor(tensor) if tensor.element == element => {
+                return Ok((Input::Tensor(element), Some(tensor)));
+            }
+            TensorOrNumber::Number(number, _) if holds(element, number) => {
+                let bits = if element == ElementType::F32 { (number as f32).to_bits() } else { number as i64 as u32 };
+                return Ok((Input::Number(element, bits), None));
+            }
+            TensorOrNumber::Tensor(tensor) => {
                 format!("{operation}: the tensors hold {element} and {}; `cast` one", tensor.element)
             }
-            Given::Number(number, _) => {
+            TensorOrNumber::Number(number, _) => {
                 format!("{operation}: {element} does not hold {number:?}; change the number, or `cast` the tensor")
             }
         };
@@ -76,35 +83,5 @@ fn holds(element: ElementType, number: f64) -> bool {
         ElementType::I32 => f64::from(number as i32) == number,
         ElementType::U32 => f64::from(number as u32) == number,
         ElementType::U8 => f64::from(number as u8) == number,
-    }
-}
-
-/// An operand whose type is settled.
-#[derive(Clone)]
-pub(super) enum Value {
-    Tensor(Tensor),
-    Number(f64, ElementType),
-}
-
-impl Value {
-    pub fn tensor(&self) -> Option<&Tensor> {
-        match self {
-            Self::Tensor(tensor) => Some(tensor),
-            Self::Number(..) => None,
-        }
-    }
-
-    pub fn element_type(&self) -> ElementType {
-        match self {
-            Self::Tensor(tensor) => tensor.element,
-            Self::Number(_, element) => *element,
-        }
-    }
-
-    pub fn argument(&self) -> Argument<'_> {
-        match self {
-            Self::Tensor(tensor) => tensor.into(),
-            Self::Number(number, _) => (*number).into(),
-        }
     }
 }

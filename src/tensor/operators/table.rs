@@ -1,7 +1,9 @@
 //! Every operator of one or two operands: its method, the types that it takes, and its formula for each.
 
-use super::{Formula, Operand};
+use super::{Operand, Scalar};
 use crate::ElementType::{self, F32, I32, U8, U32};
+use crate::expr::ir::{Binary, Kind, Unary};
+use crate::expr::{Expr, Nodes};
 use crate::{Error, ErrorKind, Result, Tensor};
 
 const FLOATS: &[ElementType] = &[F32];
@@ -13,20 +15,20 @@ pub(crate) struct Operator {
     pub name: &'static str,
     /// `None` for the type of its operands.
     gives: Option<ElementType>,
-    formulas: &'static [(&'static [ElementType], &'static str)],
+    formulas: &'static [(&'static [ElementType], Scalar)],
 }
 
 impl Operator {
     /// `b` is the second operand, if it has one.
     pub fn apply(&self, a: &Tensor, b: Option<Operand<'_>>) -> Result<Tensor> {
         let Self { name, gives, formulas } = *self;
-        let Some((_, expression)) = formulas.iter().find(|(types, _)| types.contains(&a.element)) else {
+        let Some(&(_, formula)) = formulas.iter().find(|(types, _)| types.contains(&a.element)) else {
             let types: Vec<_> = formulas.iter().flat_map(|(types, _)| *types).map(ElementType::to_string).collect();
             let message = format!("{name} takes {}, not {}; `cast` the tensor", types.join(" or "), a.element);
             return Err(Error::new(ErrorKind::TypeMismatch, message));
         };
         let b = b.map(|b| b.as_type(a.element, name)).transpose()?;
-        Formula { name, expression, gives: gives.unwrap_or(a.element) }.apply(a, b.as_slice())
+        a.elementwise(name, b.as_slice(), gives.unwrap_or(a.element), formula)
     }
 }
 
@@ -46,91 +48,107 @@ macro_rules! operators {
             }
         )*}
     };
-    (@row $name:ident $($gives:ident)? { $($types:expr => $expression:literal),* }) => {
-        Operator { name: stringify!($name), gives: operators!(@option $($gives)?), formulas: &[$(($types, $expression)),*] }
+    (@row $name:ident $($gives:ident)? { $($types:expr => |$($operand:ident),+| $formula:expr),* }) => {
+        Operator {
+            name: stringify!($name),
+            gives: operators!(@option $($gives)?),
+            formulas: &[$(($types, |operands| {
+                let &[$($operand),+] = operands else { unreachable!("a row names its operands") };
+                $formula
+            })),*],
+        }
     };
     (@option) => { None };
     (@option $value:expr) => { Some($value) };
 }
 
+/// Of an `int` it is a `uint`.
+fn magnitude(a: Expr<'_>) -> Expr<'_> {
+    a.unary(Unary::Abs, if a.kind() == Kind::Float { Kind::Float } else { Kind::Uint })
+}
+
+fn zeros_above(a: Expr<'_>, top_bit: f64) -> Expr<'_> {
+    a.to(Kind::Uint).unary(Unary::HighestBit, Kind::Int).with(Nodes::negate) + top_bit
+}
+
 operators! { BINARY:
     /// Adds. Integers wrap.
-    add(other: 'a) { ALL => "a + b" }
+    add(other: 'a) { ALL => |a, b| a + b }
     /// Subtracts. Integers wrap.
-    sub(other: 'a) { ALL => "a - b" }
+    sub(other: 'a) { ALL => |a, b| a - b }
     /// Multiplies element by element. Integers wrap.
-    mul(other: 'a) { ALL => "a * b" }
+    mul(other: 'a) { ALL => |a, b| a * b }
     /// Divides. Integers truncate, and give all ones for a divisor of zero.
-    div(other: 'a) { ALL => "a / b" }
+    div(other: 'a) { ALL => |a, b| a / b }
     /// The remainder, with the dividend's sign. For integers, a divisor of zero leaves the dividend.
-    rem(other: 'a) { FLOATS => "sign(a) * mod(abs(a), abs(b))", INTEGERS => "a % b" }
+    rem(other: 'a) { FLOATS => |a, b| a.math("sign") * (magnitude(a) % magnitude(b)), INTEGERS => |a, b| a % b }
     /// Raises floats to a power, which must be whole where the base is negative.
-    pow(exponent: 'a) { FLOATS => "pow(a, b)" }
+    pow(exponent: 'a) { FLOATS => |a, b| a.binary(Binary::Pow, b) }
     /// The lesser of each pair.
-    minimum(other: 'a) { ALL => "min(a, b)" }
+    minimum(other: 'a) { ALL => |a, b| a.binary(Binary::Min, b) }
     /// The greater of each pair.
-    maximum(other: 'a) { ALL => "max(a, b)" }
+    maximum(other: 'a) { ALL => |a, b| a.binary(Binary::Max, b) }
     /// `==`, as a `u8` mask of 0 and 1.
-    equal(other: 'a) -> U8 { ALL => "a == b" }
+    equal(other: 'a) -> U8 { ALL => |a, b| a.binary(Binary::Equal, b) }
     /// `!=`, as a `u8` mask of 0 and 1.
-    not_equal(other: 'a) -> U8 { ALL => "a != b" }
+    not_equal(other: 'a) -> U8 { ALL => |a, b| a.binary(Binary::Equal, b).with(Nodes::not) }
     /// `<`, as a `u8` mask of 0 and 1.
-    less(other: 'a) -> U8 { ALL => "a < b" }
+    less(other: 'a) -> U8 { ALL => |a, b| a.less(b) }
     /// `<=`, as a `u8` mask of 0 and 1.
-    less_equal(other: 'a) -> U8 { ALL => "a <= b" }
+    less_equal(other: 'a) -> U8 { ALL => |a, b| a.binary(Binary::LessEqual, b) }
     /// `>`, as a `u8` mask of 0 and 1.
-    greater(other: 'a) -> U8 { ALL => "a > b" }
+    greater(other: 'a) -> U8 { ALL => |a, b| b.less(a) }
     /// `>=`, as a `u8` mask of 0 and 1.
-    greater_equal(other: 'a) -> U8 { ALL => "a >= b" }
+    greater_equal(other: 'a) -> U8 { ALL => |a, b| b.binary(Binary::LessEqual, a) }
     /// `&` of integers or masks.
-    bit_and(other: 'a) { INTEGERS => "a & b" }
+    bit_and(other: 'a) { INTEGERS => |a, b| a & b }
     /// `|` of integers or masks.
-    bit_or(other: 'a) { INTEGERS => "a | b" }
+    bit_or(other: 'a) { INTEGERS => |a, b| a | b }
     /// `^` of integers or masks.
-    bit_xor(other: 'a) { INTEGERS => "a ^ b" }
+    bit_xor(other: 'a) { INTEGERS => |a, b| a ^ b }
     /// `<<`, by the count's low five bits.
-    shift_left(count: 'a) { INTEGERS => "a << b" }
+    shift_left(count: 'a) { INTEGERS => |a, b| a << b }
     /// `>>`, by the count's low five bits. An `i32` keeps its sign.
-    shift_right(count: 'a) { INTEGERS => "a >> b" }
+    shift_right(count: 'a) { INTEGERS => |a, b| a >> b }
 }
 
 operators! { UNARY:
     /// Negates `f32` or `i32`.
-    neg() { SIGNED => "-a" }
+    neg() { SIGNED => |a| a.with(Nodes::negate) }
     /// The magnitude of `f32` or `i32`. That of `i32::MIN` wraps to itself.
-    abs() { SIGNED => "abs(a)" }
+    abs() { SIGNED => |a| magnitude(a) }
     /// -1, 0 or 1, by the sign of `f32` or `i32`.
-    sign() { SIGNED => "sign(a)" }
+    sign() { FLOATS => |a| a.math("sign"), &[I32] => |a| a.binary(Binary::Max, -1.0).binary(Binary::Min, 1.0) }
     /// Rounds floats down.
-    floor() { FLOATS => "floor(a)" }
+    floor() { FLOATS => |a| a.math("floor") }
     /// Rounds floats up.
-    ceil() { FLOATS => "ceil(a)" }
+    ceil() { FLOATS => |a| a.math("ceil") }
     /// Rounds floats towards zero.
-    trunc() { FLOATS => "trunc(a)" }
+    trunc() { FLOATS => |a| a.math("trunc") }
     /// Rounds floats to the nearest whole number, with ties to even.
-    round() { FLOATS => "roundEven(a)" }
+    round() { FLOATS => |a| a.math("roundEven") }
     /// The square root of floats.
-    sqrt() { FLOATS => "sqrt(a)" }
+    sqrt() { FLOATS => |a| a.math("sqrt") }
     /// e to the power of floats.
-    exp() { FLOATS => "exp(a)" }
+    exp() { FLOATS => |a| a.math("exp") }
     /// The natural logarithm of floats.
-    log() { FLOATS => "log(a)" }
+    log() { FLOATS => |a| a.math("log") }
     /// The sine of floats in radians.
-    sin() { FLOATS => "sin(a)" }
+    sin() { FLOATS => |a| a.math("sin") }
     /// The cosine of floats in radians.
-    cos() { FLOATS => "cos(a)" }
+    cos() { FLOATS => |a| a.math("cos") }
     /// The hyperbolic tangent of floats.
-    tanh() { FLOATS => "tanh(a)" }
+    tanh() { FLOATS => |a| a.math("tanh") }
     /// `1 / (1 + exp(-x))` of floats.
-    sigmoid() { FLOATS => "(a < 0.0 ? exp(-abs(a)) : 1.0) / (1.0 + exp(-abs(a)))" }
+    sigmoid() { FLOATS => |a| a.unary(Unary::Sigmoid, Kind::Float) }
     /// Where floats are NaN, as a `u8` mask of 0 and 1.
-    is_nan() -> U8 { FLOATS => "isnan(a)" }
+    is_nan() -> U8 { FLOATS => |a| a.unary(Unary::IsNan, Kind::Bool) }
     /// Where floats are infinite, as a `u8` mask of 0 and 1.
-    is_infinite() -> U8 { FLOATS => "isinf(a)" }
+    is_infinite() -> U8 { FLOATS => |a| a.unary(Unary::IsInfinite, Kind::Bool) }
     /// Flips every bit of integers. To invert a mask, use `equal(0)`.
-    bit_not() { INTEGERS => "~a" }
+    bit_not() { INTEGERS => |a| a.with(Nodes::complement) }
     /// How many bits of each integer are set, in the same type.
-    count_ones() { INTEGERS => "bitCount(a)" }
+    count_ones() { INTEGERS => |a| a.to(Kind::Uint).unary(Unary::BitCount, Kind::Int) }
     /// How many zero bits lead each integer, in the same type.
-    leading_zeros() { &[I32, U32] => "countLeadingZeros(a)", &[U8] => "countLeadingZeros(a) - 24" }
+    leading_zeros() { &[I32, U32] => |a| zeros_above(a, 31.0), &[U8] => |a| zeros_above(a, 7.0) }
 }

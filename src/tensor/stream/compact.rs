@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Form, Steps, compute, draw, quietly};
-use crate::format::element_count;
+use crate::format::{View, element_count};
+use crate::ops::Moves;
 use crate::ops::stream::combine::{Combine, Fold};
-use crate::ops::stream::search::{expand, tile_ends};
-use crate::ops::stream::table::Axis;
+use crate::ops::stream::search::Expand;
+use crate::ops::stream::table::StreamAxis;
 use crate::ops::stream::term::Test;
-use crate::tensor::{Job, Tensor};
-use crate::{Error, Result};
+use crate::{Error, Result, Tensor};
 
 /// The running sums of how often each element is repeated.
 struct Repeats {
@@ -23,20 +22,12 @@ impl Repeats {
         let (device, len) = (&counts.device, counts.len());
         let fold = Fold { combine: Combine::IntegerSum, term: counts.term(test) };
         let checked = test == Test::None && counts.sum_magnitude(len).is_none();
-        let sums = counts.running_sums(fold, Axis::flat(len), Form::Vector(len), true, checked)?;
-        let ends = match Job::on(device) {
-            Some(job) => {
-                let tiles = sums.tiles().len();
-                let copy = |Steps { plan, caps, inputs, target, small }: Steps<'_>| {
-                    tile_ends(plan, caps, &inputs[0], target, small)
-                };
-                counts
-                    .counts(&[tiles], 0, quietly(device, || draw(job, &[&sums], Form::Vector(tiles), copy))?)
-                    .to_vec()?
-            }
-            None => bytemuck::cast_slice(sums.host_cells()).last().copied().into_iter().collect(),
-        };
-        let repeats = Self { sums: counts.counts(&[len], u32::MAX as usize, sums), ends };
+        let sums = counts.running_sums(fold, StreamAxis::flat(len), counts.count_vector(len)?, true, checked)?;
+        let (layout, one) = (sums.data.layout, |at| View::new(at, &[1], &[1]));
+        let lasts: Vec<_> =
+            (0..layout.tile_count()).map(|tile| sums.viewed(one(layout.tile_range(tile).end - 1))).collect();
+        let (copy, spec) = (Moves { places: (0..lasts.len()).map(one).collect() }, counts.counts(&[lasts.len()])?);
+        let repeats = Self { ends: device.quietly(|| device.apply(copy, &lasts, spec))?.to_vec()?, sums };
         element_count(&[repeats.total()]).map(|_| repeats)
     }
 
@@ -46,24 +37,13 @@ impl Repeats {
 
     /// For each repeat, its element's index, or else how many repeats of that element come before it.
     fn expand(&self, ordinals: bool) -> Result<Tensor> {
-        let data = compute(
-            &self.sums.device,
-            &[&self.sums.data],
-            Form::Vector(self.total()),
-            |Steps { plan, caps, inputs, target, .. }| expand(plan, caps, &inputs[0], &self.ends, ordinals, target),
-            |cells| {
-                let (outputs, mut start): (&mut [u32], _) = (bytemuck::cast_slice_mut(cells), 0);
-                for (index, &end) in bytemuck::cast_slice::<u8, u32>(self.sums.data.host_cells()).iter().enumerate() {
-                    for output in start..end {
-                        outputs[output as usize] = if ordinals { output - start } else { index as u32 };
-                    }
-                    start = end;
-                }
-                Ok(())
-            },
+        let (sums, choices) = (&self.sums, if ordinals { self.total() } else { self.sums.len() });
+        let expanded = sums.device.apply(
+            Expand { ends: self.ends.clone(), ordinals },
+            &[sums.whole()],
+            sums.count_vector(self.total())?,
         )?;
-        let choices = if ordinals { self.total() } else { self.sums.len() };
-        Ok(self.sums.counts(&[self.total()], choices.saturating_sub(1), data))
+        Ok(expanded.at_most(Some(choices.saturating_sub(1) as f64)))
     }
 }
 
@@ -92,6 +72,7 @@ impl Tensor {
     /// As for [`compact`](Self::compact).
     pub fn compact_with_indices(&self, mask: &Self) -> Result<(Self, Self)> {
         self.device.check_same(&mask.device, "compact")?;
+        mask.check_readable("compact")?;
         let Some(components) = self.shape.strip_prefix(&mask.shape[..]) else {
             return Err(Error::shapes(
                 "compact",
@@ -108,10 +89,12 @@ impl Tensor {
 
         let (layout, ends) = (repeats.sums.data.layout, repeats.ends);
         drop(repeats.sums);
-        let tile_of = |output: usize| layout.tile_range(ends.partition_point(|&end| end as usize <= output));
-        let reach = |run: Range<usize>| tile_of(run.start).start..tile_of(run.end - 1).end;
-        let axis = Axis { outer: 1, len: mask.len(), inner: components.iter().product() };
-        Ok((monitor.part(0.9, 0.1, || self.gather_within(axis, &indices, &shape, &reach))?, indices))
+        let reach = move |run: Range<usize>| {
+            let tile_of = |output: usize| layout.tile_range(ends.partition_point(|&end| end as usize <= output));
+            tile_of(run.start).start..tile_of(run.end - 1).end
+        };
+        let axis = StreamAxis { outer: 1, len: mask.len(), inner: components.iter().product() };
+        Ok((monitor.part(0.9, 0.1, || self.gather_within(axis, &indices, &shape, reach))?, indices))
     }
 
     /// Repeats each position as often as this tensor of `u32` says. For each output, gives that row-major position,

@@ -11,83 +11,26 @@ pub use reduce::Reduction;
 pub use scan::Scan;
 pub use sort::Order;
 
-use super::{Data, Job, Tensor};
-use crate::caps::Caps;
-use crate::format::{Coding, element_count};
-use crate::ops::stream::table::{Axis, vector_output};
+use super::{Spec, Tensor, Viewed};
+use crate::format::{Coding, View};
+use crate::ops::stream::table::{StreamAxis, vector_layout};
 use crate::ops::stream::term::{Number, Ranking, Term, Test};
-use crate::plan::{Grid, Plan};
-use crate::{Device, ElementType, Error, Result};
-
-/// The form of an operation's one result.
-#[derive(Clone, Copy)]
-enum Form<'a> {
-    Array(&'a [usize], Coding),
-    /// This many words, in rows of a power of two.
-    Vector(usize),
-}
-
-impl Form<'_> {
-    fn declare(self, job: &mut Job<'_>) -> Result<Grid> {
-        let caps = job.caps();
-        match self {
-            Self::Array(shape, coding) => job.output(shape, coding).inspect(|grid| job.base.expect_all_drawn(grid)),
-            Self::Vector(len) => Ok(vector_output(&mut job.base, caps, len)),
-        }
-    }
-
-    /// Zeroed cells for the CPU device.
-    fn on_host(self, device: &Device) -> Result<Data> {
-        device.monitor().check_cancelled()?;
-        match self {
-            Self::Array(shape, coding) => Data::on_host(element_count(shape)?, coding),
-            Self::Vector(len) => Data::on_host(len, Coding::WORD),
-        }
-    }
-}
-
-/// What a planner is given.
-struct Steps<'a> {
-    plan: &'a mut Plan,
-    caps: &'a Caps,
-    inputs: &'a [Grid],
-    target: &'a Grid,
-    small: bool,
-}
-
-/// Runs the steps that `add` plans, on the GPU that `job` belongs to.
-fn draw(mut job: Job<'_>, inputs: &[&Data], form: Form<'_>, add: impl Fn(Steps<'_>)) -> Result<Data> {
-    let inputs: Vec<_> = inputs.iter().map(|data| job.input(data)).collect();
-    let target = form.declare(&mut job)?;
-    let tiles = job.run(|plan, small| {
-        if target.layout.len > 0 {
-            add(Steps { plan, caps: job.caps(), inputs: &inputs, target: &target, small });
-        }
-    })?;
-    Ok(Data::from_output(&target, tiles))
-}
-
-/// Computes one result: with `on_gpu`, or else by having `on_cpu` fill its cells.
-fn compute(
-    device: &Device,
-    inputs: &[&Data],
-    form: Form<'_>,
-    on_gpu: impl Fn(Steps<'_>),
-    on_cpu: impl FnOnce(&mut [u8]) -> Result<()>,
-) -> Result<Data> {
-    if let Some(job) = Job::on(device) {
-        return draw(job, inputs, form, on_gpu);
-    }
-    let mut data = form.on_host(device)?;
-    on_cpu(data.host_cells_mut()).map(|()| data)
-}
-
-/// Runs a small or preparatory step without reporting its progress.
-fn quietly<T>(device: &Device, work: impl FnOnce() -> T) -> T {
-    device.monitor().part(0.0, 0.0, work)
-}
+use crate::{ElementType, Error, Result};
 
 impl Tensor {
+    fn along(&self, axis: StreamAxis) -> Viewed<'_> {
+        self.viewed(View::whole(&axis.shape()))
+    }
+
+    /// For a result of `u32`.
+    fn counts(&self, shape: &[usize]) -> Result<Spec> {
+        self.device.spec(shape, ElementType::U32, Coding::WORD)
+    }
+
+    /// The same, in rows of a power of two.
+    fn count_vector(&self, len: usize) -> Result<Spec> {
+        Ok(self.counts(&[len])?.laid_out(&self.device, |_, caps| vector_layout(len, caps)))
+    }
     fn number(&self) -> Number {
         match self.element {
             ElementType::F32 if self.range().is_none() => Number::Real,
@@ -137,30 +80,17 @@ impl Tensor {
     /// The same, unless it is fixed point: codes can be ordered and tested, but not added.
     fn without_codes(&self) -> Result<Self> {
         match self.range() {
-            Some(_) => quietly(&self.device, || self.to_storage(self.device.floating_storage())),
+            Some(_) => self.device.quietly(|| self.to_storage(self.device.floating_storage())),
             None => Ok(self.clone()),
         }
     }
 
-    fn axis(&self, operation: &str, axis: usize) -> Result<Axis> {
+    fn axis(&self, operation: &str, axis: usize) -> Result<StreamAxis> {
         if axis >= self.shape.len() {
             let (shape, remedy) =
                 (&self.shape, if self.shape.is_empty() { "reshape it to [1]" } else { "count from 0" });
             return Err(Error::invalid(format!("{operation}: shape {shape:?} has no axis {axis}; {remedy}")));
         }
-        Ok(Axis::of(&self.shape, axis))
-    }
-
-    /// A tensor of `data`, which holds some of this one's cells.
-    fn moved(&self, shape: &[usize], data: Data) -> Self {
-        let Data { range_is_given, may_overflow, should_be_finite, ref magnitude, .. } = *self.data;
-        data.magnitude.set(magnitude.get());
-        Self::new(&self.device, shape, self.element, Data { range_is_given, may_overflow, should_be_finite, ..data })
-    }
-
-    /// A tensor of `u32` that are at most `largest`.
-    fn counts(&self, shape: &[usize], largest: usize, data: Data) -> Self {
-        data.magnitude.set(Some(largest as f64));
-        Self::new(&self.device, shape, ElementType::U32, data)
+        Ok(StreamAxis::of(&self.shape, axis))
     }
 }

@@ -1,14 +1,14 @@
 //! Sums, means, extremes and counts.
 
-use super::{Form, quietly};
-use crate::format::{Cell, Coding, ValueRange, check_batch};
+use std::rc::Rc;
+
+use crate::format::{Coding, check_batch};
 use crate::names::spelled;
 use crate::ops::stream::combine::{Combine, Fold, sum_roundings};
-use crate::ops::stream::cpu;
-use crate::ops::stream::table::Axis;
+use crate::ops::stream::sums::Reduce;
+use crate::ops::stream::table::StreamAxis;
 use crate::ops::stream::term::{Number, Ranking, Test};
-use crate::ops::stream::tree::{Outputs, reduce};
-use crate::tensor::{Data, Job, Tensor};
+use crate::tensor::{Known, Tensor};
 use crate::{ElementType, Error, ErrorKind, Result};
 
 /// What [`Tensor::reduce`] computes. NaN and ties behave as in NumPy.
@@ -72,7 +72,7 @@ impl Tensor {
     /// # Errors
     /// If an integer `Sum` overflows, an extreme of no elements or the `Carry` of floats is asked for, or memory runs out.
     pub fn reduce(&self, how: Reduction) -> Result<Self> {
-        self.reduce_streams(how, Axis::flat(self.len()), &[])
+        self.reduce_streams(how, StreamAxis::flat(self.len()), &[])
     }
 
     /// Reduces along one axis, which the result lacks.
@@ -101,7 +101,7 @@ impl Tensor {
             ElementType::I32 => (1.0, i32::MAX.into()),
             _ => (1.0, u32::MAX.into()),
         };
-        self.data.magnitude.get().map(|each| each * terms as f64 * margin).filter(|&sum| sum <= limit)
+        self.known().magnitude.map(|each| each * terms as f64 * margin).filter(|&sum| sum <= limit)
     }
 
     /// How to add `terms` of its elements, and the type and coding of the sum.
@@ -115,120 +115,85 @@ impl Tensor {
         (Fold { combine: Combine::IntegerSum, term }, element, Coding::WORD)
     }
 
-    /// A tensor of `data`, which holds sums that are at most `magnitude`.
-    pub(super) fn sums(&self, shape: &[usize], element: ElementType, magnitude: Option<f64>, data: Data) -> Self {
-        data.magnitude.set(magnitude);
-        let Data { may_overflow, should_be_finite, .. } = *self.data;
-        Self::new(&self.device, shape, element, Data { may_overflow, should_be_finite, ..data })
+    /// Marks `sums` as made of its elements, and at most `magnitude`.
+    pub(super) fn summed(&self, sums: Self, magnitude: Option<f64>) -> Self {
+        sums.knowing(|known| Known { magnitude, should_be_finite: self.known().should_be_finite, ..known })
     }
 
-    fn reduce_streams(&self, how: Reduction, axis: Axis, shape: &[usize]) -> Result<Self> {
+    pub(crate) fn reduce_streams(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         use Reduction::*;
         let least = |descending, test| Fold {
             combine: Combine::Least(Ranking { descending, nan_first: true }),
             term: self.term(test),
         };
-        let totals = |fold, coding| Ok(self.fold(fold, axis, shape, [Some(coding), None])?.remove(0));
+        let fold = |fold, totals, element, coding| {
+            self.device.apply(Reduce { fold, totals }, &[self.along(axis)], self.device.spec(shape, element, coding)?)
+        };
         match how {
             Min | Max | Argmin | Argmax if axis.len == 0 => Err(Error::invalid(format!(
                 "the {how} of no elements is undefined, and shape {:?} has none along that axis; check for this first",
                 self.shape
             ))),
-            Min | Max => Ok(self.moved(shape, totals(least(how == Max, Test::None), self.data.coding)?)),
-            Argmin | Argmax => {
-                let mut places =
-                    self.fold(least(how == Argmax, Test::None), axis, shape, [None, Some(Coding::WORD)])?;
-                Ok(self.counts(shape, axis.len - 1, places.remove(0)))
-            }
+            Min | Max => Ok(self.moved(fold(least(how == Max, Test::None), true, self.element, self.data.coding)?)),
+            Argmin | Argmax => Ok(fold(least(how == Argmax, Test::None), false, ElementType::U32, Coding::WORD)?
+                .at_most(Some((axis.len - 1) as f64))),
             CountFinite if self.number() != Number::Real || axis.len == 0 => self.device.full(shape, axis.len as u32),
             CountFinite => {
-                let fold = Fold { combine: Combine::IntegerSum, term: self.term(Test::Finite) };
-                Ok(self.counts(shape, axis.len, totals(fold, Coding::WORD)?))
+                let count = Fold { combine: Combine::IntegerSum, term: self.term(Test::Finite) };
+                Ok(fold(count, true, ElementType::U32, Coding::WORD)?.at_most(Some(axis.len as f64)))
             }
             Any | All if axis.len == 0 => self.device.full(shape, u8::from(how == All)),
-            Any | All => {
-                let flags = totals(least(how == Any, Test::NonZero), Coding::new(Cell::Unorm8, ValueRange::BYTES))?;
-                Ok(Self::new(&self.device, shape, ElementType::U8, flags))
-            }
+            Any | All => fold(least(how == Any, Test::NonZero), true, ElementType::U8, Coding::BYTES),
             _ if self.range().is_some() => self.without_codes()?.reduce_streams(how, axis, shape),
             Mean => self.mean(axis, shape),
             Sum | WrappingSum | Carry => self.sum(how, axis, shape),
         }
     }
 
-    fn mean(&self, axis: Axis, shape: &[usize]) -> Result<Self> {
+    fn mean(&self, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         let term = self.term(Test::None);
-        let cell = if term.number == Number::Real { term.cell } else { Cell::of(self.device.floating_storage()) };
+        let coding = if term.number == Number::Real { self.data.coding } else { self.device.floating_coding() };
         if axis.len == 0 {
-            return self.filled(shape, ElementType::F32, f32::NAN.to_bits(), cell);
+            return self.device.repeat(shape, f32::NAN, coding.cell.storage().into());
         }
         let bounded = self.sum_magnitude(axis.len).is_some() || term.number != Number::Real;
         let fold = Fold { combine: Combine::RealSum { bounded, scale: 1.0 / axis.len as f64 }, term };
-        let means = self.fold(fold, axis, shape, [Some(Coding::new(cell, ValueRange::ZERO)), None])?.remove(0);
-        let magnitude = self.data.magnitude.get().filter(|_| bounded).map(|each| each * ROUNDING_MARGIN);
-        Ok(self.sums(shape, ElementType::F32, magnitude, means))
+        let means = self.device.apply(
+            Reduce { fold, totals: true },
+            &[self.along(axis)],
+            self.device.spec(shape, ElementType::F32, coding)?,
+        )?;
+        Ok(self.summed(means, self.known().magnitude.filter(|_| bounded).map(|each| each * ROUNDING_MARGIN)))
     }
 
-    fn sum(&self, how: Reduction, axis: Axis, shape: &[usize]) -> Result<Self> {
+    fn sum(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         let (fold, element, coding) = self.summing(axis.len);
         let magnitude = self.sum_magnitude(axis.len);
         if how == Reduction::Carry && element == ElementType::F32 {
             return Err(Error::new(ErrorKind::TypeMismatch, "a sum of f32 has no carry; use the plain sum"));
         }
         if axis.len == 0 {
-            return self.filled(shape, element, 0, coding.cell);
+            let zeros = self.device.repeat(shape, 0.0, coding.cell.storage().into())?;
+            return Ok(Self { element, ..zeros });
         }
         let checked = how == Reduction::Sum && element != ElementType::F32 && magnitude.is_none();
-        let wanted =
-            [(how != Reduction::Carry).then_some(coding), (checked || how == Reduction::Carry).then_some(coding)];
-        let mut results = self.fold(fold, axis, shape, wanted)?;
-        let result = self.sums(shape, element, magnitude, results.remove(0));
-        if let Some(carries) = results.pop() {
-            let carries = Self::new(&self.device, shape, element, carries);
-            if quietly(&self.device, || carries.reduce(Reduction::Any))?.to_vec::<u8>()? != [0] {
-                return Err(Error::new(
-                    ErrorKind::LimitExceeded,
-                    format!(
-                        "a sum of {} integers does not fit in {element}; take its wrapping sum and its carry, or the mean",
-                        axis.len
-                    ),
-                ));
-            }
-        }
-        Ok(result)
-    }
-
-    /// A tensor with the same word everywhere. `full` would give floats the device's storage, which may be fixed point.
-    fn filled(&self, shape: &[usize], element: ElementType, bits: u32, cell: Cell) -> Result<Self> {
-        let words = self.device.full(shape, bits)?;
-        words.data.magnitude.set((bits == 0).then_some(0.0));
-        Self { element, ..words }.to_storage(cell.storage())
-    }
-
-    /// The totals and the notes of `fold`, or the one that has a coding.
-    fn fold(&self, fold: Fold, axis: Axis, shape: &[usize], codings: [Option<Coding>; 2]) -> Result<Vec<Data>> {
-        let forms = codings.map(|coding| coding.map(|coding| Form::Array(shape, coding)));
-        let Some(mut job) = Job::on(&self.device) else {
-            let wanted = forms.into_iter().enumerate().filter_map(|(which, form)| Some((which, form?)));
-            let compute = |(which, form): (usize, Form<'_>)| {
-                let mut data = form.on_host(&self.device)?;
-                let size = data.coding.cell.size();
-                for (stream, cell) in data.host_cells_mut().chunks_exact_mut(size).enumerate() {
-                    let word = cpu::reduce(fold, self.data.host_cells(), axis, stream)[which];
-                    cell.copy_from_slice(&word.to_le_bytes()[..size]);
-                }
-                Ok(data)
-            };
-            return wanted.map(compute).collect();
+        let specs = vec![self.device.spec(shape, element, coding)?; 1 + usize::from(checked)];
+        let mut results = self.device.apply_all(
+            Rc::new(Reduce { fold, totals: how != Reduction::Carry }),
+            &[self.along(axis)],
+            &specs,
+        )?;
+        let sums = self.summed(results.remove(0), magnitude);
+        let Some(carries) = results.pop() else { return Ok(sums) };
+        let overflow = move || {
+            let message = format!(
+                "a sum of {} integers does not fit in {element}; take its wrapping sum and its carry, or the mean",
+                axis.len
+            );
+            Err(Error::new(ErrorKind::LimitExceeded, message))
         };
-        let source = job.input(&self.data);
-        let [totals, notes] = forms.map(|form| form.map(|form| form.declare(&mut job)).transpose());
-        let (totals, notes) = (totals?, notes?);
-        let outputs = Outputs { totals: totals.as_ref(), notes: notes.as_ref() };
-        let mut tiles =
-            job.run(|plan, small| reduce(plan, job.caps(), fold, &source, axis, outputs, small))?.into_iter();
-        Ok((totals.iter().chain(&notes))
-            .map(|grid| Data::from_output(grid, tiles.by_ref().take(grid.tiles.len()).collect()))
-            .collect())
+        sums.provided(self.device.quietly(|| carries.reduce(Reduction::Any))?, move |any: u8| {
+            if any == 0 { Ok(()) } else { overflow() }
+        })
     }
 }

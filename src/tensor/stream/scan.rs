@@ -1,13 +1,12 @@
 //! Running sums.
 
-use super::{Form, Steps, compute, draw, quietly};
-use crate::format::Coding;
+use std::rc::Rc;
+
 use crate::names::spelled;
 use crate::ops::stream::combine::Fold;
-use crate::ops::stream::cpu;
-use crate::ops::stream::table::Axis;
-use crate::ops::stream::tree::{count_wraps, scan};
-use crate::tensor::{Data, Job, Tensor};
+use crate::ops::stream::sums::PrefixSums;
+use crate::ops::stream::table::StreamAxis;
+use crate::tensor::{Spec, Tensor};
 use crate::{ElementType, Error, ErrorKind, Result};
 
 /// Which running sums [`Tensor::scan`] gives.
@@ -53,8 +52,9 @@ impl Tensor {
         let inclusive = matches!(how, Scan::Inclusive | Scan::WrappingInclusive);
         let checked =
             matches!(how, Scan::Inclusive | Scan::Exclusive) && element != ElementType::F32 && magnitude.is_none();
-        let sums = source.running_sums(fold, axis, Form::Array(&self.shape, coding), inclusive, checked)?;
-        Ok(source.sums(&self.shape, element, magnitude, sums))
+        let sums =
+            source.running_sums(fold, axis, self.device.spec(&self.shape, element, coding)?, inclusive, checked)?;
+        Ok(source.summed(sums, magnitude))
     }
 
     /// As [`sum_error_bound`](Self::sum_error_bound), for each running sum of a scan along `terms` elements.
@@ -66,42 +66,25 @@ impl Tensor {
     pub(super) fn running_sums(
         &self,
         fold: Fold,
-        axis: Axis,
-        form: Form<'_>,
+        axis: StreamAxis,
+        result: Spec,
         inclusive: bool,
         checked: bool,
-    ) -> Result<Data> {
-        let mut wrapped = false;
-        let sums = compute(
-            &self.device,
-            &[&self.data],
-            form,
-            |Steps { plan, caps, inputs, target, small }| {
-                scan(plan, caps, fold, [&inputs[0], target], axis, inclusive, small)
-            },
-            |cells| {
-                let sums = bytemuck::cast_slice_mut(cells);
-                wrapped = cpu::scan(fold, self.data.host_cells(), axis, inclusive, sums);
-                Ok(())
-            },
-        )?;
+    ) -> Result<Self> {
         // An exclusive scan never adds its last element.
-        let steps = self.len().saturating_sub(if inclusive { 0 } else { axis.inner });
-        if let Some(job) = Job::on(&self.device).filter(|_| checked && steps > 0) {
-            let count = |Steps { plan, caps, inputs, target, small }: Steps<'_>| {
-                count_wraps(plan, caps, fold, [&inputs[0], &inputs[1], target], inclusive, steps, small);
-            };
-            let wraps =
-                quietly(&self.device, || draw(job, &[&self.data, &sums], Form::Array(&[], Coding::WORD), count))?;
-            wrapped = self.counts(&[], steps, wraps).to_vec::<u32>()? != [0];
-        }
-        if checked && wrapped {
+        let may_wrap = checked && self.len() > if inclusive { 0 } else { axis.inner };
+        let specs = Vec::from_iter([result].into_iter().chain(may_wrap.then_some(self.counts(&[])?)));
+        let mut results =
+            self.device.apply_all(Rc::new(PrefixSums { fold, inclusive }), &[self.along(axis)], &specs)?;
+        let sums = results.remove(0);
+        let Some(wraps) = results.pop() else { return Ok(sums) };
+        let overflow = move || {
             let message = format!(
                 "a running sum of {} integers does not fit in 32 bits; use a wrapping scan, or scan shorter slices",
                 axis.len
             );
-            return Err(Error::new(ErrorKind::LimitExceeded, message));
-        }
-        Ok(sums)
+            Err(Error::new(ErrorKind::LimitExceeded, message))
+        };
+        sums.provided(wraps, move |wraps: u32| if wraps == 0 { Ok(()) } else { overflow() })
     }
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Form, Reduction, Steps, compute, quietly};
-use crate::format::{Coding, check_batch, element_count, pieces};
-use crate::ops::remap::{Conversion, Remap};
+use super::Reduction;
+use crate::format::{Coding, View, check_batch, element_count, pieces};
+use crate::ops::Moves;
 use crate::ops::stream::gather::{Gather, indices_at_once};
-use crate::ops::stream::table::Axis;
-use crate::tensor::{Data, Tensor};
+use crate::ops::stream::table::StreamAxis;
+use crate::tensor::{Known, Spec, Tensor};
 use crate::{ElementType, Error, ErrorKind, Result};
 
 impl Tensor {
@@ -33,65 +33,62 @@ impl Tensor {
         }
         let shape = [&indices.shape, &self.shape[1..]].concat();
         element_count(&shape)?;
-        indices.check_below(axis.len)?;
+        if axis.len == 0 && !indices.is_empty() {
+            return Err(Error::invalid("gather: no index is among 0 elements; clamp or compact the indices first"));
+        }
+        self.gather_in_parts(axis, indices, &shape)?.if_all_below(indices, axis.len)
+    }
 
-        let engine = self.device.engine().filter(|_| !self.is_empty());
-        let at_once = engine.map_or(usize::MAX, |engine| indices_at_once(&engine.caps, axis, self.data.coding.cell));
+    fn gather_in_parts(&self, axis: StreamAxis, indices: &Self, shape: &[usize]) -> Result<Self> {
+        let caps = self.device.caps().filter(|_| !self.is_empty());
+        let at_once = caps.map_or(usize::MAX, |caps| indices_at_once(caps, axis, self.data.coding.cell));
         if indices.len() <= at_once {
-            return self.gather_within(axis, indices, &shape, &|_| 0..axis.len);
+            return self.gather_within(axis, indices, shape, move |_| 0..axis.len);
         }
         let list = indices.reshape([indices.len()])?;
         let part = |run: Range<usize>| {
             let [start, share] = [run.start, run.len()].map(|count| count as f64 / list.len() as f64);
-            let (shape, indices) = ([run.len(), axis.inner], quietly(&self.device, || list.slice(0, run))?);
-            self.device.monitor().part(start, share, || self.gather_within(axis, &indices, &shape, &|_| 0..axis.len))
+            let (shape, indices) = ([run.len(), axis.inner], self.device.quietly(|| list.slice(0, run))?);
+            self.device
+                .monitor()
+                .part(start, share, || self.gather_within(axis, &indices, &shape, move |_| 0..axis.len))
         };
         let parts = pieces(0..list.len(), at_once).map(part).collect::<Result<Vec<_>>>()?;
-        quietly(&self.device, || Self::concat(&parts.iter().collect::<Vec<_>>()))?.reshape(shape)
+        self.device.quietly(|| Self::concat(&parts.iter().collect::<Vec<_>>()))?.reshape(shape)
     }
 
-    /// Waits for the GPU, unless the host knows enough about the indices.
-    fn check_below(&self, len: usize) -> Result<()> {
-        let known = self.element == ElementType::U32 && self.data.magnitude.get().is_some_and(|most| most < len as f64);
-        if known || self.is_empty() {
-            return Ok(());
+    /// This result, provided that `indices` are among `len`. It asks the GPU, unless the host knows enough.
+    fn if_all_below(self, indices: &Self, len: usize) -> Result<Self> {
+        let is_signed = indices.element == ElementType::I32;
+        if indices.is_empty() || !is_signed && indices.known().magnitude.is_some_and(|most| most < len as f64) {
+            return Ok(self);
         }
-        let unsigned = Self { element: ElementType::U32, ..self.clone() };
-        let worst = quietly(&self.device, || unsigned.reduce(Reduction::Max))?.to_vec::<u32>()?[0];
-        if (worst as usize) < len {
-            return Ok(());
-        }
-        let index = if self.element == ElementType::I32 { i64::from(worst as i32) } else { worst.into() };
-        Err(Error::invalid(format!(
-            "gather: index {index} is not among {len} elements; clamp or compact the indices first"
-        )))
+        let worst = self.device.quietly(|| indices.reinterpreted(ElementType::U32).reduce(Reduction::Max))?;
+        self.provided(worst, move |worst: u32| {
+            let index = if is_signed { i64::from(worst as i32) } else { worst.into() };
+            let beyond = || {
+                Error::invalid(format!(
+                    "gather: index {index} is not among {len} elements; clamp or compact the indices first"
+                ))
+            };
+            if (worst as usize) < len { Ok(()) } else { Err(beyond()) }
+        })
     }
 
     /// `reach` gives, for a run of the indices, a range that holds them all.
     pub(super) fn gather_within(
         &self,
-        axis: Axis,
+        axis: StreamAxis,
         indices: &Self,
         shape: &[usize],
-        reach: &dyn Fn(Range<usize>) -> Range<usize>,
+        reach: impl Fn(Range<usize>) -> Range<usize> + 'static,
     ) -> Result<Self> {
-        let size = axis.inner * self.data.coding.cell.size();
-        let data = compute(
-            &self.device,
-            &[&self.data, &indices.data],
-            Form::Array(shape, self.data.coding),
-            |Steps { plan, caps, inputs, target, small }| {
-                Gather { source: &inputs[0], axis, indices: &inputs[1], reach }.plan(plan, caps, target, small);
-            },
-            |cells| {
-                let indices: &[u32] = bytemuck::cast_slice(indices.data.host_cells());
-                for (element, &index) in cells.chunks_exact_mut(size.max(1)).zip(indices) {
-                    element.copy_from_slice(&self.data.host_cells()[index as usize * size..][..size]);
-                }
-                Ok(())
-            },
-        )?;
-        Ok(self.moved(shape, data))
+        let spec = self.device.spec(shape, self.element, self.data.coding)?;
+        Ok(self.moved(self.device.apply(
+            Gather { reach: Box::new(reach) },
+            &[self.along(axis), indices.whole()],
+            spec,
+        )?))
     }
 
     /// A copy of the part in `range` along one axis. It moves the stored bits.
@@ -107,7 +104,7 @@ impl Tensor {
     /// # Errors
     /// If there is no such axis, the range is not within it, it comes after more than 2^22 indices, or memory runs out.
     pub fn slice(&self, axis: usize, range: Range<usize>) -> Result<Self> {
-        let Axis { outer, len, inner } = self.axis("slice", axis)?;
+        let StreamAxis { outer, len, inner } = self.axis("slice", axis)?;
         if range.start > range.end || range.end > len {
             let shape = &self.shape;
             return Err(Error::invalid(format!(
@@ -117,13 +114,11 @@ impl Tensor {
         if range.len() == len {
             return Ok(self.clone());
         }
-        let mut shape = self.shape.clone();
-        shape[axis] = range.len();
-        let (first, run, period) = (range.start * inner, range.len() * inner, len * inner);
-        if run > 1 {
+        if range.len() * inner > 1 {
             check_batch(outer)?;
         }
-        Ok(self.moved(&shape, keep_runs(self, Form::Array(&shape, self.data.coding), first, run, period)?))
+        let part = View::whole(&self.shape).slice(axis, range);
+        self.copy_of(part.clone(), &part.shape)
     }
 
     /// Joins any number of tensors along their first axis.
@@ -153,64 +148,21 @@ impl Tensor {
         let alike = parts.iter().all(|part| part.data.coding == first.data.coding);
         // Rgba8 holds every bit of both floating storages.
         let coding = if alike { first.data.coding } else { Coding::WORD };
-        let inputs: Vec<&Data> = parts.iter().map(|part| &*part.data).collect();
-        let data = compute(
-            device,
-            &inputs,
-            Form::Array(&shape, coding),
-            |Steps { plan, caps, inputs, target, small }| {
-                let mut start = 0;
-                for part in inputs {
-                    let mut remap = Remap::new(caps, part, Conversion::new(part.coding, coding, small));
-                    remap.run(target, start..start + part.layout.len, 0, 1);
-                    remap.emit(plan);
-                    start += part.layout.len;
-                }
-            },
-            |mut cells| {
-                for part in &inputs {
-                    let (own, rest) = std::mem::take(&mut cells).split_at_mut(part.layout.len * coding.cell.size());
-                    if alike {
-                        own.copy_from_slice(part.host_cells())
-                    } else {
-                        coding.encode(&part.host_values()?, own)
-                    }
-                    cells = rest;
-                }
-                Ok(())
-            },
-        )?;
-        data.magnitude.set(inputs.iter().try_fold(0.0, |most, part| part.magnitude.get().map(|own| own.max(most))));
-        let (may_overflow, range_is_given) =
-            (inputs.iter().any(|part| part.may_overflow), alike && first.data.range_is_given);
-        let should_be_finite = inputs.iter().all(|part| part.should_be_finite || part.magnitude.get().is_some());
-        Ok(Self::new(device, &shape, first.element, Data { may_overflow, should_be_finite, range_is_given, ..data }))
+        let joined = Self::joined(parts, 0, device.spec(&shape, first.element, coding)?)?;
+        let magnitude = parts.iter().try_fold(0.0, |most, part| part.known().magnitude.map(|own| own.max(most)));
+        let (should_be_finite, range_is_given) =
+            (parts.iter().all(|part| part.known().is_finite()), alike && first.known().range_is_given);
+        Ok(joined.knowing(|known| Known { magnitude, should_be_finite, range_is_given, ..known }))
     }
-}
 
-/// Copies `run` elements from `first` on out of every `period`, until `form` is full.
-pub(super) fn keep_runs(source: &Tensor, form: Form<'_>, first: usize, run: usize, period: usize) -> Result<Data> {
-    let (data, size) = (&*source.data, source.data.coding.cell.size());
-    compute(
-        &source.device,
-        &[data],
-        form,
-        |Steps { plan, caps, inputs, target, small }| {
-            let mut remap = Remap::new(caps, &inputs[0], Conversion::new(data.coding, data.coding, small));
-            if run == 1 {
-                remap.run(target, 0..target.layout.len, first, period);
-            } else {
-                for (index, part) in pieces(0..target.layout.len, run).enumerate() {
-                    remap.run(target, part, first + index * period, 1);
-                }
-            }
-            remap.emit(plan);
-        },
-        |cells| {
-            for (index, part) in cells.chunks_mut((run * size).max(1)).enumerate() {
-                part.copy_from_slice(&data.host_cells()[(first + index * period) * size..][..part.len()]);
-            }
-            Ok(())
-        },
-    )
+    /// `parts`, one after another along `axis` of `result`.
+    pub(crate) fn joined(parts: &[&Self], axis: usize, result: Spec) -> Result<Self> {
+        let mut end = 0;
+        let place = |part: &&Self| {
+            end += part.shape[axis];
+            View::whole(&result.shape).slice(axis, end - part.shape[axis]..end)
+        };
+        let moves = Moves { places: parts.iter().map(place).collect() };
+        parts[0].device.apply(moves, &Vec::from_iter(parts.iter().map(|part| part.whole())), result)
+    }
 }

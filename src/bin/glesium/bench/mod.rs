@@ -6,7 +6,7 @@ mod targets;
 
 use std::fmt;
 
-use glesium::bench::{self, Case, ElementwiseReport, MatmulReport, StartupReport};
+use glesium::bench::{self, Case, ElementwiseReport, MatmulReport, RecordingReport, StartupReport};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -37,6 +37,8 @@ enum What {
     Streams(streams::Command),
     #[command(flatten)]
     Layers(layers::Command),
+    /// Time the host's part of a recording's draws, beside the bare GL calls.
+    Recording,
     /// Time opening a device and its first product. Switch the driver's shader cache off first.
     Startup,
     /// Measure every speed and memory target for this kind of device.
@@ -77,6 +79,7 @@ impl Args {
             }
             What::Streams(command) => command.run(globals),
             What::Layers(command) => command.run(globals),
+            What::Recording => globals.print(&Recorded(bench::recording(&globals.open_device()?, KERNEL_ROUNDS)?)),
             What::Startup => globals.print(&Startup(bench::startup(&globals.device_builder())?)),
             What::Targets => globals.print(&targets::measure(globals)?),
         }
@@ -144,6 +147,19 @@ impl fmt::Display for Elementwise {
         writeln!(f, "a * x + y:    {} elements", report.len)?;
         writeln!(f, "hand-written: {:.3} ms", report.hand_written_ms)?;
         write!(f, "kernel:       {:.3} ms, {:.2} times as long", report.kernel_ms, report.ratio)
+    }
+}
+
+#[derive(Serialize)]
+struct Recorded(RecordingReport);
+
+impl fmt::Display for Recorded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(report) = self;
+        writeln!(f, "renderer:      {}", report.renderer)?;
+        writeln!(f, "bare GL calls: {:.2} us a draw", report.bare_us)?;
+        writeln!(f, "plain calls:   {:.2} us", report.eager_us)?;
+        write!(f, "recording:     {:.2} us, {:.2} times the bare calls", report.recorded_us, report.ratio)
     }
 }
 

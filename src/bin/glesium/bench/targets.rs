@@ -64,6 +64,8 @@ pub fn measure(globals: &Globals) -> Outcome<Table> {
         let case = format!("elementwise kernel, `{profile}`");
         table.at_most(&case, report.kernel_ms, report.ratio, "a hand-written shader", 1.15);
     }
+    let draws = bench::recording(&globals.open_device()?, KERNEL_ROUNDS)?;
+    table.at_most("a recording's draw, on the host", draws.recorded_us / 1e3, draws.ratio, "the bare GL calls", 2.0);
     if table.renderer.contains("llvmpipe") {
         table.against("512²", &native([512; 3], true)?, "textbook", 5.0)?;
         table.against("1024²", &native([1024; 3], true)?, "packed", 1.1)?;

@@ -3,16 +3,19 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Block, Planner};
+use super::{Block, ProductPlanner};
+use crate::Result;
 use crate::caps::Method;
+use crate::expr::Function;
 use crate::format::pieces;
+use crate::ops::epilogue::uniforms_of;
 use crate::ops::matmul::blocking::Blocking;
 use crate::ops::matmul::weights::FEED_PADDING;
 use crate::ops::remap::Arrangement;
-use crate::plan::{Feed, Pass, Patch, Slot};
+use crate::plan::{Feed, Pass, Patch, Slot, with_inverse};
 
 /// Slices of one panel that one pass draws.
-struct Run {
+struct Slices {
     /// The first one's first term, within the panel.
     offset: usize,
     /// Terms in each.
@@ -22,9 +25,15 @@ struct Run {
     entry: usize,
 }
 
-impl Planner<'_> {
+impl ProductPlanner<'_, '_> {
     /// Draws each slice into its own entry, from `index` on: one pass for those alike in panel and length.
-    pub(super) fn draw_slices(&mut self, block: &Block, slices: Range<usize>, targets: &[Slot], index: usize) {
+    pub(super) fn draw_slices(
+        &mut self,
+        block: &Block,
+        slices: Range<usize>,
+        (targets, index): (&[Slot], usize),
+        epilogue: Option<&Function>,
+    ) -> Result<()> {
         let Blocking { panel, slice, .. } = self.blocking;
         let k = self.product.dimensions.k;
         let mut next = slices.start;
@@ -33,24 +42,34 @@ impl Planner<'_> {
             let terms = start..k.min(start + panel);
             let len = slice.min(k - next * slice);
             let count = ((terms.end - next * slice) / slice).clamp(1, slices.end - next);
-            let run = Run { offset: next * slice - start, len, count, entry: index + next - slices.start };
-            self.draw_run(block, terms, &run, targets);
+            let run = Slices { offset: next * slice - start, len, count, entry: index + next - slices.start };
+            self.draw_run(block, terms, &run, targets, epilogue)?;
             next += count;
         }
+        Ok(())
     }
 
-    fn draw_run(&mut self, block: &Block, terms: Range<usize>, run: &Run, targets: &[Slot]) {
+    fn draw_run(
+        &mut self,
+        block: &Block,
+        terms: Range<usize>,
+        run: &Slices,
+        targets: &[Slot],
+        epilogue: Option<&Function>,
+    ) -> Result<()> {
         let kernel = self.kernel;
         let ragged = kernel.is_ragged(run.len);
-        let program = self.programs[usize::from(ragged)].get_or_insert_with(|| kernel.program(self.caps, ragged));
-        let mut pass = Pass { targets: targets.to_vec(), ..Pass::new(program, targets[0], kernel.cost(run.len)) };
-        let a = self.a_panel(block, terms.clone());
+        let program = self.programs[usize::from(ragged)][usize::from(epilogue.is_some())]
+            .get_or_insert_with(|| kernel.program(self.builder.caps, ragged, epilogue));
+        let pass = Pass::new(program, targets[0], kernel.cost(run.len)).uniforms(uniforms_of(epilogue, false));
+        let mut pass = Pass { targets: targets.to_vec(), ..pass };
+        let a = self.a_panel(block, terms.clone())?;
         let top = run.entry * block.entry()[1];
         if let Arrangement::FoldedColumns(fold) = block.arrangement {
-            return self.draw_from_uniforms(block, pass.texture("a", a.slot), terms.start, run, top, fold);
+            self.draw_from_uniforms(block, pass.texture("a", a.slot), terms.start, run, top, fold);
+            return Ok(());
         }
-
-        let b = self.b_panel(block, terms.clone());
+        let b = self.b_panel(block, terms.clone())?;
         // How far the first texels of a and b move for `terms` terms.
         let advance = |terms: usize| match (kernel.variant.method, kernel.b_transposed) {
             (Method::Squares, _) => [terms / 2, 0, 0, terms / 2],
@@ -69,8 +88,10 @@ impl Planner<'_> {
             let groups = if kernel.grouped { kernel.feed_len / stride } else { 1 };
             pass.feed = Feed::Buffer { slot: a.slot, stride: groups * stride, len: kernel.feed_len };
             let patch = |rows: Range<usize>| Patch::new([0, top + rows.start], [width, rows.len()], params(0, 0));
-            let uniform = [1.0 / fold[1] as f32, fold[1] as f32, stride as f32, 0.0];
-            pass = pass.uniform("groups", uniform).patches(pieces(0..height, groups * fold[1]).map(patch));
+            pass = pass
+                .uniform("fold_rows", with_inverse(fold[1]))
+                .uniform("group_vectors", stride)
+                .patches(pieces(0..height, groups * fold[1]).map(patch));
             (band, row_step) = (fold[0], [0; 4]);
         } else if block.entry()[1] == 1 {
             // One patch for all slices, since a patch one texel tall wastes half of each 2×2 quad.
@@ -85,11 +106,11 @@ impl Planner<'_> {
             pass = pass.texture("a", a.slot);
         }
         if let Some(anchors) = &block.anchors {
-            let [x, y] = anchors.origins[0];
-            pass = pass.texture("anchors", anchors.slot).uniform("anchors_origin", [x as f32, y as f32, 0.0, 0.0]);
+            pass = pass.texture("anchors", anchors.slot).uniform("anchors_origin", anchors.origins[0]);
         }
         pass.uniforms.extend(kernel.uniforms(run.len, band));
-        self.plan.draw(pass.texture("b", b.slot).uniform("row_step", row_step.map(|n| n as f32)));
+        self.builder.draw(pass.texture("b", b.slot).uniform("row_step", row_step));
+        Ok(())
     }
 
     /// One draw for each four columns and each chunk of terms, blended together.
@@ -98,7 +119,7 @@ impl Planner<'_> {
         block: &Block,
         pass: Pass,
         first_term: usize,
-        run: &Run,
+        run: &Slices,
         top: usize,
         fold: [usize; 2],
     ) {
@@ -116,7 +137,7 @@ impl Planner<'_> {
             let mut pass = Pass { feed, blend: true, cost: self.kernel.cost(chunk), ..pass.clone() };
             pass.uniforms.extend(self.kernel.uniforms(chunk, fold[0]));
             let patches = (0..height).step_by(fold[1]).map(|y| Patch::new([0, top + y], fold, [0, term / 4, 0, 0]));
-            self.plan.draw(pass.patches(patches));
+            self.builder.draw(pass.patches(patches));
         }
     }
 }

@@ -8,67 +8,55 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::blocking::Blocking;
-use super::fold::Folder;
-use super::kernel::Kernel;
+use super::fold::fold;
+use super::kernel::Microkernel;
 use super::panel::Panel;
-use super::{Dimensions, Method, Product, Variant};
-use crate::caps::Caps;
-use crate::format::{Layout, pieces};
-use crate::ops::Activation;
-use crate::ops::copy::sheet_layout;
-use crate::ops::remap::{Arrangement, Conversion, Finish, Remap, Side};
-use crate::plan::{Grid, Plan, Program, Slot};
-use crate::{Error, ErrorKind, Result};
+use super::{Dimensions, Product, Variant};
+use crate::Result;
+use crate::caps::Class;
+use crate::expr::Function;
+use crate::format::{Layout, View, check_batch, pieces};
+use crate::ops::remap::{Arrangement, Conversion, Remap, Side};
+use crate::plan::{Builder, Grid, Liveness, Program, Slot};
+use crate::shader::Real;
 
-/// Passes of the kernel in one plan. It bounds the host memory that planning takes.
-const MOST_PASSES: usize = 1 << 18;
+/// Blocks are not made so small that the kernel takes more passes than this.
+const MANY_PASSES: usize = 1 << 14;
 /// Scratch memory that is not worth saving by smaller blocks.
 const SCRATCH_FLOOR: usize = 8 << 20;
 
-/// Adds the draws of `product` to `base`, which declares its grids.
-///
-/// Blocks shrink until the scratch memory is within `available`, and within 2.75 times the largest matrix.
-pub(crate) fn plan_product(
-    base: &Plan,
-    caps: &Caps,
-    product: &Product,
-    variant: Variant,
-    available: usize,
-) -> Result<Plan> {
-    let Dimensions { m, k, n, .. } = product.dimensions;
-    let largest = (m * k).max(k * n).max(product.output.layout.len);
-    let modest = largest.saturating_mul(11).max(SCRATCH_FLOOR);
-    let kernel = Kernel::new(variant, product, caps);
-    let small = variant.method == Method::Bytes { narrow: true };
-    let mut blocking = Blocking::new(&product.dimensions, &kernel, caps);
-    if blocking.passes(&product.dimensions) > MOST_PASSES {
-        return Err(Error::new(
-            ErrorKind::LimitExceeded,
-            format!(
-                "a {m} x {k} x {n} product would take more than {MOST_PASSES} passes with textures of {} texels; multiply it in parts",
-                caps.side
-            ),
-        ));
+impl Product {
+    /// Adds its draws, with the first variant that the device takes, or with the `only` one.
+    pub fn plan(self, builder: &mut Builder<'_>, only: Option<Variant>) -> Result<()> {
+        let (product, caps) = (self.simplified(), builder.caps);
+        check_batch(product.dimensions.items())?;
+        let ladder = || Variant::ladder(&product, caps, (builder.target.tuned)(Class::of(&product, caps)));
+        builder.first_of(only.map_or_else(ladder, |only| vec![only]), |builder, variant| {
+            // The shader that ends a sum may have no room for the epilogue, which a remap then applies.
+            let places = [true, false].into_iter().take(if product.epilogue.is_none() { 1 } else { 2 });
+            builder.first_of(places, |builder, ends_in_place| product.plan_blocks(builder, variant, ends_in_place))
+        })
     }
-    loop {
-        let mut planner = Planner {
-            plan: base.clone(),
-            caps,
-            product,
-            kernel: &kernel,
-            programs: [None, None],
-            folder: None,
-            blocking,
-            small,
-            a_panel: None,
-            b_panels: HashMap::new(),
-        };
-        product.output.tiles.iter().for_each(|tile| planner.plan.slots[tile.0].overwritten = true);
-        planner.all_blocks();
-        let scratch = planner.plan.scratch_bytes();
-        let fits = scratch.at_once <= available && scratch.pooled <= modest;
-        if fits || !blocking.shrink(&product.dimensions) || blocking.passes(&product.dimensions) > MOST_PASSES / 16 {
-            return Ok(planner.plan);
+
+    /// Blocks shrink until the scratch memory is within what is available, and within 2.75 times the largest matrix.
+    fn plan_blocks(&self, builder: &mut Builder<'_>, variant: Variant, ends_in_place: bool) -> Result<()> {
+        let dimensions @ Dimensions { m, k, n, .. } = &self.dimensions;
+        let modest = (m * k).max(k * n).max(self.output.layout.len).saturating_mul(11).max(SCRATCH_FLOOR);
+        let kernel = &Microkernel::new(variant, self, builder.caps);
+        let epilogue = self.epilogue.function(builder, Real::between(kernel.partial.cell, self.output.coding.cell))?;
+        let (mut blocking, mark) = (Blocking::new(dimensions, kernel, builder.caps), builder.mark());
+        builder.check_room(blocking.passes(dimensions))?;
+        loop {
+            let (programs, a_panel, b_panels) = Default::default();
+            let (product, epilogue) = (self, epilogue.as_deref());
+            ProductPlanner { builder, product, kernel, epilogue, programs, blocking, a_panel, b_panels }
+                .all_blocks(ends_in_place)?;
+            let scratch = Liveness::new(&builder.plan, mark).footprint(&builder.plan);
+            let fits = scratch.at_once <= builder.available && scratch.pooled <= modest;
+            if fits || !blocking.shrink(dimensions) || blocking.passes(dimensions) > MANY_PASSES {
+                return Ok(());
+            }
+            builder.undo(mark);
         }
     }
 }
@@ -91,23 +79,21 @@ impl Block {
     }
 }
 
-struct Planner<'a> {
-    plan: Plan,
-    caps: &'a Caps,
+struct ProductPlanner<'a, 'b> {
+    builder: &'a mut Builder<'b>,
     product: &'a Product,
-    kernel: &'a Kernel,
-    /// For whole slices and for a ragged one.
-    programs: [Option<Rc<Program>>; 2],
-    folder: Option<Rc<Folder>>,
+    kernel: &'a Microkernel,
+    epilogue: Option<&'a Function>,
+    /// For whole slices and for a ragged one, each without and with the epilogue.
+    programs: [[Option<Rc<Program>>; 2]; 2],
     blocking: Blocking,
-    small: bool,
     /// By first term: the current panel of the block's rows, and all panels of its columns.
     a_panel: Option<(usize, Panel)>,
     b_panels: HashMap<usize, Panel>,
 }
 
-impl Planner<'_> {
-    fn all_blocks(&mut self) {
+impl ProductPlanner<'_, '_> {
+    fn all_blocks(&mut self, ends_in_place: bool) -> Result<()> {
         let (dimensions, blocking) = (self.product.dimensions, self.blocking);
         for items in pieces(0..dimensions.items(), blocking.items) {
             for columns in pieces(0..dimensions.n, blocking.columns) {
@@ -117,29 +103,31 @@ impl Planner<'_> {
                     let (item_entry, arrangement) = self.kernel.entry(rows.len(), columns.len());
                     let (items, columns) = (items.clone(), columns.clone());
                     let mut block = Block { items, rows, columns, item_entry, arrangement, anchors: None };
-                    block.anchors = self.row_range(&block, 0);
-                    let own_tile = self.own_tile(&block);
-                    let sums = own_tile.map_or_else(|| self.stacks(&block, 1), |tile| vec![tile]);
-                    self.sum(&block, 0..dimensions.k.div_ceil(blocking.slice), &sums, 0);
-                    if own_tile.is_none() {
-                        self.write_out(&block, &sums);
+                    block.anchors = self.row_range(&block, 0)?;
+                    let slices = 0..dimensions.k.div_ceil(blocking.slice);
+                    if let Some(tile) = self.own_tile(&block).filter(|_| ends_in_place) {
+                        self.sum(&block, slices, (&[tile], 0), self.epilogue)?;
+                    } else {
+                        let sums = self.stacks(&block, 1);
+                        self.sum(&block, slices, (&sums, 0), None)?;
+                        self.write_out(&block, &sums)?;
                     }
                 }
             }
         }
+        Ok(())
     }
 
     fn stacks(&mut self, block: &Block, count: usize) -> Vec<Slot> {
         let [width, height] = block.entry();
         let texel = self.kernel.partial.cell.texel_type();
-        (0..self.kernel.targets()).map(|_| self.plan.scratch(self.caps, texel, [width, height * count])).collect()
+        (0..self.kernel.targets()).map(|_| self.builder.texture(texel, [width, height * count])).collect()
     }
 
-    /// The tile of the output that holds just this block, if the sums need nothing more done to them.
+    /// The tile of the output that holds just this block, if the sums need no more than the epilogue.
     fn own_tile(&self, block: &Block) -> Option<Slot> {
         let Product { output, dimensions, .. } = self.product;
-        let unfinished =
-            self.product.alpha != 1.0 || self.product.addend.is_some() || self.product.activation != Activation::None;
+        let unfinished = self.product.alpha != 1.0 || self.product.addend.is_some();
         let as_rows = self.kernel.targets() == 1
             && block.arrangement == Arrangement::Rows
             && self.kernel.partial == output.coding;
@@ -153,12 +141,18 @@ impl Planner<'_> {
     }
 
     /// Puts the sum of `slices` into entry `index` of the targets.
-    fn sum(&mut self, block: &Block, slices: Range<usize>, targets: &[Slot], index: usize) {
+    fn sum(
+        &mut self,
+        block: &Block,
+        slices: Range<usize>,
+        (targets, index): (&[Slot], usize),
+        epilogue: Option<&Function>,
+    ) -> Result<()> {
         if slices.len() == 1 {
-            return self.draw_slices(block, slices, targets, index);
+            return self.draw_slices(block, slices, (targets, index), epilogue);
         }
         // A power of two, so that groups of slices do not straddle panels.
-        let capacity = 1usize << (self.caps.side as usize / block.entry()[1]).ilog2();
+        let capacity = 1usize << (self.builder.caps.side as usize / block.entry()[1]).ilog2();
         let mut group = 1;
         while slices.len().div_ceil(group) > capacity {
             group *= capacity;
@@ -166,52 +160,63 @@ impl Planner<'_> {
         let count = slices.len().div_ceil(group);
         let stacks = self.stacks(block, count);
         if group == 1 {
-            self.draw_slices(block, slices, &stacks, 0);
+            self.draw_slices(block, slices, (&stacks, 0), None)?;
         } else {
-            for (entry, group) in pieces(slices, group).enumerate() {
-                self.sum(block, group, &stacks, entry);
-            }
+            pieces(slices, group)
+                .enumerate()
+                .try_for_each(|(entry, group)| self.sum(block, group, (&stacks, entry), None))?;
         }
-        let folder =
-            Rc::clone(self.folder.get_or_insert_with(|| Rc::new(Folder::new(self.kernel.partial, self.small))));
-        for (stack, target) in stacks.into_iter().zip(targets) {
-            folder.fold(&mut self.plan, self.caps, block.entry(), (stack, count), (*target, index));
-        }
+        let entries = (self.kernel.partial, block.entry());
+        stacks
+            .into_iter()
+            .zip(targets)
+            .try_for_each(|(stack, &target)| fold(self.builder, entries, (stack, count), (target, index), epilogue))
     }
 
     /// Finishes the sums and writes them to the output. Target `i` holds the `i`-th band of rows.
-    fn write_out(&mut self, block: &Block, sums: &[Slot]) {
+    fn write_out(&mut self, block: &Block, sums: &[Slot]) -> Result<()> {
         let product = self.product;
         let Dimensions { m, n, .. } = product.dimensions;
         let columns = block.columns.len();
         let band = block.rows.len().div_ceil(sums.len());
         let item_rows = if block.arrangement == Arrangement::Squares { band.next_multiple_of(2) } else { band };
-        let side = |panel: Panel| Side { slot: panel.slot, origin: panel.origins[0] };
-        let gain = self.row_range(block, 1).map(side);
-        let sheet = sheet_layout([columns, item_rows * block.items.len()]);
+        // Starting above its texture, a single row serves for all.
+        let above = -(self.builder.caps.side as f32);
+        let side = |Panel { slot, origins }, one_row| Side {
+            slot,
+            origin: [origins[0][0] as f32, if one_row { above } else { origins[0][1] as f32 }],
+        };
+        let gain = self.row_range(block, 1)?.map(|panel| side(panel, true));
+        let sheet = Layout::of_texture([columns, item_rows * block.items.len()]);
         let layout = Layout { len: sheet.len * sums.len(), ..sheet };
         let source = Grid { layout, coding: self.kernel.partial, tiles: sums.to_vec() };
         // Each band has its own panel of the addend. Without one, a single remap serves them all.
-        let together = if product.addend.is_some() { band } else { block.rows.len() };
-        for bands in pieces(block.rows.clone(), together) {
-            let addend = product
-                .addend
-                .as_ref()
-                .map(|(beta, c)| (*beta, side(self.side_panel(&c.data, c.strides, block, bands.clone(), item_rows))));
-            let conversion = Conversion {
-                source_arrangement: block.arrangement,
-                finish: Finish { alpha: product.alpha, gain, addend, activation: product.activation },
-                ..Conversion::new(self.kernel.partial, product.output.coding, self.small)
-            };
-            let mut remap = Remap::new(self.caps, &source, conversion);
-            for rows in pieces(bands, band) {
-                let first = (rows.start - block.rows.start) / band * sheet.len;
-                for (at, item) in block.items.clone().enumerate() {
-                    let start = (item * m + rows.start) * n + block.columns.start;
-                    remap.block(&product.output, start, n, [columns, rows.len()], first + at * item_rows * columns);
-                }
+        let one_row = product
+            .addend
+            .as_ref()
+            .is_none_or(|(_, c)| c.view.axes().take(3).all(|(len, stride)| len == 1 || stride == 0));
+        for bands in pieces(block.rows.clone(), if one_row { block.rows.len() } else { band }) {
+            let mut conversion = Conversion::to(product.output.coding);
+            (conversion.source_arrangement, conversion.alpha) = (block.arrangement, product.alpha);
+            (conversion.gain, conversion.epilogue) = (gain, self.epilogue);
+            if let Some((beta, c)) = &product.addend {
+                let panel = self.side_panel(&c.data, &c.view, block, (!one_row).then(|| (bands.clone(), item_rows)))?;
+                conversion.addend = Some((*beta, side(panel, one_row)));
             }
-            remap.emit(&mut self.plan);
+            let mut remap = Remap::new(&source, conversion);
+            for rows in pieces(bands, band) {
+                let shape = [block.items.len(), rows.len(), columns];
+                let from = View::new(
+                    (rows.start - block.rows.start) / band * sheet.len,
+                    &shape,
+                    &[item_rows * columns, columns, 1],
+                );
+                let to =
+                    View::new((block.items.start * m + rows.start) * n + block.columns.start, &shape, &[m * n, n, 1]);
+                remap.fill(self.builder, &from, &product.output, &to)?;
+            }
+            remap.emit(self.builder)?;
         }
+        Ok(())
     }
 }

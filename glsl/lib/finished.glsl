@@ -1,0 +1,14 @@
+// Turns finished sums into their texel, through the generated `epilogue` if there is one.
+#if !EPILOGUE
+#define epilogue(value) value
+#endif
+
+vec4 finished(vec4 sums) {
+#if FLOAT_SUMS
+    return vec4(epilogue(sums.x), epilogue(sums.y), epilogue(sums.z), epilogue(sums.w));
+#elif EPILOGUE
+    return word_from_wide(epilogue(wide_normalize(sums)));
+#else
+    return word_from_wide(sums);
+#endif
+}

@@ -1,0 +1,137 @@
+//! Turns the pieces of an output into passes, and gives their shader its known answer.
+
+use std::rc::Rc;
+
+use super::Request;
+use super::emit::{Emitted, TRIAL_CHANNEL, sampler_name};
+use super::interpret::first_value;
+use super::ir::{Kind, PassValue};
+use super::tiles::{Piece, Tiling};
+use crate::Result;
+use crate::format::{Cell, Coding, TexelType};
+use crate::plan::{self, ALL_CHANNELS, Grid, Pass, Patch, Plan, Slot, Trial, Uniform};
+
+/// Every byte of the trial's textures.
+const TRIAL_BYTE: u8 = 0x35;
+/// The most work, in fetches, that is worth repeating on the CPU for a trial.
+const TRIAL_COST: f64 = 1e5;
+
+pub(super) struct Draws<'a> {
+    pub request: &'a Request<'a>,
+    pub emitted: &'a Emitted,
+    pub tiling: &'a Tiling,
+    pub inputs: &'a [Option<Grid>],
+    pub target: &'a Grid,
+    /// Where there are rounds, they go back and forth between the target and this.
+    pub spare: Option<Slot>,
+}
+
+/// What tells one pass from another.
+#[derive(Clone, Copy)]
+struct Draw<'a> {
+    piece: &'a Piece,
+    corner: [usize; 2],
+    lane: usize,
+    round: usize,
+}
+
+impl Draws<'_> {
+    /// The tile that `sampler` holds, if it is an input's, and its slot.
+    fn bound(&self, piece: &Piece, round: usize, sampler: usize) -> Option<(usize, Slot)> {
+        let (parameter, tile) = self.tiling.bound(piece, round, sampler)?;
+        let tiles = &self.inputs[parameter].as_ref()?.tiles;
+        let tile = tile.min(tiles.len() - 1);
+        Some((tile, tiles[tile]))
+    }
+
+    fn tile_of(&self, piece: &Piece) -> usize {
+        piece.elements.start / self.target.layout.tile_len()
+    }
+
+    fn uniforms(&self, Draw { piece, corner, lane, round }: Draw, trial: bool) -> Vec<Uniform> {
+        let pass = |value| match value {
+            PassValue::Tile => self.tile_of(piece),
+            PassValue::Corner(axis) => corner[axis],
+            PassValue::Lane => lane,
+            PassValue::BoundTile(sampler) => self.bound(piece, round, sampler).map_or(0, |(tile, _)| tile),
+        };
+        self.emitted.uniforms.values(self.request, trial, pass)
+    }
+
+    pub fn piece(&self, plan: &mut Plan, shader: &Rc<plan::Program>, piece: &Piece, single_lane: bool) {
+        let (run, lanes) = (&piece.elements, self.target.coding.cell.lanes());
+        let whole_end = run.end - run.end % lanes;
+        // The last texel may be part padding.
+        let parts = [
+            (run.start..whole_end, ALL_CHANNELS),
+            (whole_end..run.end.next_multiple_of(lanes), (1 << (run.end % lanes)) - 1),
+        ];
+        for (run, channels) in parts {
+            let masks = if single_lane && lanes > 1 {
+                (0..lanes).map(|lane| channels & (1 << lane)).collect()
+            } else {
+                vec![channels]
+            };
+            for rectangle in self.target.layout.rectangles(run) {
+                let [corner, size] = [rectangle.at, rectangle.size].map(|[x, y]| [x / lanes, y]);
+                for (lane, &channels) in masks.iter().enumerate().filter(|&(_, &channels)| channels != 0) {
+                    for round in 0..self.tiling.rounds() {
+                        let pass = self.pass(shader, Draw { piece, corner, lane, round });
+                        plan.draw(Pass { channels, ..pass }.patches([Patch::new(corner, size, [0; 4])]));
+                    }
+                }
+            }
+        }
+    }
+
+    fn pass(&self, shader: &Rc<plan::Program>, draw @ Draw { piece, round, .. }: Draw) -> Pass {
+        let tile = self.target.tiles[self.tile_of(piece)];
+        let written_in = |round: usize| self.spare.filter(|_| (self.tiling.rounds() - round) % 2 == 0).unwrap_or(tile);
+        let mut pass = Pass::new(shader, written_in(round), self.emitted.cost);
+        pass.uniforms = self.uniforms(draw, false);
+        for &sampler in &self.emitted.samplers {
+            let slot = match self.bound(piece, round, sampler) {
+                None if round > 0 => Some(written_in(round - 1)),
+                // The first round has nothing to keep, so any texture will do.
+                bound => bound.or_else(|| self.bound(piece, round, 0)).map(|(_, slot)| slot),
+            };
+            pass.textures.extend(slot.map(|slot| (sampler_name(sampler).into(), slot)));
+        }
+        pass
+    }
+
+    /// An integer kernel must give the interpreter's answer for its first element. Rounding leaves
+    /// other kernels no one right answer, so those show only that they draw.
+    pub fn trial(&self, live: &[bool]) -> Result<Trial> {
+        let Request { program, call, output, target, .. } = *self.request;
+        let exact = program.nodes.iter().zip(live).all(|(node, live)| !live || node.kind != Kind::Float);
+        let mut answer = None;
+        // The trial's textures hold no origin that a shader is made for.
+        let comparable = exact && self.spare.is_none() && call.origins.is_none();
+        if comparable && target.coding.cell == Cell::Word && self.emitted.cost <= TRIAL_COST {
+            let read = |parameter, lanes: &mut [u32]| {
+                let bits =
+                    if call.holds_bytes(parameter) { TRIAL_BYTE.into() } else { u32::from_le_bytes([TRIAL_BYTE; 4]) };
+                lanes.iter_mut().for_each(|lane| *lane = if *lane == u32::MAX { 0 } else { bits });
+            };
+            let bits = first_value(program, call, live, program.outputs[output].values[0], &read)?;
+            answer = Some(f32::from_bits(bits)).filter(|_| bits << 1 != 0);
+        }
+        let mut trial = match (answer, target.coding.cell) {
+            (Some(answer), _) => Trial::expecting(Coding::WORD, answer, 0.0),
+            (None, Cell::Float) => Trial::expecting(Coding::FLOAT, TRIAL_CHANNEL, 1e-3),
+            (None, _) => {
+                Trial::expecting(Coding::WORD, f32::from_le_bytes([(TRIAL_CHANNEL * 255.0).round() as u8; 4]), 0.0)
+            }
+        };
+        let first = Draw { piece: &self.tiling.pieces[0], corner: [0; 2], lane: 0, round: 0 };
+        trial.uniforms = self.uniforms(first, answer.is_none());
+        let textures = self
+            .emitted
+            .samplers
+            .iter()
+            .map(|&sampler| (sampler_name(sampler).into(), TexelType::Bytes, vec![TRIAL_BYTE; 4]));
+        trial.textures = textures.collect();
+        Ok(trial)
+    }
+}

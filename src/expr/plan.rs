@@ -1,0 +1,274 @@
+//! From a program, a call and a device's capabilities to the passes that fill one output.
+
+use super::analysis::{Analysis, Facts};
+use super::draws::Draws;
+use super::emit::{Emitted, emit, largest_float};
+use super::ir::{Id, Kind, Op, live_nodes};
+use super::lower::{Arithmetic, Lowered, Options, lower};
+use super::range::Range;
+use super::tiles::Tiling;
+use super::uniforms::{Origin, Rule, Uniforms};
+use super::{Call, Program, Stored};
+use crate::caps::Caps;
+use crate::format::{Coding, Layout, check_half_range};
+use crate::plan::{self, Plan, Role, Step, Uniform};
+use crate::shader::{Piece, Real, Shader, WORD_CODEC, glsl};
+use crate::{Error, ErrorKind, Result};
+
+/// For a chip with no loops, the only ones left have a fixed count and no `break`, which ES 2.0 obliges
+/// its compiler to unroll. A driver that only simulates such a chip runs this many iterations.
+const FIXED_ITERATIONS: u32 = 65_535;
+
+/// All that a plan depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub program: &'a Program,
+    pub call: &'a Call,
+    /// One for each parameter; `None` where it takes no tensor.
+    pub inputs: &'a [Option<Stored>],
+    /// Which of the program's outputs to fill.
+    pub output: usize,
+    /// A float goes to `Cell::Float` or `Cell::Word`, and the rest to `Cell::Word` or, as a byte, `Cell::Unorm8`.
+    pub target: Stored,
+    pub caps: &'a Caps,
+}
+
+/// How much a plan assumes about the integer arguments that bound loops or go into indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Assumption {
+    /// Only that those which bound loops are no larger than at this call, or than 1024.
+    Least,
+    /// That each is within the same power of two as at this call.
+    Size,
+    /// That each is as at this call. Sizes are then written into the shader too.
+    Value,
+}
+
+/// One way to build the shader. Later ones fit smaller devices, and serve fewer calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct KernelVariant {
+    pub assumption: Assumption,
+    unroll: bool,
+    single_lane: bool,
+}
+
+impl KernelVariant {
+    /// The variants for `request`, best first, none assuming less than `from`.
+    pub fn all(request: &Request, from: Assumption) -> Vec<Self> {
+        let (loops, lanes) =
+            (request.caps.loops() && !request.program.schedules.is_empty(), request.target.coding.cell.lanes() > 1);
+        let assumptions =
+            [Assumption::Least, Assumption::Size, Assumption::Value].into_iter().skip_while(|&a| a != from);
+        let forms = [(true, false, true), (false, false, loops), (false, true, lanes)];
+        assumptions
+            .flat_map(|assumption| {
+                forms.map(|(unroll, single_lane, differs)| differs.then_some(Self { assumption, unroll, single_lane }))
+            })
+            .flatten()
+            .collect()
+    }
+}
+
+/// The values of one component of an argument for which a plan is right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Accepted {
+    pub parameter: usize,
+    pub component: usize,
+    pub kind: Kind,
+    pub range: Range,
+}
+
+/// A plan for one output. It serves any call with the same shapes and cells that it `accepts`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KernelPlan {
+    /// Its input slots are the tiles of each tensor in turn, and its output slots those of the target.
+    pub plan: Plan,
+    /// Every pass has these uniforms, in this order.
+    pub uniforms: Uniforms,
+    pub accepted: Vec<Accepted>,
+    /// The array parameters whose elements go through the chip's arithmetic.
+    pub decoded: Vec<usize>,
+    /// Whether it finds its texels by 32-bit arithmetic on bytes, which takes several times as long as a copy.
+    pub long_addresses: bool,
+}
+
+/// A program of one real, as GLSL that a hand-written shader calls.
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub pieces: Vec<Piece>,
+    pub instructions: u32,
+    /// For its passes, and for their trial.
+    pub uniforms: [Vec<Uniform>; 2],
+}
+
+impl Function {
+    pub fn new(program: &Program, call: &Call, caps: &Caps, real: Real) -> Result<Self> {
+        let target = Stored { layout: Layout::of_texture([4, 1]), coding: Coding::FLOAT };
+        let request = &Request { program, call, inputs: &[], output: 0, target, caps };
+        let (live, facts) = (program.live(&program.outputs), Facts::new(call));
+        let options = Options { unroll: true, single_lane: true, tiling: &Tiling::new(request, &live, &facts)? };
+        let lowered = lower(request, &live, &facts, &Analysis::new(program, &live, &facts), &options)?;
+        let emitted = emit(request, &lowered, false, Some(real));
+        check_arguments(&emitted.uniforms, request)?;
+        Ok(Self {
+            pieces: pieces(&emitted, &lowered, caps, real == Real::Wide),
+            instructions: emitted.instructions as u32,
+            uniforms: [false, true].map(|trial| emitted.uniforms.values(request, trial, |_| 0)),
+        })
+    }
+}
+
+impl KernelPlan {
+    /// Plans with `variant`. A kernel that does not fit the device that way gives `LimitExceeded`.
+    pub fn new(request: &Request, variant: KernelVariant) -> Result<Self> {
+        let Request { program, caps, .. } = *request;
+        let mut plan = Plan::default();
+        let inputs: Vec<_> = request
+            .inputs
+            .iter()
+            .map(|input| input.map(|s| plan.grid(caps, s.layout, s.coding, Role::Input)))
+            .collect();
+        let target = plan.grid(caps, request.target.layout, request.target.coding, Role::Output);
+        if request.target.layout.len == 0 {
+            return Ok(Self { plan, ..Self::default() });
+        }
+
+        let live = program.live(&program.outputs[request.output..=request.output]);
+        let facts = assume(request, &live, variant.assumption);
+        let analysis = Analysis::new(program, &live, &facts);
+        analysis.check_iterations()?;
+        let tiling = Tiling::new(request, &live, &facts)?;
+        // The elements of a texel may each need another round.
+        let single_lane = variant.single_lane || tiling.rounds() > 1;
+        let options = Options { unroll: variant.unroll, single_lane, tiling: &tiling };
+        let lowered = lower(request, &live, &facts, &analysis, &options)?;
+        let emitted = emit(request, &lowered, variant.assumption == Assumption::Value, None);
+        check_fit(&emitted, caps)?;
+
+        let spare = (tiling.rounds() > 1).then(|| plan.slot(plan.slots[target.tiles[0].0].allocation, Role::Scratch));
+        let draws = Draws { request, emitted: &emitted, tiling: &tiling, inputs: &inputs, target: &target, spare };
+        let mut shader = Shader::new(if program.source.text.is_empty() { "map" } else { "kernel" })
+            .define("ESTIMATED_INSTRUCTIONS", emitted.instructions)
+            .pieces(pieces(&emitted, &lowered, caps, program.keeps_range && caps.half()))
+            .longer(emitted.instructions as u32);
+        shader.loop_iterations = if caps.loops() { emitted.iterations as u32 } else { 0 };
+        let shader = plan::Program::new(shader, Some(draws.trial(&live)?));
+        for piece in &tiling.pieces {
+            draws.piece(&mut plan, &shader, piece, single_lane);
+        }
+        let mut accepted: Vec<_> = facts
+            .arguments
+            .iter()
+            .map(|(&(parameter, component), &range)| Accepted {
+                parameter,
+                component,
+                kind: program.parameters[parameter].scalar_type.kind(),
+                range,
+            })
+            .collect();
+        accepted.sort_by_key(|accepted| (accepted.parameter, accepted.component));
+        let decoded =
+            lowered.decoded_samplers().into_iter().filter_map(|sampler| tiling.parameter_of(sampler)).collect();
+        let long_addresses = lowered.has_long_addresses(Arithmetic::of(caps));
+        Ok(Self { plan, uniforms: emitted.uniforms, accepted, decoded, long_addresses })
+    }
+
+    pub fn accepts(&self, call: &Call) -> bool {
+        self.accepted.iter().all(|a| a.range.contains(Range::of_bits(a.kind, call.bits(a.parameter, a.component))))
+    }
+
+    /// Its passes, with the scalar arguments and fixed-point ranges of `request`.
+    pub fn bound(&self, request: &Request) -> Result<Plan> {
+        check_arguments(&self.uniforms, request)?;
+        let mut plan = self.plan.clone();
+        for step in &mut plan.steps {
+            let Step::Draw(pass) = step else { continue };
+            for (rules, vector) in self.uniforms.0.iter().zip(&mut pass.uniforms) {
+                for (rule, value) in rules.iter().zip(&mut vector.values).filter(|(rule, _)| rule.follows_call()) {
+                    *value = rule.value(request.call, request.inputs, |_| 0);
+                }
+            }
+        }
+        Ok(plan)
+    }
+}
+
+impl Request<'_> {
+    /// Whether floats end where a half's do.
+    pub fn narrows(&self) -> bool {
+        largest_float(self.caps) < f32::MAX && !self.program.keeps_range
+    }
+}
+
+/// Refuses to compute with a number that half arithmetic would make infinite, or zero.
+fn check_arguments(uniforms: &Uniforms, request: &Request) -> Result<()> {
+    let halves = largest_float(request.caps) < f32::MAX;
+    uniforms.0.iter().flatten().try_for_each(|rule| match *rule {
+        Rule::Number(Origin::Argument { parameter, component }, Kind::Float) if halves => {
+            let number = f32::from_bits(request.call.bits(parameter, component));
+            check_half_range(&request.program.parameters[parameter], [number; 2])
+        }
+        _ => Ok(()),
+    })
+}
+
+fn assume<'a>(request: &Request<'a>, live: &[bool], assumption: Assumption) -> Facts<'a> {
+    let program = request.program;
+    let sources = |roots: Vec<Id>| live_nodes(&program.nodes, &roots);
+    let loops = program.schedules.iter().filter(|(start, _)| live[**start]);
+    let bounds = sources(
+        loops
+            .flat_map(|(&start, schedule)| [program.nodes[start + 1].op.operands()[0], schedule.bound, schedule.step])
+            .collect(),
+    );
+    let up_to = |least: u64| {
+        move |value: i64| {
+            let most = value.unsigned_abs().next_power_of_two().max(least) as i64;
+            Range::new(if value < 0 { -most } else { 0 }, most)
+        }
+    };
+    let loads = program.nodes.iter().zip(live).filter(|(node, live)| **live && matches!(node.op, Op::Load { .. }));
+    let indices = sources(loads.flat_map(|(node, _)| node.op.operands()).collect());
+    let either: Vec<_> = bounds.iter().zip(indices).map(|(bound, index)| bound | index).collect();
+    let mut facts = Facts::new(request.call);
+    match assumption {
+        Assumption::Least => facts.narrow(program, &bounds, up_to(1024)),
+        Assumption::Size => facts.narrow(program, &either, up_to(16)),
+        Assumption::Value => facts.narrow(program, &either, Range::exactly),
+    }
+    facts
+}
+
+fn check_fit(emitted: &Emitted, caps: &Caps) -> Result<()> {
+    // As `Pass::shortfall` counts them, but in the user's terms.
+    let uniforms = emitted.uniforms.0.len() + (emitted.samplers.len() + 1).div_ceil(2);
+    let needs = [
+        (
+            emitted.iterations,
+            if caps.loops() { caps.loop_iterations } else { FIXED_ITERATIONS },
+            "loop iterations in one thread",
+            "shorten its loops, or spread them over several calls",
+        ),
+        (emitted.instructions, caps.instructions.unwrap_or(u32::MAX), "instructions", "split it into several kernels"),
+        (uniforms as u64, caps.uniform_vectors, "uniform vectors", "pass some of its scalars in a tensor"),
+    ];
+    match needs.into_iter().find(|&(needed, limit, ..)| needed > limit.into()) {
+        None => Ok(()),
+        Some((needed, limit, what, remedy)) => {
+            let message =
+                format!("the kernel needs about {needed} {what}, and the device's limit is {limit}; {remedy}");
+            Err(Error::new(ErrorKind::LimitExceeded, message))
+        }
+    }
+}
+
+/// The emitted text, after the libraries that it may call.
+fn pieces(emitted: &Emitted, lowered: &Lowered, caps: &Caps, has_wide_numbers: bool) -> Vec<Piece> {
+    let has_integers = lowered.nodes.iter().zip(lowered.live()).any(|(node, live)| live && node.kind.is_integer());
+    let bits = if Arithmetic::of(caps).native { glsl!("expr/native.glsl") } else { glsl!("expr/limbs.glsl") };
+    let floats = [glsl!("codec/float.glsl"), glsl!("codec/fixed.glsl"), glsl!("expr/math.glsl")];
+    let integers = has_integers.then_some([glsl!("lib/divide.glsl"), glsl!("expr/stored.glsl"), bits]);
+    let libraries = WORD_CODEC.into_iter().chain(floats).chain(integers.into_iter().flatten());
+    let wide = has_wide_numbers.then_some(glsl!("expr/wide_math.glsl"));
+    libraries.chain(wide).chain([Piece::generated(emitted.text.clone())]).collect()
+}

@@ -1,0 +1,69 @@
+//! A function of tensors and numbers that gives one element of each output in each thread.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::ir::{self, Id, Node, Schedule, Span};
+use super::streams::Stream;
+use crate::{Error, Parameter};
+
+/// A native function's form for the CPU device.
+pub(crate) type Twin = Arc<dyn Fn(&[f32], &mut [f32]) + Send + Sync>;
+
+/// A kernel's text, with the name that messages give it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// It belongs to no device.
+#[derive(Clone, Default)]
+pub(crate) struct Program {
+    pub source: Source,
+    /// Makes the error for a part of the source that passes a limit. A program with loops has one.
+    pub past_limit: Option<fn(&Source, Span, String) -> Error>,
+    pub parameters: Vec<Parameter>,
+    /// In the place of a stream is how often each thread pushes to it.
+    pub outputs: Vec<Output>,
+    pub streams: Vec<Stream>,
+    /// Whether the first output is a returned value.
+    pub returns: bool,
+    /// Whether floats must have the range of a single in half arithmetic too.
+    pub keeps_range: bool,
+    pub nodes: Vec<Node>,
+    /// By `Loop` node.
+    pub schedules: HashMap<Id, Schedule>,
+    pub natives: Vec<Native>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Output {
+    pub declared: Parameter,
+    /// The node of each component.
+    pub values: Vec<Id>,
+}
+
+/// A native function that has been checked as far as can be done without a driver.
+#[derive(Clone)]
+pub(crate) struct Native {
+    pub name: String,
+    /// The number of components of each parameter.
+    pub parameters: Vec<usize>,
+    pub components: usize,
+    /// The definition from its opening bracket on, so that it can be given a generated name, as its variables were.
+    pub after_name: String,
+    /// The operators and calls that it is written with, and how many of them one call runs.
+    pub size: u64,
+    pub work: u64,
+    pub iterations: u64,
+    pub twin: Option<Twin>,
+}
+
+impl Program {
+    /// Marks the nodes that these outputs need.
+    pub fn live(&self, outputs: &[Output]) -> Vec<bool> {
+        let roots: Vec<_> = outputs.iter().flat_map(|output| output.values.clone()).collect();
+        ir::live_nodes(&self.nodes, &roots)
+    }
+}

@@ -1,0 +1,144 @@
+//! A recording's operations in order: fused and planned as one for a GPU, or run one by one on the CPU.
+
+mod fuse;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet};
+
+use self::fuse::{Group, fuse};
+use crate::Result;
+use crate::format::{Array, HostCells, Stored};
+use crate::ops::{Node, Operation, Report, Value};
+use crate::plan::{Builder, Grid, Step};
+
+/// Its arguments are its `inputs`, and its results its `outputs`, each of which one node gives.
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub inputs: Vec<Value>,
+    pub nodes: Vec<Node>,
+    pub outputs: Vec<Value>,
+    values: usize,
+}
+
+fn ids(arrays: &[Array<Value>]) -> impl Iterator<Item = usize> {
+    arrays.iter().map(|array| array.data.id)
+}
+
+impl Graph {
+    pub fn value(&mut self, stored: Stored) -> Value {
+        self.values += 1;
+        Value { id: self.values - 1, stored }
+    }
+
+    /// Drops the nodes that no output depends on, and gives the values that are still read.
+    pub fn prune(&mut self) -> HashSet<usize> {
+        let mut needed: HashSet<_> = self.outputs.iter().map(|output| output.id).collect();
+        self.nodes.reverse();
+        self.nodes.retain(|node| {
+            let is_needed = ids(&node.results).any(|id| needed.contains(&id));
+            needed.extend(ids(&node.arguments).filter(|_| is_needed));
+            is_needed
+        });
+        self.nodes.reverse();
+        needed
+    }
+
+    /// As `compute`. `passed` hears the label of each node that is done.
+    pub fn run(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        report: Report<'_>,
+        passed: &dyn Fn(usize) -> Result<()>,
+    ) -> Result<()> {
+        let given: HashMap<_, _> =
+            self.inputs.iter().zip(arguments).map(|(input, cells)| (input.id, cells.data)).collect();
+        let reads =
+            self.nodes.iter().enumerate().flat_map(|(index, node)| ids(&node.arguments).map(move |id| (id, index)));
+        let last_uses: HashMap<_, _> = reads.chain(self.outputs.iter().map(|output| (output.id, usize::MAX))).collect();
+        let mut computed: HashMap<usize, HostCells> = HashMap::new();
+        for (index, node) in self.nodes.iter().enumerate() {
+            let report = |fraction: f64| report((index as f64 + fraction) / self.nodes.len() as f64);
+            let cells = |argument: &Array<Value>| {
+                argument.of(computed.get(&argument.data.id).unwrap_or_else(|| given[&argument.data.id]))
+            };
+            let blank = |result: &Array<Value>| {
+                HostCells::zeroed(result.view.len(), result.data.stored.coding).map(|cells| result.of(cells))
+            };
+            let mut filled = node.results.iter().map(blank).collect::<Result<Vec<_>>>()?;
+            node.operation.compute(&Vec::from_iter(node.arguments.iter().map(cells)), &mut filled, &report)?;
+            computed.extend(ids(&node.results).zip(filled.into_iter().map(|result| result.data)));
+            computed.retain(|id, _| last_uses.get(id).is_some_and(|&last| last > index));
+            node.label.map_or(Ok(()), passed).and_then(|()| report(1.0))?;
+        }
+        for (output, result) in self.outputs.iter().zip(results) {
+            result.data = computed.remove(&output.id).expect("a node gives each output");
+        }
+        Ok(())
+    }
+}
+
+impl Operation for Graph {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        let ends = self.inputs.iter().chain(&self.outputs).zip(arguments.iter().chain(results));
+        let mut grids =
+            Grids { all: ends.map(|(value, array)| (value.id, array.data.clone())).collect(), outputs: HashSet::new() };
+        grids.outputs.extend(self.outputs.iter().map(|output| output.id));
+        grids.plan_nodes(builder, &Vec::from_iter(&self.nodes), &grids.outputs.clone())
+    }
+
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        report: Report<'_>,
+    ) -> Result<()> {
+        self.run(arguments, results, report, &|_| Ok(()))
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.nodes.iter().map(|node| node.operation.held_bytes()).sum()
+    }
+}
+
+/// Where the values of a graph lie in its plan.
+struct Grids {
+    all: HashMap<usize, Grid>,
+    outputs: HashSet<usize>,
+}
+
+impl Grids {
+    /// `kept` are the values that must be there afterwards.
+    fn plan_nodes(&mut self, builder: &mut Builder<'_>, nodes: &[&Node], kept: &HashSet<usize>) -> Result<()> {
+        for Group { node, parts } in fuse(nodes, kept) {
+            // What the device refuses as one shader is cut in two, and each half fused again.
+            builder.first_of([false, true].into_iter().take(parts.len()), |builder, splits| {
+                if !splits {
+                    return self.plan_node(builder, &node);
+                }
+                let parts: Vec<_> = parts.iter().map(|&part| nodes[part]).collect();
+                let (first, second) = parts.split_at(parts.len() / 2);
+                self.plan_nodes(builder, first, &second.iter().flat_map(|node| ids(&node.arguments)).collect())?;
+                self.plan_nodes(builder, second, &ids(&node.results).collect())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn plan_node(&mut self, builder: &mut Builder<'_>, node: &Node) -> Result<()> {
+        builder.start = builder.plan.steps.len();
+        for Array { data: Value { id, stored }, .. } in
+            node.results.iter().filter(|result| !self.outputs.contains(&result.data.id))
+        {
+            builder.check_room(stored.layout.tile_count())?;
+            self.all.insert(*id, builder.scratch(stored.layout, stored.coding));
+        }
+        let grids = |arrays: &[Array<Value>]| {
+            Vec::from_iter(arrays.iter().map(|array| array.of(self.all[&array.data.id].clone())))
+        };
+        node.operation.plan(builder, &grids(&node.arguments), &grids(&node.results))?;
+        builder.plan.steps.extend(node.label.map(Step::Label));
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Planners with no GL.

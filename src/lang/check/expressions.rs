@@ -1,0 +1,282 @@
+//! Expressions: names, indexing, swizzles and assignment.
+
+use glsl_lang::ast::{self, ExprData, UnaryOpData};
+
+use super::Checker;
+use super::frame::Binding;
+use super::operators::assignment_operator;
+use super::statements::CONSTANT;
+use super::types::{Operand, Type, Value, View};
+use crate::ScalarType;
+use crate::expr::ir::{Binary, Id, Kind, Op};
+use crate::lang::mistake::{Checked, Mistake};
+use crate::lang::parse::span_of;
+
+pub(super) const THREAD: &str = "thread";
+
+/// Something that can be assigned. A computed index makes it one of several runs of slots.
+pub(super) struct Place {
+    pub ty: Type,
+    /// Each run, with the condition under which it is meant. None is, when an index is out of range.
+    choices: Vec<(Id, Vec<usize>)>,
+}
+
+pub(super) fn expect(value: Value, ty: Type, at: &ast::Expr) -> Checked<Value> {
+    if value.ty == ty {
+        return Ok(value);
+    }
+    let convertible = value.ty.width == ty.width && value.ty.length.or(ty.length).is_none();
+    let remedy = if convertible { format!(": convert it with `{ty}(...)`") } else { String::new() };
+    Err(Mistake::new(span_of(at), format!("expected {ty}, found {}{remedy}", value.ty)))
+}
+
+/// The components that a swizzle such as `.yx` picks from a value of type `ty`.
+fn swizzle(ty: Type, field: &ast::Identifier) -> Checked<Vec<usize>> {
+    let letters = field.as_str();
+    ["xyzw", "rgba", "stpq"]
+        .iter()
+        .filter(|_| ty.width > 1 && ty.length.is_none() && letters.len() <= 4)
+        .find_map(|set| letters.chars().map(|letter| set[..ty.width].find(letter)).collect())
+        .ok_or_else(|| Mistake::new(span_of(field), format!("{ty} has no `.{letters}`")))
+}
+
+fn element_of(ty: Type, whole: &ast::Expr) -> Checked<Type> {
+    ty.element().ok_or_else(|| Mistake::new(span_of(whole), format!("{ty} cannot be indexed")))
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn value(&mut self, expression: &'a ast::Expr) -> Checked<Value> {
+        let operand = self.operand(expression)?;
+        Self::as_value(operand, expression)
+    }
+
+    pub(super) fn as_value(operand: Operand, at: &ast::Expr) -> Checked<Value> {
+        match operand {
+            Operand::Value(value) => Ok(value),
+            Operand::Void => Err(Mistake::new(span_of(at), "this gives no value")),
+            view => {
+                Err(Mistake::new(span_of(at), format!("this is a whole array ({view}): index it, as in `a[thread.x]`")))
+            }
+        }
+    }
+
+    pub(super) fn value_of_type(&mut self, expression: &'a ast::Expr, ty: Type) -> Checked<Value> {
+        expect(self.value(expression)?, ty, expression)
+    }
+
+    pub(super) fn condition(&mut self, expression: &'a ast::Expr) -> Checked<Id> {
+        Ok(self.value_of_type(expression, Type::BOOL)?.parts[0])
+    }
+
+    /// An `int` or a `uint`, as an `int`: a `uint` too large for that is out of any range either way.
+    pub(super) fn integer(&mut self, expression: &'a ast::Expr, role: &str) -> Checked<Id> {
+        let value = self.value(expression)?;
+        if !value.ty.is_scalar() || !value.ty.scalar.kind().is_integer() {
+            return Err(Mistake::new(
+                span_of(expression),
+                format!("{role} must be an int or a uint, not {}", value.ty),
+            ));
+        }
+        Ok(self.graph.reinterpret(value.parts[0], Kind::Int))
+    }
+
+    pub(super) fn operand(&mut self, expression: &'a ast::Expr) -> Checked<Operand> {
+        self.nested(span_of(expression), |this| match &expression.content {
+            ExprData::Variable(name) => this.variable(name),
+            ExprData::Bracket(whole, index) => this.index(whole, index),
+            ExprData::FunCall(callee, arguments) => this.call(callee, arguments, span_of(expression)),
+            ExprData::Comma(first, second) => this.operand(first).and_then(|_| this.operand(second)),
+            _ => this.computed(expression).map(Operand::Value),
+        })
+    }
+
+    fn computed(&mut self, expression: &'a ast::Expr) -> Checked<Value> {
+        let span = span_of(expression);
+        match &expression.content {
+            ExprData::IntConst(value) => {
+                let bits = self.wide_literals.get(&span.start).copied().unwrap_or(*value as u32);
+                Ok(self.literal(ScalarType::Int, bits))
+            }
+            ExprData::UIntConst(value) => Ok(self.literal(ScalarType::Uint, *value)),
+            ExprData::BoolConst(value) => Ok(self.literal(ScalarType::Bool, (*value).into())),
+            ExprData::FloatConst(value) => Ok(self.literal(ScalarType::Float, value.to_bits())),
+            ExprData::Unary(op, operand) => match op.content {
+                UnaryOpData::Inc => Ok(self.step(operand, Binary::Add)?.1),
+                UnaryOpData::Dec => Ok(self.step(operand, Binary::Sub)?.1),
+                _ => self.prefix_operator(op, operand),
+            },
+            ExprData::PostInc(operand) => Ok(self.step(operand, Binary::Add)?.0),
+            ExprData::PostDec(operand) => Ok(self.step(operand, Binary::Sub)?.0),
+            ExprData::Binary(op, left, right) => self.infix_operator(op, left, right),
+            ExprData::Ternary(condition, then, otherwise) => self.conditional(condition, then, otherwise),
+            ExprData::Assignment(target, op, source) => self.assignment(target, op, source),
+            ExprData::Dot(whole, field) => {
+                let whole = self.value(whole)?;
+                let parts = swizzle(whole.ty, field)?.into_iter().map(|at| whole.parts[at]);
+                Ok(Value::vector(whole.ty.scalar, parts.collect()))
+            }
+            _ => Err(Mistake::new(span, "kernels have no double precision")),
+        }
+    }
+
+    pub(super) fn literal(&mut self, scalar: ScalarType, bits: u32) -> Value {
+        Value::vector(scalar, vec![self.graph.constant(scalar.kind(), bits)])
+    }
+
+    fn variable(&mut self, name: &ast::Identifier) -> Checked<Operand> {
+        let text = name.as_str();
+        let value = match (self.frame.find(text), self.constants.get(text)) {
+            (Some(Binding::View(view)), _) => return Ok(Operand::View(view.clone())),
+            (Some(Binding::Stream), _) => {
+                let message = format!("`{text}` is a stream, which can only be added to: write `push({text}, value)`");
+                return Err(Mistake::new(span_of(name), message));
+            }
+            (Some(&Binding::Variable { ty, first_slot, .. }), _) => {
+                Value { ty, parts: self.frame.slots[first_slot..][..ty.size()].to_vec() }
+            }
+            (None, Some((ty, bits))) => {
+                self.steps += bits.len() / 16;
+                Value { ty: *ty, parts: bits.iter().map(|&bits| self.graph.constant(ty.scalar.kind(), bits)).collect() }
+            }
+            _ if text == THREAD => {
+                Value::vector(ScalarType::Int, (0..3).map(|axis| self.graph.add(Op::Thread(axis), Kind::Int)).collect())
+            }
+            _ => return Err(Mistake::new(span_of(name), format!("`{text}` is not declared"))),
+        };
+        Ok(Operand::Value(value))
+    }
+
+    fn index(&mut self, whole: &'a ast::Expr, index: &'a ast::Expr) -> Checked<Operand> {
+        let indexed = self.operand(whole)?;
+        let index = self.integer(index, "an index")?;
+        if let Operand::View(view) = indexed {
+            return Ok(self.index_view(view, index));
+        }
+        let indexed = Self::as_value(indexed, whole)?;
+        let ty = element_of(indexed.ty, whole)?;
+        let mut value = self.zero(ty);
+        for (position, element) in indexed.parts.chunks(ty.size()).enumerate() {
+            let meant = self.is_index(index, position);
+            for (part, &candidate) in value.parts.iter_mut().zip(element) {
+                *part = self.graph.select(meant, candidate, *part);
+            }
+        }
+        Ok(Operand::Value(value))
+    }
+
+    fn is_index(&mut self, index: Id, position: usize) -> Id {
+        self.steps += 1;
+        self.graph.with_constant(Binary::Equal, index, position as u32)
+    }
+
+    fn index_view(&mut self, mut view: View, index: Id) -> Operand {
+        view.index.push(index);
+        view.dimensions -= 1;
+        if view.dimensions > 0 {
+            return Operand::View(view);
+        }
+        let View { parameter, element, index, .. } = view;
+        let parts = (0..element.width).map(|component| {
+            self.graph.add(Op::Load { parameter, index: index.clone(), component }, element.scalar.kind())
+        });
+        Operand::Value(Value { ty: element, parts: parts.collect() })
+    }
+
+    fn conditional(
+        &mut self,
+        condition: &'a ast::Expr,
+        then: &'a ast::Expr,
+        otherwise: &'a ast::Expr,
+    ) -> Checked<Value> {
+        let condition = self.condition(condition)?;
+        let (a, b) = self.branch(condition, |this| this.value(then), |this| this.value(otherwise))?;
+        let b = expect(b, a.ty, otherwise)?;
+        let parts = a.parts.iter().zip(b.parts).map(|(&a, b)| self.graph.select(condition, a, b));
+        Ok(Value { ty: a.ty, parts: parts.collect() })
+    }
+
+    fn assignment(&mut self, target: &'a ast::Expr, op: &ast::AssignmentOp, source: &'a ast::Expr) -> Checked<Value> {
+        let place = self.place(target)?;
+        let mut value = self.value(source)?;
+        if let Some(operator) = assignment_operator(op) {
+            let old = self.read(&place);
+            value = self.arithmetic(operator, &old, &value, span_of(op))?;
+        }
+        let value = expect(value, place.ty, source)?;
+        self.write(&place, &value);
+        Ok(value)
+    }
+
+    /// Applies `++` or `--`, and returns the values before and after.
+    fn step(&mut self, target: &'a ast::Expr, op: Binary) -> Checked<(Value, Value)> {
+        let place = self.place(target)?;
+        let old = self.read(&place);
+        let one = self.literal(old.ty.scalar, if old.ty.scalar == ScalarType::Float { 1f32.to_bits() } else { 1 });
+        let new = self.arithmetic(op, &old, &one, span_of(target))?;
+        self.write(&place, &new);
+        Ok((old, new))
+    }
+
+    pub(super) fn place(&mut self, target: &'a ast::Expr) -> Checked<Place> {
+        self.nested(span_of(target), |this| match &target.content {
+            ExprData::Variable(name) => this.variable_place(name),
+            ExprData::Dot(whole, field) => {
+                let whole = this.place(whole)?;
+                let picked = swizzle(whole.ty, field)?;
+                if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) {
+                    return Err(Mistake::new(span_of(field), "an assigned swizzle may not repeat a component"));
+                }
+                let pick = |(meant, slots): (Id, Vec<usize>)| (meant, picked.iter().map(|&at| slots[at]).collect());
+                Ok(Place {
+                    ty: Type::vector(whole.ty.scalar, picked.len()),
+                    choices: whole.choices.into_iter().map(pick).collect(),
+                })
+            }
+            ExprData::Bracket(whole, index) => {
+                let outer = this.place(whole)?;
+                let ty = element_of(outer.ty, whole)?;
+                let index = this.integer(index, "an index")?;
+                let mut choices = Vec::new();
+                for (outer_meant, slots) in outer.choices {
+                    for (position, element) in slots.chunks(ty.size()).enumerate() {
+                        let meant = this.is_index(index, position);
+                        choices.push((this.graph.binary(Binary::And, outer_meant, meant), element.to_vec()));
+                    }
+                }
+                Ok(Place { ty, choices })
+            }
+            _ => Err(Mistake::new(span_of(target), "only a variable, or a part of one, can be assigned")),
+        })
+    }
+
+    fn variable_place(&mut self, name: &ast::Identifier) -> Checked<Place> {
+        let reason = match self.frame.find(name.as_str()) {
+            Some(&Binding::Variable { ty, first_slot, locked: None }) => {
+                let slots = (first_slot..first_slot + ty.size()).collect();
+                return Ok(Place { ty, choices: vec![(self.graph.boolean(true), slots)] });
+            }
+            Some(&Binding::Variable { locked: Some(reason), .. }) => reason,
+            Some(Binding::View(_)) => "tensors are read-only; return the value, or use an `out` parameter",
+            Some(Binding::Stream) | None => self.variable(name).map(|_| CONSTANT)?,
+        };
+        Err(Mistake::new(span_of(name), format!("`{}` cannot be assigned: {reason}", name.as_str())))
+    }
+
+    pub(super) fn read(&mut self, place: &Place) -> Value {
+        let mut value = self.zero(place.ty);
+        for (meant, slots) in &place.choices {
+            for (part, &slot) in value.parts.iter_mut().zip(slots) {
+                *part = self.graph.select(*meant, self.frame.slots[slot], *part);
+            }
+        }
+        value
+    }
+
+    pub(super) fn write(&mut self, place: &Place, value: &Value) {
+        for (meant, slots) in &place.choices {
+            for (&part, &slot) in value.parts.iter().zip(slots) {
+                self.frame.slots[slot] = self.graph.select(*meant, part, self.frame.slots[slot]);
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Kernels that call a user's kernel as a function: to combine two elements, or to judge one.
+
+use super::{Parameter, Program, ScalarType, Source};
+use crate::expr::ir::Op;
+use crate::{Error, Result};
+
+impl Program {
+    /// Halves the middle axis of its first parameter, by combining each pair of neighbours.
+    pub fn combining_pairs(&self) -> Result<Self> {
+        let form = "a reduction needs a kernel such as `float kernel(float a, float b)`, with one type for all three";
+        let [first, second, rest @ ..] = self.parameters.as_slice() else { return Err(Error::invalid(form)) };
+        let result = self.lone_result(form)?;
+        let is_element = |parameter: &Parameter| parameter.dimensions == 0 && type_of(parameter) == type_of(result);
+        if !is_element(first) || !is_element(second) {
+            return Err(Error::invalid(form));
+        }
+        if self.nodes.iter().zip(self.live(&self.outputs)).any(|(node, live)| live && matches!(node.op, Op::Thread(_)))
+        {
+            return Err(Error::invalid("a reduction's kernel may not use `thread`; make the index a component"));
+        }
+        let (ty, all, (declared, passed)) = (type_of(result), renamed(first), further(rest));
+        let [left, right] = ["", " + 1"].map(|next| format!("{all}[thread.z][2 * thread.y{next}][thread.x]"));
+        self.wrapped(
+            &ty,
+            &format!(
+                "({ty} {all}[][][]{declared}) {{
+                    return 2 * thread.y + 1 < {all}[0].length() ? kernel({left}, {right}{passed}) : {left};
+                }}"
+            ),
+        )
+    }
+
+    /// Applies this predicate to each element of its first parameter.
+    pub fn judging_each(&self) -> Result<Self> {
+        let form = "a predicate is a kernel such as `bool kernel(float x)`";
+        let [first, rest @ ..] = self.parameters.as_slice() else { return Err(Error::invalid(form)) };
+        let result = self.lone_result(form)?;
+        if first.dimensions > 0 || (result.scalar_type, result.components) != (ScalarType::Bool, 1) {
+            return Err(Error::invalid(form));
+        }
+        let (ty, all, (declared, passed)) = (type_of(first), renamed(first), further(rest));
+        self.wrapped("bool", &format!("({ty} {all}[]{declared}) {{ return kernel({all}[thread.x]{passed}); }}"))
+    }
+
+    fn lone_result(&self, form: &str) -> Result<&Parameter> {
+        match self.outputs.as_slice() {
+            [only] if self.returns => Ok(&only.declared),
+            _ => Err(Error::invalid(format!("{form}, and no `out` parameter"))),
+        }
+    }
+
+    /// Adds a function to the source, and starts there.
+    fn wrapped(&self, result: &str, after_name: &str) -> Result<Self> {
+        let Source { name, text } = &self.source;
+        let taken = |entry: &str| text.contains(entry) || self.natives.iter().any(|native| native.name == entry);
+        let mut entry = "wrapper".to_owned();
+        while taken(&entry) {
+            entry += "r";
+        }
+        let source = Source { name: name.clone(), text: format!("{text}\n{result} {entry}{after_name}") };
+        super::on_deep_stack(|| {
+            super::check::check(&source, &entry, self.natives.clone()).map_err(|m| source.error(&m))
+        })
+    }
+}
+
+fn type_of(parameter: &Parameter) -> String {
+    parameter.scalar_type.name(parameter.components)
+}
+
+/// Its name in the wrapper, where it must not hide `thread`.
+fn renamed(parameter: &Parameter) -> String {
+    let suffix = if parameter.name.starts_with("thread") { "s" } else { "" };
+    format!("{}{suffix}", parameter.name)
+}
+
+/// The rest of a list of parameters, and of the arguments that pass them on.
+fn further(parameters: &[Parameter]) -> (String, String) {
+    let parts = parameters.iter().map(|parameter| {
+        let name = renamed(parameter);
+        (format!(", {}", Parameter { name: name.clone(), ..parameter.clone() }), format!(", {name}"))
+    });
+    parts.unzip()
+}

@@ -1,0 +1,128 @@
+//! When each slot of a plan is in use, and the memory that follows from that.
+
+use std::collections::HashMap;
+
+use super::{Allocation, Mark, Plan, Role, Slot, Step};
+use crate::caps::Caps;
+
+/// A tiling GPU stores all of a target at each pass, so there a texture is at most this many times what a slot asks for.
+const MOST_WASTE: usize = 4;
+
+/// The events of some steps, in order.
+pub(crate) struct Liveness(pub Vec<Event>);
+
+/// A slot that is not an input comes into use, or a scratch slot goes out of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Event {
+    pub step: usize,
+    pub slot: Slot,
+    pub ends: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Footprint {
+    /// The most that is in use at once, which is all that the plan needs.
+    pub at_once: usize,
+    /// What it takes when nothing is freed, and a texture is reused only at the same size.
+    pub pooled: usize,
+}
+
+/// Textures of one size that are used together, as the targets of one pass must be.
+struct Bundle {
+    allocation: Allocation,
+    /// Where they are in the list of all.
+    textures: std::ops::Range<usize>,
+    /// The bytes of the least slot that has used it.
+    least: usize,
+    users: usize,
+}
+
+/// The least texture that serves for both.
+fn covering(one: Allocation, other: Allocation) -> Option<Allocation> {
+    match (one, other) {
+        (Allocation::Texture { texel, size }, Allocation::Texture { texel: same, size: more }) if texel == same => {
+            Some(Allocation::Texture { texel, size: [0, 1].map(|axis| size[axis].max(more[axis])) })
+        }
+        _ => (one == other).then_some(one),
+    }
+}
+
+impl Liveness {
+    /// Of the steps since `mark`, and the slots that were added since.
+    pub fn new(plan: &Plan, mark: Mark) -> Self {
+        let (mut last_uses, mut events) = (vec![None; plan.slots.len() - mark.slots], Vec::new());
+        for (step, slots) in (mark.steps..).zip(plan.steps[mark.steps..].iter().map(Step::slots)) {
+            for slot in slots.filter(|slot| slot.0 >= mark.slots && plan.slots[slot.0].role != Role::Input) {
+                if last_uses[slot.0 - mark.slots].replace(step).is_none() {
+                    events.push(Event { step, slot, ends: false });
+                }
+            }
+        }
+        let scratch = (mark.slots..).zip(last_uses).filter(|&(slot, _)| plan.slots[slot].role == Role::Scratch);
+        events.extend(scratch.filter_map(|(slot, last)| Some(Event { step: last?, slot: Slot(slot), ends: true })));
+        events.sort_by_key(|event| (event.step, event.ends));
+        Self(events)
+    }
+
+    pub fn footprint(&self, plan: &Plan) -> Footprint {
+        let mut idle: HashMap<Allocation, usize> = HashMap::new();
+        let (mut live, mut bytes) = (0usize, Footprint::default());
+        for &Event { slot, ends, .. } in &self.0 {
+            let allocation = plan.slots[slot.0].allocation;
+            match (ends, idle.entry(allocation).or_default()) {
+                (true, count) => *count += 1,
+                (false, 0) => bytes.pooled = bytes.pooled.saturating_add(allocation.bytes()),
+                (false, count) => *count -= 1,
+            }
+            live = if ends { live.saturating_sub(allocation.bytes()) } else { live.saturating_add(allocation.bytes()) };
+            bytes.at_once = bytes.at_once.max(live);
+        }
+        bytes
+    }
+
+    /// Shares textures between scratch slots of any sizes. Gives the textures, and the one of each slot.
+    pub fn share(&self, plan: &Plan, caps: &Caps) -> (Vec<Allocation>, Vec<Option<usize>>) {
+        let (mut bundles, mut idle): (Vec<Bundle>, Vec<usize>) = Default::default();
+        // The bundle of each slot, and its place there.
+        let mut homes: Vec<Option<[usize; 2]>> = vec![None; plan.slots.len()];
+        let several = plan.passes().map(|pass| &pass.targets[..]).filter(|targets| targets.len() > 1);
+        let together: HashMap<_, _> = several.flat_map(|all| all.iter().map(move |&slot| (slot, all))).collect();
+        for Event { slot, ends, .. } in self.0.iter().filter(|event| plan.slots[event.slot.0].role == Role::Scratch) {
+            if let Some([bundle, _]) = homes[slot.0] {
+                bundles[bundle].users -= usize::from(*ends);
+                idle.extend((bundles[bundle].users == 0).then_some(bundle));
+                continue;
+            }
+            let members = together.get(slot).copied().unwrap_or(std::slice::from_ref(slot));
+            let wanted = plan.slots[slot.0].allocation;
+            let offer = |(place, &bundle): (usize, &usize)| {
+                let Bundle { allocation, ref textures, least, .. } = bundles[bundle];
+                let grown = covering(allocation, wanted).filter(|_| textures.len() == members.len())?;
+                let growth = grown.bytes() - allocation.bytes();
+                let wastes = caps.tiles() && grown.bytes() > MOST_WASTE * least.min(wanted.bytes());
+                (growth < wanted.bytes() && !wastes).then_some((growth, grown.bytes(), place, grown))
+            };
+            let bundle = if let Some((.., place, grown)) = idle.iter().enumerate().filter_map(offer).min() {
+                bundles[idle[place]].allocation = grown;
+                idle.swap_remove(place)
+            } else {
+                let first = bundles.last().map_or(0, |last| last.textures.end);
+                bundles.push(Bundle {
+                    allocation: wanted,
+                    textures: first..first + members.len(),
+                    least: usize::MAX,
+                    users: 0,
+                });
+                bundles.len() - 1
+            };
+            bundles[bundle].least = bundles[bundle].least.min(wanted.bytes());
+            bundles[bundle].users = members.len();
+            members.iter().enumerate().for_each(|(place, member)| homes[member.0] = Some([bundle, place]));
+        }
+        let textures = bundles.iter().flat_map(|bundle| bundle.textures.clone().map(|_| bundle.allocation)).collect();
+        (
+            textures,
+            homes.iter().map(|home| home.map(|[bundle, place]| bundles[bundle].textures.start + place)).collect(),
+        )
+    }
+}

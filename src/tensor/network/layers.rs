@@ -1,0 +1,261 @@
+//! The layers of a model, made of the operations that tensors have.
+//!
+//! Each is defined on real numbers, and has one result that is not empty. Images are batch × height × width × channels.
+
+#![cfg_attr(not(feature = "tflite"), allow(dead_code, reason = "only a model has every kind of layer"))]
+
+use std::rc::Rc;
+
+use crate::ElementType::F32;
+use crate::format::{Cell, Coding, Layout, View, padded};
+use crate::ops::map::{Input, Map};
+use crate::ops::network::constant::{Parameters, filled_count, mismatch};
+use crate::ops::network::{LONGEST_RUN, Layer, LayerKind, Window};
+use crate::ops::stream::table::StreamAxis;
+use crate::ops::{Moves, Operation};
+use crate::tensor::operators::{Scalar, broadcast};
+use crate::tensor::{Known, Spec, Viewed};
+use crate::{Activation, Device, Error, Reduction, Result, Storage, Tensor, ValueRange};
+
+/// What becomes of a layer's results: they are activated, and with a range rounded to 8 bits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ending {
+    pub activation: Activation,
+    pub range: Option<ValueRange>,
+}
+
+impl Ending {
+    pub const REAL: Self = Self { activation: Activation::None, range: None };
+
+    pub fn spec(self, device: &Device, shape: &[usize]) -> Result<Spec> {
+        filled_count(shape)?;
+        let coding = self.range.map_or(device.floating_coding(), |range| Coding::new(Cell::Unorm8, range));
+        Ok(device.spec(shape, F32, coding)?.laid_out(device, Layout::for_pixels))
+    }
+
+    /// For an operation that does the activation itself.
+    fn apply(
+        self,
+        device: &Device,
+        operation: impl Operation + 'static,
+        arguments: &[Viewed<'_>],
+        shape: &[usize],
+    ) -> Result<Tensor> {
+        Ok(device.apply(operation, arguments, self.spec(device, shape)?)?.with_given_range())
+    }
+
+    /// Has `compute` give a result in some range, or none, and then activates that.
+    fn after(self, compute: impl FnOnce(Self) -> Result<Tensor>) -> Result<Tensor> {
+        if self.activation == Activation::None { compute(self) } else { compute(Self::REAL)?.ended(self) }
+    }
+
+    pub fn constant(self, device: &Device, shape: &[usize], values: &[f32]) -> Result<Tensor> {
+        device.tensor_as(
+            shape,
+            values,
+            self.range.map_or(device.floating_storage().into(), |range| Storage::Unorm8.with_range(range)),
+        )
+    }
+}
+
+/// Where output `i` of `n` lies among `m` inputs. Positions are held between 0 and `m - 1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Alignment {
+    /// `i * m / n`.
+    Origin,
+    /// `i * (m - 1) / (n - 1)`, or 0 if `n` is 1.
+    Corners,
+    /// `(i + 0.5) * m / n - 0.5`.
+    Centers,
+}
+
+impl Alignment {
+    fn position(self, index: usize, inputs: usize, outputs: usize) -> f64 {
+        let [index, from, to] = [index, inputs, outputs].map(|n| n as f64);
+        let position = match self {
+            Self::Origin => index * from / to,
+            Self::Corners => index * (from - 1.0) / (to - 1.0).max(1.0),
+            Self::Centers => (index + 0.5) * from / to - 0.5,
+        };
+        position.clamp(0.0, from - 1.0)
+    }
+}
+
+/// `formula` of some tensors, broadcast, and then of some numbers. It has the range of a single on every device.
+pub(crate) fn map_layer(tensors: &[&Tensor], numbers: &[f32], ending: Ending, formula: Scalar) -> Result<Tensor> {
+    let (shape, arguments) = broadcast("arithmetic", tensors)?;
+    let inputs = tensors.iter().map(|_| Input::Tensor(F32)).chain(numbers.iter().copied().map(Input::float));
+    let map = Map::new(inputs.collect(), F32, formula).then(&ending.activation.as_map());
+    ending.apply(&tensors[0].device, map, &arguments, &shape)
+}
+
+impl Tensor {
+    fn with_given_range(self) -> Self {
+        self.knowing(|known| Known { range_is_given: true, ..known })
+    }
+
+    fn image_shape(&self) -> Result<[usize; 4]> {
+        self.shape[..].try_into().map_err(|_| mismatch(format!("shape {:?} should have four axes", self.shape)))
+    }
+
+    /// Only activated and rounded.
+    pub(crate) fn ended(&self, ending: Ending) -> Result<Self> {
+        match (ending.activation, self.range(), ending.range) {
+            (Activation::None, own, wanted) if own == wanted => Ok(self.clone()),
+            (Activation::None, None, _) | (Activation::None, _, None) => {
+                ending.apply(&self.device, Moves::COPY, &[self.whole()], &self.shape)
+            }
+            _ => map_layer(&[self], &[], ending, |x| x[0]),
+        }
+    }
+
+    /// A convolution with `parameters`, or pooling, which has a dilation of 1 and less padding than its window.
+    pub(crate) fn slide_layer(
+        &self,
+        kind: LayerKind,
+        windows: [Window; 2],
+        parameters: Option<Parameters>,
+        ending: Ending,
+    ) -> Result<Self> {
+        let ([batch, height, width, channels], [down, across]) =
+            (self.image_shape()?, windows.map(|window| window.size));
+        let outputs = parameters.as_ref().map_or(channels, |parameters| parameters.bias.len());
+        match (kind, &parameters) {
+            (LayerKind::Depthwise, Some(parameters)) => {
+                parameters.check(&[1, down, across, outputs.next_multiple_of(channels)], 3)?
+            }
+            (LayerKind::Dense, Some(parameters)) => parameters.check(&[outputs, channels], 0)?,
+            (_, Some(parameters)) => parameters.check(&[outputs, down, across, channels], 0)?,
+            (_, None) => {}
+        }
+        let fit = |window: Window, side| {
+            window.outputs(side).ok_or_else(|| {
+                mismatch(format!("a window of {} does not fit a side of {side}; pad the input", window.span()))
+            })
+        };
+        let shape = [batch, fit(windows[0], height)?, fit(windows[1], width)?, outputs];
+        let layer = Layer { kind, windows, parameters: parameters.map(Rc::new), epilogue: ending.activation.into() };
+        ending.apply(&self.device, layer, &[self.whole()], &shape)
+    }
+
+    /// Weights are outputs × inputs. This tensor is taken as rows of `inputs`, and the result is rows × outputs.
+    pub(crate) fn dense_layer(&self, parameters: Parameters, ending: Ending) -> Result<Self> {
+        let (inputs, outputs) = (parameters.weights.shape.last().copied().unwrap_or(1), parameters.bias.len());
+        if self.len() % inputs != 0 {
+            return Err(mismatch(format!("shape {:?} does not divide into rows of {inputs}", self.shape)));
+        }
+        let rows = self.reshape([1, 1, self.len() / inputs, inputs])?;
+        rows.slide_layer(LayerKind::Dense, [Window::ONE_TAP; 2], Some(parameters), ending)?
+            .reshape([rows.shape[2], outputs])
+    }
+
+    /// Over each axis that is marked, which stays with a length of 1.
+    pub(crate) fn mean_layer(&self, marked: &[bool], ending: Ending) -> Result<Self> {
+        if let (&[_, rows, columns, _], [false, true, true, false]) = (self.shape(), marked) {
+            if rows.max(columns) <= LONGEST_RUN && self.device.caps().is_some_and(|caps| caps.loops()) {
+                return self.slide_layer(
+                    LayerKind::Average,
+                    [Window::valid(rows, 1, 1)?, Window::valid(columns, 1, 1)?],
+                    None,
+                    ending,
+                );
+            }
+        }
+        let (mut means, mut first) = (self.clone(), 0);
+        for run in marked.chunk_by(|one, next| one == next) {
+            let (axes, mut shape) = (first..first + run.len(), means.shape.clone());
+            first = axes.end;
+            if run[0] {
+                let [outer, len, inner] =
+                    [0..axes.start, axes.clone(), axes.end..shape.len()].map(|part| shape[part].iter().product());
+                shape[axes].fill(1);
+                means = means.reduce_streams(Reduction::Mean, StreamAxis { outer, len, inner }, &shape)?;
+            }
+        }
+        means.ended(ending)
+    }
+
+    /// With so many zeros before and after each axis.
+    pub(crate) fn pad_layer(&self, padding: &[[usize; 2]], ending: Ending) -> Result<Self> {
+        let sides = self
+            .shape
+            .iter()
+            .zip(padding)
+            .map(|(side, [before, after])| side.saturating_add(*before).saturating_add(*after));
+        let shape: Vec<_> = sides.collect();
+        ending.after(|ending| {
+            let (len, zero) = (filled_count(&shape)?, ending.constant(&self.device, &[1], &[0.0])?);
+            let inside = (0..shape.len()).fold(View::whole(&shape), |view, axis| {
+                view.slice(axis, padding[axis][0]..shape[axis] - padding[axis][1])
+            });
+            let arguments = [zero.viewed(View::new(0, &[len], &[0])), self.whole()];
+            ending.apply(&self.device, Moves { places: vec![View::whole(&[len]), inside] }, &arguments, &shape)
+        })
+    }
+
+    /// The parts may have different ranges.
+    pub(crate) fn concatenation_layer(parts: &[&Self], axis: usize, ending: Ending) -> Result<Self> {
+        let (first, mut shape) = (&parts[0].shape, parts[0].shape.clone());
+        for Self { shape: other, .. } in &parts[1..] {
+            if other.len() != first.len() || (0..first.len()).any(|at| at != axis && other[at] != first[at]) {
+                return Err(Error::shapes("concatenation", first, other, "only the joined axis may differ"));
+            }
+            shape[axis] = shape[axis].saturating_add(other[axis]);
+        }
+        ending.after(|ending| Ok(Self::joined(parts, axis, ending.spec(&parts[0].device, &shape)?)?.with_given_range()))
+    }
+
+    /// Of `beta * x`, along the last axis.
+    pub(crate) fn softmax_layer(&self, beta: f32, ending: Ending) -> Result<Self> {
+        let Some(last) = self.shape.len().checked_sub(1).filter(|_| beta.is_finite()) else {
+            return Err(mismatch(format!("there is no softmax with a beta of {beta} over shape {:?}", self.shape)));
+        };
+        let (axis, shape) = (StreamAxis::of(&self.shape, last), [&self.shape[..last], &[1]].concat());
+        // The largest exponent is made zero, so that none overflows.
+        let x = self.ended(Ending::REAL)?;
+        let peak = x.reduce_streams(if beta < 0.0 { Reduction::Min } else { Reduction::Max }, axis, &shape)?;
+        let powers = map_layer(&[&x, &peak], &[beta], Ending::REAL, |x| ((x[0] - x[1]) * x[2]).math("exp"))?;
+        map_layer(&[&powers, &powers.reduce_streams(Reduction::Sum, axis, &shape)?], &[], ending, |x| x[0] / x[1])
+    }
+
+    /// Bilinear, to a height and a width, one axis after the other.
+    pub(crate) fn resize_layer(&self, size: [usize; 2], alignment: Alignment, ending: Ending) -> Result<Self> {
+        let [batch, rows, columns, channels] = self.image_shape()?;
+        filled_count(&[batch, size[0], size[1], channels])?;
+        let [first, second] =
+            if size[1] == columns || size[0] != rows && rows * size[1] <= size[0] * columns { [2, 1] } else { [1, 2] };
+        let between = Ending { range: ending.range.and(self.range()), ..Ending::REAL };
+        let stretch = |image: &Self, axis: usize, ending| image.stretched(axis, size[axis - 1], alignment, ending);
+        let half_way = if size[first - 1] == self.shape[first] { self.clone() } else { stretch(self, first, between)? };
+        stretch(&half_way, second, ending)
+    }
+
+    fn stretched(&self, axis: usize, outputs: usize, alignment: Alignment, ending: Ending) -> Result<Self> {
+        const LONGEST: usize = 1 << 16;
+        if outputs > LONGEST {
+            return Err(Error::new(
+                crate::ErrorKind::LimitExceeded,
+                format!("resizing to {outputs} is past the limit of {LONGEST} a side; resize in parts"),
+            ));
+        }
+        let (mut shape, own) = (padded::<4>(&self.shape), Ending { range: self.range(), ..Ending::REAL });
+        let positions: Vec<_> = (0..outputs).map(|index| alignment.position(index, shape[axis], outputs)).collect();
+        shape[axis] = outputs;
+        let neighbours = |round: fn(f64) -> f64| {
+            let line = |shape: &[usize], at: usize| View::whole(shape).slice(axis, at..at + 1);
+            let lines: Vec<_> =
+                positions.iter().map(|&position| self.viewed(line(&self.shape, round(position) as usize))).collect();
+            own.apply(&self.device, Moves { places: (0..outputs).map(|at| line(&shape, at)).collect() }, &lines, &shape)
+        };
+        let shares =
+            Ending { range: ending.range.and(self.range()).map(|_| ValueRange::from_zero(1.0)), ..Ending::REAL };
+        let shares = shares.constant(
+            &self.device,
+            &[outputs, 1, 1][..4 - axis],
+            &Vec::from_iter(positions.iter().map(|position| position.fract() as f32)),
+        )?;
+        map_layer(&[&neighbours(f64::floor)?, &neighbours(f64::ceil)?, &shares], &[1.0], ending, |x| {
+            x[0] * (x[3] - x[2]) + x[1] * x[2]
+        })
+    }
+}
