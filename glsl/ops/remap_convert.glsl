@@ -11,17 +11,16 @@ float plus(float a, float b) {
 #endif
 
 uniform vec4 alpha;
+// The origins are in the source's cells, in rows. One that starts far above its texture is clamped to its first row.
 #if ADDEND
 uniform sampler2D addend;
-uniform vec2 addend_texel;
+uniform vec2 addend_texel, addend_origin;
 uniform vec4 beta;
 #endif
 #if GAIN
 uniform sampler2D gain;
-uniform vec2 gain_texel;
+uniform vec2 gain_texel, gain_origin;
 #endif
-// Both are in the source's cells, in rows. One that starts far above its texture is clamped to its first row.
-uniform vec2 addend_origin, gain_origin;
 
 vec4 convert(vec4 cell, vec2 position) {
     Real value = load(cell);

@@ -98,8 +98,8 @@ fn convolutions() {
         }
         let tiny = tiny();
         let (image, weights) = (ones(&tiny, &[256, 256, 1]), ones(&tiny, &[128, 128, 1]));
-        assert_past(image.depthwise_conv2d(&weights, &ConvOptions::new()), "131072");
-        assert_past(image.depthwise_conv2d(&ones(&tiny, &[1, 1, 4096]), &ConvOptions::new()), "131072");
+        assert_past(image.depthwise_conv2d(&weights, &ConvOptions::new()), "262144");
+        assert_past(image.depthwise_conv2d(&ones(&tiny, &[1, 1, 4096]), &ConvOptions::new()), "262144");
     });
 }
 

@@ -33,6 +33,23 @@ fn nothing_is_compiled_or_allocated_after_the_first_run() {
 }
 
 #[test]
+fn a_model_holds_what_it_says_and_can_be_recorded() {
+    for (device, kind) in devices().iter().flat_map(|device| [(device, Kind::Float), (device, Kind::Int8)]) {
+        let net = build(kind, chain);
+        let inputs = inputs(device, &net);
+        let (inputs, before) = (Vec::from_iter(&inputs), device.memory().in_use);
+        let model = Model::from_bytes(device, &net.file.bytes()).unwrap();
+        let plain = model.run_all(&inputs).unwrap().remove(0).to_vec::<f32>().unwrap();
+        if device.info().backend != glesium::Backend::Cpu {
+            assert_eq!(device.memory().in_use - before, model.size_in_bytes());
+        }
+        let step = device.record(&inputs, |x| model.run_all(&Vec::from_iter(x))).unwrap();
+        drop(model);
+        assert_eq!(step.run_all(&inputs).unwrap()[0].to_vec::<f32>().unwrap(), plain);
+    }
+}
+
+#[test]
 fn layers_share_textures() {
     let peak = |depth| {
         let mut net = crate::net::Net::new(Kind::Float);

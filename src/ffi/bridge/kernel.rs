@@ -5,8 +5,7 @@ use super::handles::{self, Handle, Object};
 use super::report::Report;
 use super::settings::{FormatText, Settings};
 use super::signature::{Given, signature, with_arguments, with_ordered_arguments};
-use super::stream::derive_two;
-use super::tensor::{TensorObject, derive};
+use super::tensor::{TensorObject, using};
 use super::{Call, Home, call, check_room};
 use crate::{Argument, Kept, Kernel, KernelCall, NativeFunction};
 
@@ -95,21 +94,22 @@ impl Function {
 
     /// Over one axis, or over everything.
     pub fn reduce(&self, tensor: Handle, axis: Option<usize>) -> Outcome<Handle> {
-        derive(tensor, |gpu, tensor| {
-            self.with(gpu, 2, |combine, arguments| match axis {
+        using(tensor, |gpu, tensor| {
+            gpu.add_tensor(self.with(gpu, 2, |combine, arguments| match axis {
                 Some(axis) => tensor.reduce_axis_by(combine, arguments, axis),
                 None => tensor.reduce_by(combine, arguments),
-            })
+            })?)
         })
     }
 
     pub fn compact(&self, tensor: Handle) -> Outcome<Handle> {
-        derive(tensor, |gpu, tensor| self.with(gpu, 1, |predicate, arguments| tensor.compact_by(predicate, arguments)))
+        using(tensor, |gpu, tensor| gpu.add_tensor(self.with(gpu, 1, |keep, others| tensor.compact_by(keep, others))?))
     }
 
     pub fn compact_with_indices(&self, tensor: Handle) -> Outcome<Vec<Handle>> {
-        derive_two(tensor, &|gpu, tensor| {
-            self.with(gpu, 1, |predicate, arguments| tensor.compact_by_with_indices(predicate, arguments))
+        using(tensor, |gpu, tensor| {
+            let (kept, indices) = self.with(gpu, 1, |keep, others| tensor.compact_by_with_indices(keep, others))?;
+            gpu.add_tensors(vec![kept, indices])
         })
     }
 }

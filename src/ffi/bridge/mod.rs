@@ -8,21 +8,20 @@ pub mod export;
 pub mod failure;
 pub mod handles;
 pub mod host_texture;
-pub mod image;
 #[cfg(feature = "kernel")]
 pub mod kernel;
 pub mod linear;
 #[cfg(feature = "tflite")]
 pub mod model;
-#[cfg(feature = "kernel")]
-pub mod operators;
+pub mod operations;
 pub mod readback;
+pub mod recording;
 pub mod report;
 pub mod settings;
 #[cfg(any(feature = "kernel", feature = "replay"))]
 pub mod signature;
-pub mod stream;
 pub mod tensor;
+pub mod yuv;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -86,7 +85,6 @@ fn run(home: &Arc<Home>, body: &mut (dyn FnMut(&Call) -> Outcome<()> + Send)) ->
 }
 
 /// Refuses a face's room for `wanted` results, if it stated one, unless that is how many there are.
-#[cfg(any(feature = "kernel", feature = "replay", feature = "tflite"))]
 fn check_room(outputs: usize, wanted: Option<usize>) -> Outcome<()> {
     match wanted {
         Some(wanted) if wanted != outputs => {

@@ -26,15 +26,6 @@ pub fn using<R: Send>(tensor: Handle, body: impl FnOnce(&Call, Tensor) -> Outcom
     call(tensor, |gpu, object: &TensorObject| body(gpu, gpu.get(&object.kept)?))
 }
 
-/// Gives a handle to the tensor that `body` makes from another.
-pub fn derive(tensor: Handle, body: impl Fn(&Call, &Tensor) -> Outcome<Tensor> + Sync) -> Outcome<Handle> {
-    // Not generic, so that the library holds it once.
-    fn run(tensor: Handle, body: &(dyn Fn(&Call, &Tensor) -> Outcome<Tensor> + Sync)) -> Outcome<Handle> {
-        using(tensor, |gpu, tensor| gpu.add_tensor(body(gpu, &tensor)?))
-    }
-    run(tensor, &body)
-}
-
 fn changing(tensor: Handle, body: impl FnOnce(&mut Tensor) -> Outcome<()> + Send) -> Outcome<()> {
     call(tensor, |gpu, object: &TensorObject| gpu.lend(&object.kept, body))
 }
@@ -67,8 +58,12 @@ pub fn info(tensor: Handle) -> Outcome<Report> {
     })
 }
 
-pub fn clone(tensor: Handle) -> Outcome<Handle> {
-    derive(tensor, |_, tensor| Ok(tensor.clone()))
+pub fn sum_error_bound(tensor: Handle, terms: usize) -> Outcome<f64> {
+    using(tensor, |_, tensor| Ok(tensor.sum_error_bound(terms)))
+}
+
+pub fn scan_error_bound(tensor: Handle, terms: usize) -> Outcome<f64> {
+    using(tensor, |_, tensor| Ok(tensor.scan_error_bound(terms)))
 }
 
 pub fn write(tensor: Handle, data: Input, stride: Option<usize>) -> Outcome<()> {
@@ -92,19 +87,6 @@ pub fn read(tensor: Handle, out: Output, stride: Option<usize>) -> Outcome<()> {
             Some(stride) => out.fill::<T>(|out| tensor.read_strided(out, stride)),
         })
     })
-}
-
-pub fn reshape(tensor: Handle, shape: &[usize]) -> Outcome<Handle> {
-    derive(tensor, |_, tensor| Ok(tensor.reshape(shape)?))
-}
-
-pub fn transpose(tensor: Handle) -> Outcome<Handle> {
-    derive(tensor, |_, tensor| Ok(tensor.transpose()?))
-}
-
-pub fn to_storage(tensor: Handle, format: &str) -> Outcome<Handle> {
-    let format = FormatText::parse(format)?;
-    derive(tensor, |_, tensor| Ok(tensor.to_storage(format)?))
 }
 
 /// `alpha·op(a)·op(b) + beta·c`.

@@ -2,12 +2,13 @@
 
 use std::ffi::c_char;
 
-use super::arguments::{bytes, floats, text};
+use super::arguments::{bytes, text};
+use super::operations::{call, doubles, named};
 use super::tensor::making;
 use super::types::{Device, Tensor};
 use crate::YuvFrame;
 use crate::ffi::bridge::failure::{Outcome, Status};
-use crate::ffi::bridge::image;
+use crate::ffi::bridge::yuv;
 
 unsafe fn optional<'a>(colors: *const c_char) -> Outcome<Option<&'a str>> {
     // SAFETY: the caller's contract is the same.
@@ -24,7 +25,7 @@ pub unsafe extern "C" fn glesium_tensor_blur(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::blur(image.id, sigma, text(edge, "the edge")?)) }
+    unsafe { named(out, "blur", &[image], &[sigma.into()], Some(edge)) }
 }
 
 /// Resizes an image. `filter` is `nearest`, `bilinear`, `area`, `box` or `bilinear-aliased`.
@@ -37,7 +38,7 @@ pub unsafe extern "C" fn glesium_tensor_resize(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::resize(image.id, [height, width], text(filter, "the filter")?)) }
+    unsafe { named(out, "resize", &[image], &[height as f64, width as f64], Some(filter)) }
 }
 
 /// Filters each channel with `rows` by `columns` weights, and adds `offset`.
@@ -55,8 +56,8 @@ pub unsafe extern "C" fn glesium_tensor_convolve(
     // SAFETY: the header's contract.
     unsafe {
         making(out, || {
-            let (weights, edge) = (floats(weights, count)?, text(edge, "the edge")?);
-            image::convolve(image.id, [rows, columns], weights, offset, edge)
+            let numbers = [vec![rows as f64, columns as f64, offset.into()], doubles(weights, count)?];
+            Ok(call("convolve", &[image], &numbers.concat(), Some(edge))?[0])
         })
     }
 }
@@ -71,7 +72,7 @@ pub unsafe extern "C" fn glesium_tensor_color_matrix(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::color_matrix(image.id, floats(matrix, count)?)) }
+    unsafe { making(out, || Ok(call("color_matrix", &[image], &doubles(matrix, count)?, None)?[0])) }
 }
 
 /// Keeps the rows from `top` and the columns from `left`, up to but not including `bottom` and `right`.
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn glesium_tensor_crop(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::crop(image.id, top..bottom, left..right)) }
+    unsafe { named(out, "crop", &[image], &[top, bottom, left, right].map(|side| side as f64), None) }
 }
 
 /// Turns an image by right angles. A negative number turns it clockwise.
@@ -96,21 +97,21 @@ pub unsafe extern "C" fn glesium_tensor_quarter_turns(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::quarter_turns(image.id, counterclockwise)) }
+    unsafe { named(out, "quarter_turns", &[image], &[counterclockwise.into()], None) }
 }
 
 /// Multiplies the colours by alpha, as filters need where an image is partly transparent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_premultiply_alpha(image: Tensor, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::premultiply_alpha(image.id)) }
+    unsafe { named(out, "premultiply_alpha", &[image], &[], None) }
 }
 
 /// Divides the colours by alpha.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_unpremultiply_alpha(image: Tensor, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::unpremultiply_alpha(image.id)) }
+    unsafe { named(out, "unpremultiply_alpha", &[image], &[], None) }
 }
 
 /// Gives the floats `(byte - mean) / deviation` for the first `channels` channels, and drops the others.
@@ -123,7 +124,12 @@ pub unsafe extern "C" fn glesium_tensor_normalize(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || image::normalize(image.id, floats(mean, channels)?, floats(deviation, channels)?)) }
+    unsafe {
+        making(out, || {
+            let numbers = [vec![channels as f64], doubles(mean, channels)?, doubles(deviation, channels)?];
+            Ok(call("normalize", &[image], &numbers.concat(), None)?[0])
+        })
+    }
 }
 
 /// Uploads a 4:2:0 frame as an image of 3 (RGB) or 4 (opaque RGBA) `channels`. `layout` is `nv21` or
@@ -146,8 +152,8 @@ pub unsafe extern "C" fn glesium_device_tensor_from_yuv(
     unsafe {
         making(out, || {
             let frame =
-                image::packed_frame(text(layout, "the layout")?, [height, width], bytes(data, count)?, row_stride)?;
-            image::from_yuv(device.id, frame, optional(colors)?, channels)
+                yuv::packed_frame(text(layout, "the layout")?, [height, width], bytes(data, count)?, row_stride)?;
+            yuv::from_yuv(device.id, frame, optional(colors)?, channels)
         })
     }
 }
@@ -177,7 +183,7 @@ pub unsafe extern "C" fn glesium_device_tensor_from_yuv_planes(
         making(out, || {
             let planes = [bytes(y, y_count)?, bytes(u, u_count)?, bytes(v, v_count)?];
             let frame = YuvFrame::planes([height, width], planes, [row_stride, chroma_row_stride], chroma_pixel_stride);
-            image::from_yuv(device.id, frame, optional(colors)?, channels)
+            yuv::from_yuv(device.id, frame, optional(colors)?, channels)
         })
     }
 }

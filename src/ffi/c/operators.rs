@@ -3,17 +3,28 @@
 use std::ffi::c_char;
 
 use super::arguments::text;
+use super::operations::{call, named};
 use super::tensor::making;
 use super::types::{ElementCode, Tensor};
-use crate::ffi::bridge::data::element_type;
 use crate::ffi::bridge::failure::Status;
-use crate::ffi::bridge::operators::{self, Given};
+use crate::ffi::bridge::operations::check_operator;
+
+unsafe fn operator(out: *mut Tensor, name: *const c_char, tensors: &[Tensor], numbers: &[f64]) -> Status {
+    // SAFETY: the caller's contract is the same.
+    unsafe {
+        making(out, || {
+            let name = text(name, "the operator")?;
+            check_operator(name, tensors.len() + numbers.len())?;
+            Ok(call(name, tensors, numbers, None)?[0])
+        })
+    }
+}
 
 /// Applies the operator with this name in docs/operators.md: `neg`, `sqrt`, `is_nan`, `bit_not`...
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_unary(a: Tensor, name: *const c_char, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || operators::unary(a.id, text(name, "the operator")?)) }
+    unsafe { operator(out, name, &[a], &[]) }
 }
 
 /// Applies the operator with this name in docs/operators.md: `add`, `less_equal`, `bit_and`...
@@ -21,7 +32,7 @@ pub unsafe extern "C" fn glesium_tensor_unary(a: Tensor, name: *const c_char, ou
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_binary(a: Tensor, name: *const c_char, b: Tensor, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || operators::binary(a.id, text(name, "the operator")?, Given::Tensor(b.id))) }
+    unsafe { operator(out, name, &[a, b], &[]) }
 }
 
 /// As `glesium_tensor_binary`, with a number that the element type of `a` holds.
@@ -33,7 +44,7 @@ pub unsafe extern "C" fn glesium_tensor_binary_number(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || operators::binary(a.id, text(name, "the operator")?, Given::Number(b))) }
+    unsafe { operator(out, name, &[a], &[b]) }
 }
 
 /// Takes `if_true` where the integers of `mask` are not zero, and `if_false` elsewhere. All three broadcast.
@@ -45,19 +56,19 @@ pub unsafe extern "C" fn glesium_tensor_select(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || operators::select(mask.id, if_true.id, if_false.id)) }
+    unsafe { named(out, "select", &[mask, if_true, if_false], &[], None) }
 }
 
 /// Converts the values. Floats truncate and saturate, with NaN as 0; integers keep their low bits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_cast(tensor: Tensor, to: ElementCode, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || operators::cast(tensor.id, element_type(to)?)) }
+    unsafe { named(out, "cast", &[tensor], &[to.into()], None) }
 }
 
 /// Gives the same 32 bits as another type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_bit_cast(tensor: Tensor, to: ElementCode, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || operators::bit_cast(tensor.id, element_type(to)?)) }
+    unsafe { named(out, "bit_cast", &[tensor], &[to.into()], None) }
 }

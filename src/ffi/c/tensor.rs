@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use super::arguments::{close, floats, input, output, returning, settings, sizes, status, text};
+use super::operations::{call, named};
 use super::report::publish;
 use super::types::{Device, ElementCode, Options, Readback, Report, Tensor};
 use crate::ffi::bridge::data;
@@ -123,7 +124,7 @@ pub extern "C" fn glesium_tensor_close(tensor: Tensor) -> Status {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_clone(tensor: Tensor, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || tensor::clone(tensor.id)) }
+    unsafe { named(out, "clone", &[tensor], &[], None) }
 }
 
 /// Gives the number of axes in `rank`, and their sizes in `shape`, which has room for `capacity`.
@@ -267,21 +268,26 @@ pub unsafe extern "C" fn glesium_tensor_reshape(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || tensor::reshape(tensor.id, &sizes(shape, rank)?)) }
+    unsafe {
+        making(out, || {
+            let sizes = Vec::from_iter(sizes(shape, rank)?.iter().map(|&size| size as f64));
+            Ok(call("reshape", &[tensor], &sizes, None)?[0])
+        })
+    }
 }
 
 /// Swaps the last two axes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_transpose(tensor: Tensor, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || tensor::transpose(tensor.id)) }
+    unsafe { named(out, "transpose", &[tensor], &[], None) }
 }
 
 /// Gives the values in another format, spelt as for `glesium_device_tensor_as`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_to_storage(tensor: Tensor, format: *const c_char, out: *mut Tensor) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || tensor::to_storage(tensor.id, text(format, "the format")?)) }
+    unsafe { named(out, "to_storage", &[tensor], &[], Some(format)) }
 }
 
 /// Multiplies by NumPy's rules for matrices, vectors, batches and broadcasting.

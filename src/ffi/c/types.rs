@@ -70,6 +70,13 @@ pub struct Model {
     pub id: u64,
 }
 
+/// Operations that are fused, planned and compiled once, and then run on new inputs.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Recording {
+    pub id: u64,
+}
+
 /// Something that was reported at one moment, as text, as JSON and by field. It outlives its device.
 #[repr(C)]
 #[derive(Clone, Copy)]

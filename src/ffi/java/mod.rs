@@ -8,16 +8,14 @@ mod device;
 mod export;
 mod host_data;
 mod host_texture;
-mod image;
 #[cfg(feature = "kernel")]
 mod kernel;
 mod library;
 mod linear;
 #[cfg(feature = "tflite")]
 mod model;
-#[cfg(feature = "kernel")]
-mod operators;
+mod operations;
 #[cfg(any(feature = "kernel", feature = "replay"))]
 mod signature;
-mod stream;
 mod tensor;
+mod yuv;

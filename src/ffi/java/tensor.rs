@@ -108,8 +108,13 @@ pub fn tensor_info<'l>(env: EnvUnowned<'l>, _: JClass, tensor: JObject) -> Strin
 }
 
 #[jni_mangle("org.glesium.Native")]
-pub fn tensor_clone(env: EnvUnowned, _: JClass, tensor: JObject) -> Handle {
-    enter(env, |env| tensor::clone(tensor_handle(env, &tensor)?))
+pub fn tensor_sum_error_bound(env: EnvUnowned, _: JClass, this: JObject, terms: jint) -> jdouble {
+    enter(env, |env| tensor::sum_error_bound(tensor_handle(env, &this)?, size(terms, "the number of terms")?))
+}
+
+#[jni_mangle("org.glesium.Native")]
+pub fn tensor_scan_error_bound(env: EnvUnowned, _: JClass, this: JObject, terms: jint) -> jdouble {
+    enter(env, |env| tensor::scan_error_bound(tensor_handle(env, &this)?, size(terms, "the number of terms")?))
 }
 
 #[jni_mangle("org.glesium.Native")]
@@ -149,21 +154,6 @@ pub fn tensor_read_strided(env: EnvUnowned, _: JClass, tensor: JObject, out: JOb
         let stride = Some(size(row_stride, "the row stride")?);
         writing(env, &out, |out| tensor::read(tensor, out, stride))
     })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_reshape(env: EnvUnowned, _: JClass, tensor: JObject, shape: JIntArray) -> Handle {
-    enter(env, |env| tensor::reshape(tensor_handle(env, &tensor)?, &sizes(env, &shape)?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_transpose(env: EnvUnowned, _: JClass, tensor: JObject) -> Handle {
-    enter(env, |env| tensor::transpose(tensor_handle(env, &tensor)?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_to_storage(env: EnvUnowned, _: JClass, tensor: JObject, format: JString) -> Handle {
-    enter(env, |env| tensor::to_storage(tensor_handle(env, &tensor)?, &text(env, &format)?))
 }
 
 #[jni_mangle("org.glesium.Native")]

@@ -37,6 +37,7 @@ void test_models(glesium_device gpu);
 void test_images(glesium_device gpu);
 void test_streams(glesium_device gpu);
 void test_convolutions(glesium_device gpu);
+void test_recordings(glesium_device gpu);
 void test_reports(glesium_device gpu);
 void test_bad_arguments(glesium_device gpu);
 void test_handles(glesium_device gpu);

@@ -82,6 +82,7 @@ int main(int argc, char **argv) {
         test_operators,
         test_models,
         test_convolutions,
+        test_recordings,
         test_streams,
         test_images,
     };

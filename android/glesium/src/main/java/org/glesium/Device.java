@@ -131,6 +131,16 @@ public final class Device extends NativeObject {
                 Native.deviceTensorStrided(this, shape, HostData.source(type, data), rowStride));
     }
 
+    /**
+     * Records what {@code operations} does with stand-ins for {@code inputs}, which give the shape, type
+     * and storage. Any other tensor or number keeps the value that it has now.
+     *
+     * @throws GlesiumException.Unsupported for an operation that must read back
+     */
+    public Recording record(Tensor[] inputs, Recording.Operations operations) {
+        return Recording.record(this, inputs, operations);
+    }
+
     /** Uploads a camera frame as an image of 3 (RGB) or 4 (opaque RGBA) channels. */
     public Tensor tensorFromYuv(YuvFrame frame, int channels) {
         return adopt(required(frame, "frame").upload(this, channels));

@@ -1,5 +1,6 @@
 package org.glesium;
 
+import static org.glesium.GlesiumException.required;
 import static org.glesium.Settings.spell;
 
 /**
@@ -15,20 +16,17 @@ public abstract class Images extends Streams {
 
     /** Blurs with a Gaussian whose deviation is {@code sigma} pixels. */
     public final Tensor blur(float sigma, Edge edge) {
-        return device().adopt(Native.tensorBlur(this, sigma, spell(edge, "the edge")));
+        return one("blur", sigma, spell(edge, "the edge"));
     }
 
     /** Returns it at another size. */
     public final Tensor resize(int height, int width, ResizeFilter filter) {
-        int[] sizes = {height, width};
-        return device().adopt(Native.tensorResize(this, sizes, spell(filter, "the filter")));
+        return one("resize", height, width, spell(filter, "the filter"));
     }
 
     /** Filters each channel with {@code rows} by {@code columns} weights, and adds an offset. */
     public final Tensor convolve(int rows, int columns, float[] weights, float offset, Edge edge) {
-        int[] sizes = {rows, columns};
-        return device().adopt(
-                Native.tensorConvolve(this, sizes, floats(weights), offset, spell(edge, "the edge")));
+        return one("convolve", rows, columns, offset, weights, spell(edge, "the edge"));
     }
 
     /**
@@ -36,27 +34,27 @@ public abstract class Images extends Streams {
      * channels: a weight for each old one, and then an offset.
      */
     public final Tensor colorMatrix(float[] matrix) {
-        return device().adopt(Native.tensorColorMatrix(this, floats(matrix)));
+        return one("color_matrix", matrix);
     }
 
     /** Keeps the rows from {@code top} and the columns from {@code left}. The ends are left out. */
     public final Tensor crop(int top, int bottom, int left, int right) {
-        return device().adopt(Native.tensorCrop(this, new int[] {top, bottom, left, right}));
+        return one("crop", top, bottom, left, right);
     }
 
     /** Turns it by right angles. For CameraX's rotation, pass {@code -rotationDegrees / 90}. */
     public final Tensor quarterTurns(int counterclockwise) {
-        return device().adopt(Native.tensorQuarterTurns(this, counterclockwise));
+        return one("quarter_turns", counterclockwise);
     }
 
     /** Multiplies the colours by alpha. */
     public final Tensor premultiplyAlpha() {
-        return device().adopt(Native.tensorPremultiplyAlpha(this));
+        return one("premultiply_alpha");
     }
 
     /** Divides the colours by alpha. */
     public final Tensor unpremultiplyAlpha() {
-        return device().adopt(Native.tensorUnpremultiplyAlpha(this));
+        return one("unpremultiply_alpha");
     }
 
     /**
@@ -64,10 +62,6 @@ public abstract class Images extends Streams {
      * mean, such as alpha, are dropped.
      */
     public final Tensor normalize(float[] mean, float[] deviation) {
-        return device().adopt(Native.tensorNormalize(this, floats(mean), floats(deviation)));
-    }
-
-    private static HostData floats(float[] values) {
-        return HostData.source(ElementType.F32, HostData.wrap(values));
+        return one("normalize", required(mean, "mean").length, mean, deviation);
     }
 }

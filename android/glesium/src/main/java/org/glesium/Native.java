@@ -69,8 +69,6 @@ final class Native {
 
     static native String[] tensorInfo(Tensor tensor);
 
-    static native long tensorClone(Tensor tensor);
-
     static native void tensorWrite(Tensor tensor, HostData data);
 
     static native void tensorWriteStrided(Tensor tensor, HostData data, int rowStride);
@@ -83,29 +81,21 @@ final class Native {
 
     static native long tensorStartRead(Tensor tensor);
 
-    static native long tensorReshape(Tensor tensor, int[] shape);
-
-    static native long tensorTranspose(Tensor tensor);
-
-    static native long tensorToStorage(Tensor tensor, String format);
-
     static native long tensorMatmul(
             Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
 
     static native String[] tensorMatmulErrorBound(
             Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
 
-    static native long tensorUnary(Operators a, String name);
+    static native long[] tensorCall(String name, Object[] tensors, double[] numbers, String[] words);
 
-    static native long tensorBinary(Operators a, String name, Tensor b);
+    static native long[] recordingBegin(Device device, Tensor[] inputs);
 
-    static native long tensorBinaryNumber(Operators a, String name, double b);
+    static native void recordingFinish(Recording recording, Tensor[] outputs);
 
-    static native long tensorSelect(Operators mask, Tensor ifTrue, Tensor ifFalse);
+    static native String[] recordingInfo(Recording recording);
 
-    static native long tensorCast(Operators tensor, int elementType);
-
-    static native long tensorBitCast(Operators tensor, int elementType);
+    static native long[] recordingRun(Recording recording, Tensor[] inputs, boolean onlyOne);
 
     static native long kernelNew(Device device, String source, String[] natives, String[] settings);
 
@@ -159,60 +149,15 @@ final class Native {
 
     static native String[] modelMeasure(Model model, Tensor[] inputs);
 
-    static native long tensorBlur(Images image, float sigma, String edge);
-
-    static native long tensorResize(Images image, int[] sizes, String filter);
-
-    static native long tensorConvolve(
-            Images image, int[] sizes, HostData weights, float offset, String edge);
-
-    static native long tensorColorMatrix(Images image, HostData matrix);
-
-    static native long tensorCrop(Images image, int[] sides);
-
-    static native long tensorQuarterTurns(Images image, int counterclockwise);
-
-    static native long tensorPremultiplyAlpha(Images image);
-
-    static native long tensorUnpremultiplyAlpha(Images image);
-
-    static native long tensorNormalize(Images image, HostData mean, HostData deviation);
-
     static native long deviceTensorFromYuv(
             Device device, int[] shape, String layout, HostData data, int rowStride, String colors);
 
     static native long deviceTensorFromYuvPlanes(
             Device device, int[] shape, HostData y, HostData u, HostData v, int[] strides, String colors);
 
-    static native long tensorReduce(Streams tensor, String how);
-
-    static native long tensorReduceAxis(Streams tensor, String how, int axis);
-
-    static native long tensorScan(Streams tensor, String how);
-
     static native double tensorSumErrorBound(Streams tensor, int terms);
 
     static native double tensorScanErrorBound(Streams tensor, int terms);
-
-    static native long tensorGather(Streams tensor, Tensor indices);
-
-    static native long tensorSlice(Streams tensor, int axis, int start, int end);
-
-    static native long tensorConcat(Tensor[] parts);
-
-    static native long tensorCompact(Streams tensor, Tensor mask);
-
-    static native long[] tensorCompactWithIndices(Streams tensor, Tensor mask);
-
-    static native long tensorSort(Streams tensor, String order);
-
-    static native long tensorArgsort(Streams tensor, String order);
-
-    static native long[] tensorSortWithValues(Streams keys, Tensor values, String order);
-
-    static native long[] tensorTopK(Streams tensor, int k);
-
-    static native long tensorHistogram(Streams tensor, int bins, double min, double max);
 
     static native long tensorConvolution(
             boolean depthwise, Tensor input, Tensor weights, Tensor bias, String[] settings);

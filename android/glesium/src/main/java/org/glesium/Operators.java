@@ -2,6 +2,11 @@ package org.glesium;
 
 import static org.glesium.GlesiumException.required;
 
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
 /**
  * The elementwise operators of {@link Tensor}. Each returns a new tensor, which is yours to close.
  *
@@ -18,319 +23,341 @@ public abstract class Operators extends Elements {
 
     /** Adds. Integers wrap. */
     public final Tensor add(Tensor other) {
-        return binary("add", other);
+        return one("add", other);
     }
 
     /** As {@link #add(Tensor)}, with a number. */
     public final Tensor add(double other) {
-        return binary("add", other);
+        return one("add", other);
     }
 
     /** Subtracts. Integers wrap. */
     public final Tensor sub(Tensor other) {
-        return binary("sub", other);
+        return one("sub", other);
     }
 
     /** As {@link #sub(Tensor)}, with a number. */
     public final Tensor sub(double other) {
-        return binary("sub", other);
+        return one("sub", other);
     }
 
     /** Multiplies element by element. Integers wrap. */
     public final Tensor mul(Tensor other) {
-        return binary("mul", other);
+        return one("mul", other);
     }
 
     /** As {@link #mul(Tensor)}, with a number. */
     public final Tensor mul(double other) {
-        return binary("mul", other);
+        return one("mul", other);
     }
 
     /** Divides. Integers truncate, and give all ones for a divisor of zero. */
     public final Tensor div(Tensor other) {
-        return binary("div", other);
+        return one("div", other);
     }
 
     /** As {@link #div(Tensor)}, with a number. */
     public final Tensor div(double other) {
-        return binary("div", other);
+        return one("div", other);
     }
 
     /** The remainder, with the dividend's sign. For integers, a divisor of zero leaves the dividend. */
     public final Tensor rem(Tensor other) {
-        return binary("rem", other);
+        return one("rem", other);
     }
 
     /** As {@link #rem(Tensor)}, with a number. */
     public final Tensor rem(double other) {
-        return binary("rem", other);
+        return one("rem", other);
     }
 
     /** Raises floats to a power, which must be whole where the base is negative. */
     public final Tensor pow(Tensor exponent) {
-        return binary("pow", exponent);
+        return one("pow", exponent);
     }
 
     /** As {@link #pow(Tensor)}, with a number. */
     public final Tensor pow(double exponent) {
-        return binary("pow", exponent);
+        return one("pow", exponent);
     }
 
     /** The lesser of each pair. */
     public final Tensor minimum(Tensor other) {
-        return binary("minimum", other);
+        return one("minimum", other);
     }
 
     /** As {@link #minimum(Tensor)}, with a number. */
     public final Tensor minimum(double other) {
-        return binary("minimum", other);
+        return one("minimum", other);
     }
 
     /** The greater of each pair. */
     public final Tensor maximum(Tensor other) {
-        return binary("maximum", other);
+        return one("maximum", other);
     }
 
     /** As {@link #maximum(Tensor)}, with a number. */
     public final Tensor maximum(double other) {
-        return binary("maximum", other);
+        return one("maximum", other);
     }
 
     /** {@code ==}, as a {@code U8} mask of 0 and 1. */
     public final Tensor equal(Tensor other) {
-        return binary("equal", other);
+        return one("equal", other);
     }
 
     /** As {@link #equal(Tensor)}, with a number. */
     public final Tensor equal(double other) {
-        return binary("equal", other);
+        return one("equal", other);
     }
 
     /** {@code !=}, as a {@code U8} mask of 0 and 1. */
     public final Tensor notEqual(Tensor other) {
-        return binary("not_equal", other);
+        return one("not_equal", other);
     }
 
     /** As {@link #notEqual(Tensor)}, with a number. */
     public final Tensor notEqual(double other) {
-        return binary("not_equal", other);
+        return one("not_equal", other);
     }
 
     /** {@code <}, as a {@code U8} mask of 0 and 1. */
     public final Tensor less(Tensor other) {
-        return binary("less", other);
+        return one("less", other);
     }
 
     /** As {@link #less(Tensor)}, with a number. */
     public final Tensor less(double other) {
-        return binary("less", other);
+        return one("less", other);
     }
 
     /** {@code <=}, as a {@code U8} mask of 0 and 1. */
     public final Tensor lessEqual(Tensor other) {
-        return binary("less_equal", other);
+        return one("less_equal", other);
     }
 
     /** As {@link #lessEqual(Tensor)}, with a number. */
     public final Tensor lessEqual(double other) {
-        return binary("less_equal", other);
+        return one("less_equal", other);
     }
 
     /** {@code >}, as a {@code U8} mask of 0 and 1. */
     public final Tensor greater(Tensor other) {
-        return binary("greater", other);
+        return one("greater", other);
     }
 
     /** As {@link #greater(Tensor)}, with a number. */
     public final Tensor greater(double other) {
-        return binary("greater", other);
+        return one("greater", other);
     }
 
     /** {@code >=}, as a {@code U8} mask of 0 and 1. */
     public final Tensor greaterEqual(Tensor other) {
-        return binary("greater_equal", other);
+        return one("greater_equal", other);
     }
 
     /** As {@link #greaterEqual(Tensor)}, with a number. */
     public final Tensor greaterEqual(double other) {
-        return binary("greater_equal", other);
+        return one("greater_equal", other);
     }
 
     /** {@code &} of integers or masks. */
     public final Tensor bitAnd(Tensor other) {
-        return binary("bit_and", other);
+        return one("bit_and", other);
     }
 
     /** As {@link #bitAnd(Tensor)}, with a number. */
     public final Tensor bitAnd(double other) {
-        return binary("bit_and", other);
+        return one("bit_and", other);
     }
 
     /** {@code |} of integers or masks. */
     public final Tensor bitOr(Tensor other) {
-        return binary("bit_or", other);
+        return one("bit_or", other);
     }
 
     /** As {@link #bitOr(Tensor)}, with a number. */
     public final Tensor bitOr(double other) {
-        return binary("bit_or", other);
+        return one("bit_or", other);
     }
 
     /** {@code ^} of integers or masks. */
     public final Tensor bitXor(Tensor other) {
-        return binary("bit_xor", other);
+        return one("bit_xor", other);
     }
 
     /** As {@link #bitXor(Tensor)}, with a number. */
     public final Tensor bitXor(double other) {
-        return binary("bit_xor", other);
+        return one("bit_xor", other);
     }
 
     /** {@code <<}, by the count's low five bits. */
     public final Tensor shiftLeft(Tensor count) {
-        return binary("shift_left", count);
+        return one("shift_left", count);
     }
 
     /** As {@link #shiftLeft(Tensor)}, with a number. */
     public final Tensor shiftLeft(double count) {
-        return binary("shift_left", count);
+        return one("shift_left", count);
     }
 
     /** {@code >>}, by the count's low five bits. An {@code I32} keeps its sign. */
     public final Tensor shiftRight(Tensor count) {
-        return binary("shift_right", count);
+        return one("shift_right", count);
     }
 
     /** As {@link #shiftRight(Tensor)}, with a number. */
     public final Tensor shiftRight(double count) {
-        return binary("shift_right", count);
+        return one("shift_right", count);
     }
 
     /** Negates {@code F32} or {@code I32}. */
     public final Tensor neg() {
-        return unary("neg");
+        return one("neg");
     }
 
     /** The magnitude of {@code F32} or {@code I32}. That of {@code Integer.MIN_VALUE} wraps to itself. */
     public final Tensor abs() {
-        return unary("abs");
+        return one("abs");
     }
 
     /** -1, 0 or 1, by the sign of {@code F32} or {@code I32}. */
     public final Tensor sign() {
-        return unary("sign");
+        return one("sign");
     }
 
     /** Rounds floats down. */
     public final Tensor floor() {
-        return unary("floor");
+        return one("floor");
     }
 
     /** Rounds floats up. */
     public final Tensor ceil() {
-        return unary("ceil");
+        return one("ceil");
     }
 
     /** Rounds floats towards zero. */
     public final Tensor trunc() {
-        return unary("trunc");
+        return one("trunc");
     }
 
     /** Rounds floats to the nearest whole number, with ties to even. */
     public final Tensor round() {
-        return unary("round");
+        return one("round");
     }
 
     /** The square root of floats. */
     public final Tensor sqrt() {
-        return unary("sqrt");
+        return one("sqrt");
     }
 
     /** e to the power of floats. */
     public final Tensor exp() {
-        return unary("exp");
+        return one("exp");
     }
 
     /** The natural logarithm of floats. */
     public final Tensor log() {
-        return unary("log");
+        return one("log");
     }
 
     /** The sine of floats in radians. */
     public final Tensor sin() {
-        return unary("sin");
+        return one("sin");
     }
 
     /** The cosine of floats in radians. */
     public final Tensor cos() {
-        return unary("cos");
+        return one("cos");
     }
 
     /** The hyperbolic tangent of floats. */
     public final Tensor tanh() {
-        return unary("tanh");
+        return one("tanh");
     }
 
     /** {@code 1 / (1 + exp(-x))} of floats. */
     public final Tensor sigmoid() {
-        return unary("sigmoid");
+        return one("sigmoid");
     }
 
     /** Where floats are NaN, as a {@code U8} mask of 0 and 1. */
     public final Tensor isNan() {
-        return unary("is_nan");
+        return one("is_nan");
     }
 
     /** Where floats are infinite, as a {@code U8} mask of 0 and 1. */
     public final Tensor isInfinite() {
-        return unary("is_infinite");
+        return one("is_infinite");
     }
 
     /** Flips every bit of integers. To invert a mask, use {@code equal(0)}. */
     public final Tensor bitNot() {
-        return unary("bit_not");
+        return one("bit_not");
     }
 
     /** How many bits of each integer are set, in the same type. */
     public final Tensor countOnes() {
-        return unary("count_ones");
+        return one("count_ones");
     }
 
     /** How many zero bits lead each integer, in the same type. */
     public final Tensor leadingZeros() {
-        return unary("leading_zeros");
+        return one("leading_zeros");
     }
 
     /** Takes {@code ifTrue} where this mask of integers is not zero, and else {@code ifFalse}. */
     public final Tensor select(Tensor ifTrue, Tensor ifFalse) {
-        Native.requireFeature("kernel");
-        return device().adopt(Native.tensorSelect(this, ifTrue, ifFalse));
+        return one("select", ifTrue, ifFalse);
     }
 
     /** Converts. Floats truncate and saturate, with NaN as 0; integers keep their low bits. */
     public final Tensor cast(ElementType to) {
-        Native.requireFeature("kernel");
-        return device().adopt(Native.tensorCast(this, required(to, "the type").ordinal()));
+        return one("cast", required(to, "the type").ordinal());
     }
 
     /** Returns the same 32 bits as another type. */
     public final Tensor bitCast(ElementType to) {
-        Native.requireFeature("kernel");
-        return device().adopt(Native.tensorBitCast(this, required(to, "the type").ordinal()));
+        return one("bit_cast", required(to, "the type").ordinal());
     }
 
-    private Tensor unary(String name) {
-        Native.requireFeature("kernel");
-        return device().adopt(Native.tensorUnary(this, name));
+    /**
+     * Applies any operation in the list of docs/embedding.md to this tensor, and returns its results.
+     *
+     * @param arguments tensors, strings, numbers, and arrays of {@code float} or {@code int}
+     */
+    public final Tensor[] call(String name, Object... arguments) {
+        List<Object> tensors = new ArrayList<>();
+        List<String> words = new ArrayList<>();
+        double[] numbers = {};
+        tensors.add(this);
+        for (Object argument : required(arguments, "arguments")) {
+            if (required(argument, "an argument of " + name) instanceof Tensor) {
+                tensors.add(argument);
+            } else if (argument instanceof String) {
+                words.add((String) argument);
+            } else {
+                numbers = append(numbers, argument);
+            }
+        }
+        return device().adoptAll(
+                Native.tensorCall(name, tensors.toArray(), numbers, words.toArray(new String[0])));
     }
 
-    private Tensor binary(String name, Tensor other) {
-        Native.requireFeature("kernel");
-        return device().adopt(Native.tensorBinary(this, name, other));
+    final Tensor one(String name, Object... arguments) {
+        return call(name, arguments)[0];
     }
 
-    private Tensor binary(String name, double other) {
-        Native.requireFeature("kernel");
-        return device().adopt(Native.tensorBinaryNumber(this, name, other));
+    private static double[] append(double[] numbers, Object more) {
+        boolean isArray = more instanceof float[] || more instanceof int[];
+        if (!isArray && !(more instanceof Number)) {
+            throw new GlesiumException.InvalidArgument(
+                    "an argument is a tensor, a string or numbers, not " + more.getClass().getName());
+        }
+        double[] all = Arrays.copyOf(numbers, numbers.length + (isArray ? Array.getLength(more) : 1));
+        for (int at = numbers.length; at < all.length; at++) {
+            all[at] = isArray ? Array.getDouble(more, at - numbers.length) : ((Number) more).doubleValue();
+        }
+        return all;
     }
 }

@@ -16,18 +16,18 @@ public abstract class Streams extends Operators {
     /** Joins any number of tensors along the first axis. */
     public static Tensor concat(Tensor... parts) {
         Tensor[] own = required(parts, "parts").clone();
-        long joined = Native.tensorConcat(own);
+        long joined = Native.tensorCall("concat", own, new double[0], new String[0])[0];
         return own[0].device().adopt(joined);
     }
 
     /** Reduces all the elements to one, in a tensor of no axes. */
     public final Tensor reduce(Reduction how) {
-        return device().adopt(Native.tensorReduce(this, spell(how, "the reduction")));
+        return one("reduce", spell(how, "the reduction"));
     }
 
     /** Reduces along one axis, which the result lacks. */
     public final Tensor reduceAxis(Reduction how, int axis) {
-        return device().adopt(Native.tensorReduceAxis(this, spell(how, "the reduction"), axis));
+        return one("reduce_axis", spell(how, "the reduction"), axis);
     }
 
     /**
@@ -46,7 +46,7 @@ public abstract class Streams extends Operators {
 
     /** Returns running sums along the first axis. */
     public final Tensor scan(Scan how) {
-        return device().adopt(Native.tensorScan(this, spell(how, "the scan")));
+        return one("scan", spell(how, "the scan"));
     }
 
     /**
@@ -64,22 +64,22 @@ public abstract class Streams extends Operators {
 
     /** Picks along the first axis, by {@code I32} or {@code U32} indices, which must be in range. */
     public final Tensor gather(Tensor indices) {
-        return device().adopt(Native.tensorGather(this, indices));
+        return one("gather", indices);
     }
 
     /** Keeps the indices of an axis from {@code start} up to, but not including, {@code end}. */
     public final Tensor slice(int axis, int start, int end) {
-        return device().adopt(Native.tensorSlice(this, axis, start, end));
+        return one("slice", axis, start, end);
     }
 
     /** Keeps the elements whose mask is not zero, in order. Only their count is read back. */
     public final Tensor compact(Tensor mask) {
-        return device().adopt(Native.tensorCompact(this, mask));
+        return one("compact", mask);
     }
 
     /** Returns what {@link #compact} does, and then where each element was. */
     public final TensorPair compactWithIndices(Tensor mask) {
-        return new TensorPair(device(), Native.tensorCompactWithIndices(this, mask));
+        return new TensorPair(call("compact_with_indices", mask));
     }
 
     /**
@@ -92,34 +92,33 @@ public abstract class Streams extends Operators {
 
     /** Returns what {@link #compactBy} does, and then where each element was. */
     public final TensorPair compactByWithIndices(Kernel predicate, Object... arguments) {
-        return new TensorPair(device(),
-                Native.tensorCompactByWithIndices(this, predicate, further(predicate, arguments)));
+        return new TensorPair(device().adoptAll(
+                Native.tensorCompactByWithIndices(this, predicate, further(predicate, arguments))));
     }
 
     /** Sorts a tensor of one axis, stably. */
     public final Tensor sort(Order order) {
-        return device().adopt(Native.tensorSort(this, spell(order, "the order")));
+        return one("sort", spell(order, "the order"));
     }
 
     /** Returns the indices that would sort it. */
     public final Tensor argsort(Order order) {
-        return device().adopt(Native.tensorArgsort(this, spell(order, "the order")));
+        return one("argsort", spell(order, "the order"));
     }
 
     /** Returns these keys sorted, and then {@code values} with its first axis moved likewise. */
     public final TensorPair sortWithValues(Tensor values, Order order) {
-        return new TensorPair(
-                device(), Native.tensorSortWithValues(this, values, spell(order, "the order")));
+        return new TensorPair(call("sort_with_values", values, spell(order, "the order")));
     }
 
     /** Returns the {@code k} greatest elements, the greatest first, and then their indices. */
     public final TensorPair topK(int k) {
-        return new TensorPair(device(), Native.tensorTopK(this, k));
+        return new TensorPair(call("top_k", k));
     }
 
     /** Counts the elements in equal bins from {@code min} to {@code max}, as NumPy does. */
     public final Tensor histogram(int bins, double min, double max) {
-        return device().adopt(Native.tensorHistogram(this, bins, min, max));
+        return one("histogram", bins, min, max);
     }
 
     /** A library without kernels lacks these native methods, but there a kernel can only be null. */

@@ -60,7 +60,7 @@ public final class Tensor extends Images {
     /** Returns a cheap copy, to be closed by itself. Writing to one never changes the other. */
     @Override
     public Tensor clone() {
-        return device.adopt(Native.tensorClone(this));
+        return one("clone");
     }
 
     /** Overwrites every element of an {@code F32} tensor. */
@@ -97,17 +97,17 @@ public final class Tensor extends Images {
 
     /** Returns the same elements in another shape. */
     public Tensor reshape(int... newShape) {
-        return device.adopt(Native.tensorReshape(this, newShape));
+        return one("reshape", newShape);
     }
 
     /** Returns it with the last two axes swapped. */
     public Tensor transpose() {
-        return device.adopt(Native.tensorTranspose(this));
+        return one("transpose");
     }
 
     /** Returns the values in another storage. */
     public Tensor toStorage(Format format) {
-        return device.adopt(Native.tensorToStorage(this, Settings.spellFormat(format)));
+        return one("to_storage", Settings.spellFormat(format));
     }
 
     /** Returns the matrix product, by NumPy's rules for vectors, batches and broadcasting. */

@@ -6,8 +6,8 @@ import java.io.Closeable;
 public final class TensorPair implements Closeable {
     private final Tensor[] tensors;
 
-    TensorPair(Device device, long[] handles) {
-        tensors = device.adoptAll(handles);
+    TensorPair(Tensor[] tensors) {
+        this.tensors = tensors;
     }
 
     /** Returns the first result: the elements, or the sorted keys. */

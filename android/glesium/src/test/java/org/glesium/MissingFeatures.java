@@ -18,17 +18,11 @@ public final class MissingFeatures extends OnDevice {
     public void eachNamesItself() {
         Tensor a = matrix(1, 1, 2);
         assertNeeds("kernel", () -> new Kernel(gpu, KernelsTest.SCALE));
-        assertNeeds("kernel", () -> a.add(a));
-        assertNeeds("kernel", () -> a.add(1));
-        assertNeeds("kernel", a::neg);
-        assertNeeds("kernel", () -> a.select(a, a));
-        assertNeeds("kernel", () -> a.cast(ElementType.I32));
-        assertNeeds("kernel", () -> a.bitCast(ElementType.I32));
         assertNeeds("replay", () -> Export.fromJson("{}"));
         assertNeeds("replay", () -> Export.open(new File("none.json")));
         assertNeeds("tflite", () -> Model.fromBytes(gpu, new byte[0]));
         assertNeeds("tflite", () -> Model.load(gpu, new File("none.tflite")));
         assertNeeds("tuning-cache", () -> Device.builder().tuningCache(new File("none.json")));
-        assertHolds(a.matmul(a), 4);
+        assertHolds(a.matmul(a).add(1), 5);
     }
 }
