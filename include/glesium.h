@@ -135,6 +135,11 @@ typedef struct {
   uint64_t id;
 } glesium_model;
 
+// Operations that are fused, planned and compiled once, and then run on new inputs.
+typedef struct {
+  uint64_t id;
+} glesium_recording;
+
 // Returns `GLESIUM_STATUS_OK`, or any other status for `glesium_task_wait` to return.
 typedef int32_t (*glesium_job)(glesium_device device, void *user_data);
 
@@ -565,6 +570,18 @@ glesium_status glesium_model_measure(glesium_model model,
                                      size_t input_count,
                                      glesium_report *out);
 
+// Applies any operation in the list of docs/embedding.md to the first of `inputs`. The other tensors, the
+// numbers and the words, which end with NULL, are its further arguments. `output_count` must be the
+// number of its results.
+glesium_status glesium_tensor_call(const char *name,
+                                   const glesium_tensor *inputs,
+                                   size_t input_count,
+                                   const double *numbers,
+                                   size_t number_count,
+                                   glesium_options words,
+                                   glesium_tensor *out,
+                                   size_t output_count);
+
 // Applies the operator with this name in docs/operators.md: `neg`, `sqrt`, `is_nan`, `bit_not`...
 glesium_status glesium_tensor_unary(glesium_tensor a, const char *name, glesium_tensor *out);
 
@@ -596,6 +613,32 @@ glesium_status glesium_tensor_cast(glesium_tensor tensor,
 glesium_status glesium_tensor_bit_cast(glesium_tensor tensor,
                                        glesium_element_type to,
                                        glesium_tensor *out);
+
+// Begins a recording, with a stand-in for each of `count` inputs. Calls on the stand-ins, and on what those
+// give, are recorded and not run. All these tensors are yours to close. See docs/recordings.md.
+glesium_status glesium_recording_begin(glesium_device device,
+                                       const glesium_tensor *inputs,
+                                       size_t count,
+                                       glesium_tensor *out_stand_ins,
+                                       glesium_recording *out);
+
+// Ends it, and fuses, plans and compiles what leads to `outputs`.
+glesium_status glesium_recording_finish(glesium_recording recording,
+                                        const glesium_tensor *outputs,
+                                        size_t count);
+
+// Runs it on a tensor for each input, into a new one for each output. `output_count` must be their number.
+glesium_status glesium_recording_run(glesium_recording recording,
+                                     const glesium_tensor *inputs,
+                                     size_t input_count,
+                                     glesium_tensor *out,
+                                     size_t output_count);
+
+// Reports `draws` and `size_in_bytes`.
+glesium_status glesium_recording_info(glesium_recording recording, glesium_report *out);
+
+// Frees a recording, finished or not, from any thread.
+glesium_status glesium_recording_close(glesium_recording recording);
 
 // Gives the report for a person to read, valid until the report is closed.
 glesium_status glesium_report_text(glesium_report report, const char **out);

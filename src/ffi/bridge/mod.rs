@@ -1,6 +1,5 @@
 //! Devices and their objects behind checked handles, usable from any thread.
 
-pub mod convolution;
 pub mod data;
 pub mod device;
 #[cfg(feature = "replay")]

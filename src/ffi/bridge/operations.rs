@@ -2,21 +2,22 @@
 
 use std::str::FromStr;
 
-use super::check_room;
 use super::data::{Scalar, element_type};
 use super::failure::{Failure, Outcome};
 use super::handles::Handle;
-use super::settings::FormatText;
+use super::report::{Report, to_json};
+use super::settings::{FormatText, Settings, Steps};
 use super::tensor::using;
+use super::{Call, check_room};
 use crate::tensor::operators::table::{BINARY, UNARY};
-use crate::{Error, Operand, Tensor};
+use crate::{ConvOptions, Error, MatmulOptions, Operand, Tensor};
 
 /// What an operation has not taken yet. An enum's value is a word, and an element type is the number of its code.
 struct Arguments<'a> {
     name: &'a str,
     tensors: &'a [Tensor],
     numbers: &'a [f64],
-    words: &'a [&'a str],
+    words: &'a [String],
 }
 
 fn take<'a, T>(list: &mut &'a [T], name: &str, what: &str) -> Outcome<&'a T> {
@@ -47,7 +48,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn word(&mut self) -> Outcome<&'a str> {
-        take(&mut self.words, self.name, "word").copied()
+        take(&mut self.words, self.name, "word").map(String::as_str)
     }
 
     fn choice<T: FromStr<Err = Error>>(&mut self) -> Outcome<T> {
@@ -64,6 +65,29 @@ impl<'a> Arguments<'a> {
     fn operand(&mut self) -> Outcome<Operand<'a>> {
         if self.tensors.is_empty() { self.number().map(Operand::from) } else { self.tensor().map(Operand::from) }
     }
+
+    /// Alpha, beta and the addend, as far as they are given, and options in the words.
+    fn product(&mut self) -> Outcome<MatmulOptions> {
+        let mut settings = Settings::from_pairs(std::mem::take(&mut self.words).to_vec())?;
+        let mut options = MatmulOptions::new().alpha(self.floats(1).pop().unwrap_or(1.0));
+        options = settings.apply(options, "transpose_a", MatmulOptions::transpose_a)?;
+        options = settings.apply(options, "transpose_b", MatmulOptions::transpose_b)?;
+        options = settings.apply(options, "output", |options, FormatText(format)| options.output(format))?;
+        settings.finish()?;
+        Ok(if self.tensors.is_empty() { options } else { options.add(self.number()? as f32, self.tensor()?) })
+    }
+
+    /// The bias if there is one, and options in the words.
+    fn convolution(&mut self) -> Outcome<ConvOptions> {
+        let mut settings = Settings::from_pairs(std::mem::take(&mut self.words).to_vec())?;
+        let mut options =
+            settings.apply(ConvOptions::new(), "stride", |options, Steps(steps)| options.stride(steps))?;
+        options = settings.apply(options, "dilation", |options, Steps(steps)| options.dilation(steps))?;
+        options = settings.apply(options, "padding", ConvOptions::padding)?;
+        options = settings.apply(options, "activation", ConvOptions::activation)?;
+        settings.finish()?;
+        Ok(if self.tensors.is_empty() { options } else { options.bias(self.tensor()?) })
+    }
 }
 
 fn apply(x: &Tensor, with: &mut Arguments) -> Outcome<Vec<Tensor>> {
@@ -74,6 +98,9 @@ fn apply(x: &Tensor, with: &mut Arguments) -> Outcome<Vec<Tensor>> {
         "reshape" => x.reshape((0..with.numbers.len()).map(|_| with.size()).collect::<Outcome<Vec<_>>>()?)?,
         "transpose" => x.transpose()?,
         "to_storage" => x.to_storage(FormatText::parse(with.word()?)?)?,
+        "matmul" => x.matmul_with(with.tensor()?, &with.product()?)?,
+        "conv2d" => x.conv2d(with.tensor()?, &with.convolution()?)?,
+        "depthwise_conv2d" => x.depthwise_conv2d(with.tensor()?, &with.convolution()?)?,
         "select" => x.select(with.tensor()?, with.tensor()?)?,
         "cast" => x.cast(element_type(with.integer()?)?)?,
         "bit_cast" => x.bit_cast(element_type(with.integer()?)?)?,
@@ -113,24 +140,46 @@ fn apply(x: &Tensor, with: &mut Arguments) -> Outcome<Vec<Tensor>> {
     }])
 }
 
+/// Gives `body` the first tensor and the other arguments, on their device's thread.
+fn with_arguments<R: Send>(
+    name: &str,
+    tensors: &[Handle],
+    numbers: &[f64],
+    words: &[String],
+    body: impl FnOnce(&Call, &Tensor, &mut Arguments) -> Outcome<R> + Send,
+) -> Outcome<R> {
+    let (&first, others) = (tensors.split_first())
+        .ok_or_else(|| Failure::invalid(format!("there is nothing to {name}: give a tensor")))?;
+    using(first, |gpu, x| body(gpu, &x, &mut Arguments { name, tensors: &gpu.operands(others)?, numbers, words }))
+}
+
 /// Applies `name` to the first tensor, with the other arguments in the order that its method takes them.
 pub fn call(
     name: &str,
     tensors: &[Handle],
     numbers: &[f64],
-    words: &[&str],
+    words: &[String],
     room: Option<usize>,
 ) -> Outcome<Vec<Handle>> {
-    let (&first, others) = (tensors.split_first())
-        .ok_or_else(|| Failure::invalid(format!("there is nothing to {name}: give a tensor")))?;
-    using(first, |gpu, x| {
-        let mut arguments = Arguments { name, tensors: &gpu.operands(others)?, numbers, words };
-        let made = apply(&x, &mut arguments)?;
-        if arguments.tensors.len() + arguments.numbers.len() + arguments.words.len() > 0 {
+    with_arguments(name, tensors, numbers, words, |gpu, x, with| {
+        let made = apply(x, with)?;
+        if with.tensors.len() + with.numbers.len() + with.words.len() > 0 {
             return Err(Failure::invalid(format!("{name} was given too many arguments: docs/embedding.md lists them")));
         }
         check_room(made.len(), room)?;
         gpu.add_tensors(made)
+    })
+}
+
+/// The error bound of the same [`call`].
+pub fn error_bound(name: &str, tensors: &[Handle], numbers: &[f64], words: &[String]) -> Outcome<Report> {
+    with_arguments(name, tensors, numbers, words, |_, x, with| {
+        Ok(Report::listing(&to_json(&match name {
+            "matmul" => x.matmul_error_bound(with.tensor()?, &with.product()?)?,
+            "conv2d" => x.conv2d_error_bound(with.tensor()?, &with.convolution()?)?,
+            "depthwise_conv2d" => x.depthwise_conv2d_error_bound(with.tensor()?, &with.convolution()?)?,
+            _ => return Err(Failure::invalid(format!("{name} has no report of its error bound"))),
+        })?))
     })
 }
 

@@ -56,6 +56,18 @@ impl Settings {
     }
 }
 
+/// Steps down and across, spelt `DOWN:ACROSS`, or as one number for both.
+pub struct Steps(pub [usize; 2]);
+
+impl FromStr for Steps {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Steps, Self::Err> {
+        let (down, across) = text.split_once(':').unwrap_or((text, text));
+        Ok(Steps([down.parse()?, across.parse()?]))
+    }
+}
+
 /// A format spelt `STORAGE` or `STORAGE:MIN:MAX`.
 pub struct FormatText(pub Format);
 

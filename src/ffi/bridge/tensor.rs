@@ -5,10 +5,10 @@ use serde_json::json;
 use super::data::{Input, Output, Scalar, check_type, with_element};
 use super::failure::Outcome;
 use super::handles::{Handle, Object};
-use super::report::{Report, to_json};
-use super::settings::{FormatText, Settings};
+use super::report::Report;
+use super::settings::FormatText;
 use super::{Call, Home, call};
-use crate::{ElementType, Kept, MatmulOptions, Tensor};
+use crate::{ElementType, Kept, Tensor};
 
 /// What never changes is copied here, so that asking for it does not wait for the GL thread.
 pub struct TensorObject {
@@ -87,42 +87,4 @@ pub fn read(tensor: Handle, out: Output, stride: Option<usize>) -> Outcome<()> {
             Some(stride) => out.fill::<T>(|out| tensor.read_strided(out, stride)),
         })
     })
-}
-
-/// `alpha·op(a)·op(b) + beta·c`.
-pub struct Product {
-    pub a: Handle,
-    pub b: Handle,
-    pub alpha: f32,
-    pub beta: f32,
-    pub c: Option<Handle>,
-    pub settings: Settings,
-}
-
-impl Product {
-    fn run<R: Send>(mut self, body: impl FnOnce(&Call, [Tensor; 2], MatmulOptions) -> Outcome<R> + Send) -> Outcome<R> {
-        using(self.a, move |gpu, a| {
-            let settings = &mut self.settings;
-            let mut options = MatmulOptions::new().alpha(self.alpha);
-            options = settings.apply(options, "transpose_a", MatmulOptions::transpose_a)?;
-            options = settings.apply(options, "transpose_b", MatmulOptions::transpose_b)?;
-            options = settings.apply(options, "output", |o, FormatText(format)| o.output(format))?;
-            self.settings.finish()?;
-            if let Some(c) = self.c {
-                options = options.add(self.beta, &gpu.operand(c)?);
-            }
-            body(gpu, [a, gpu.operand(self.b)?], options)
-        })
-    }
-
-    pub fn compute(self) -> Outcome<Handle> {
-        self.run(|gpu, [a, b], options| gpu.add_tensor(a.matmul_with(&b, &options)?))
-    }
-
-    pub fn error_bound(self) -> Outcome<Report> {
-        self.run(|_, [a, b], options| {
-            let bound = a.matmul_error_bound(&b, &options)?;
-            Ok(Report::listing(&to_json(&bound)?))
-        })
-    }
 }

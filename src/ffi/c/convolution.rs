@@ -1,23 +1,8 @@
 //! The convolutions of neural networks.
 
-use super::arguments::settings;
-use super::report::publish;
-use super::tensor::making;
+use super::operations::Sum;
 use super::types::{Options, Report, Tensor};
-use crate::ffi::bridge::convolution::Convolution;
-use crate::ffi::bridge::failure::{Outcome, Status};
-
-unsafe fn convolution(depthwise: bool, [input, weights, bias]: [Tensor; 3], options: Options) -> Outcome<Convolution> {
-    // SAFETY: the caller's contract is the same.
-    let settings = unsafe { settings(options) }?;
-    Ok(Convolution {
-        depthwise,
-        input: input.id,
-        weights: weights.id,
-        bias: (bias.id != 0).then_some(bias.id),
-        settings,
-    })
-}
+use crate::ffi::bridge::failure::Status;
 
 /// Convolves floats of `[batch, height, width, channels]`, or of the last three, with `weights` of
 /// `[outputs, height, width, channels]`. `bias` has one value for each output, or is the zero handle.
@@ -33,7 +18,7 @@ pub unsafe extern "C" fn glesium_tensor_conv2d(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || convolution(false, [input, weights, bias], options)?.compute()) }
+    unsafe { Sum("conv2d", [input, weights, bias], &[], options).compute(out) }
 }
 
 /// As `glesium_tensor_conv2d`, for each channel alone. `weights` is `[height, width, outputs]`, with a whole
@@ -47,7 +32,7 @@ pub unsafe extern "C" fn glesium_tensor_depthwise_conv2d(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || convolution(true, [input, weights, bias], options)?.compute()) }
+    unsafe { Sum("depthwise_conv2d", [input, weights, bias], &[], options).compute(out) }
 }
 
 /// Reports the fields of `glesium_tensor_matmul_error_bound`, for `glesium_tensor_conv2d`.
@@ -60,7 +45,7 @@ pub unsafe extern "C" fn glesium_tensor_conv2d_error_bound(
     out: *mut Report,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { publish(out, || convolution(false, [input, weights, bias], options)?.error_bound()) }
+    unsafe { Sum("conv2d", [input, weights, bias], &[], options).error_bound(out) }
 }
 
 /// The same for `glesium_tensor_depthwise_conv2d`.
@@ -73,5 +58,5 @@ pub unsafe extern "C" fn glesium_tensor_depthwise_conv2d_error_bound(
     out: *mut Report,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { publish(out, || convolution(true, [input, weights, bias], options)?.error_bound()) }
+    unsafe { Sum("depthwise_conv2d", [input, weights, bias], &[], options).error_bound(out) }
 }

@@ -2,35 +2,20 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::arguments::{close, floats, input, output, returning, settings, sizes, status, text};
-use super::operations::{call, named};
+use super::arguments::{close, floats, input, output, returning, sizes, status, text};
+use super::operations::{Sum, call, named};
 use super::report::publish;
 use super::types::{Device, ElementCode, Options, Readback, Report, Tensor};
 use crate::ffi::bridge::data;
 use crate::ffi::bridge::failure::{Failure, Outcome, Status};
 use crate::ffi::bridge::handles::{self, Handle};
 use crate::ffi::bridge::readback::{self, ReadbackObject};
-use crate::ffi::bridge::tensor::{self, Product, TensorObject};
+use crate::ffi::bridge::tensor::{self, TensorObject};
 
 /// The body of a function that makes a tensor.
 pub unsafe fn making(out: *mut Tensor, body: impl FnOnce() -> Outcome<Handle>) -> Status {
     // SAFETY: the caller's contract is the same.
     unsafe { returning(out, || body().map(|id| Tensor { id })) }
-}
-
-unsafe fn product([a, b, c]: [Tensor; 3], alpha: f32, beta: f32, options: Options) -> Outcome<Product> {
-    if c.id == 0 && beta != 0.0 {
-        return Err(Failure::invalid("beta is not zero, so c must be a tensor"));
-    }
-    Ok(Product {
-        a: a.id,
-        b: b.id,
-        alpha,
-        beta,
-        c: (c.id != 0).then_some(c.id),
-        // SAFETY: the caller's contract is the same.
-        settings: unsafe { settings(options) }?,
-    })
 }
 
 /// Uploads `count` elements, rows first. They must be exactly the shape's.
@@ -311,7 +296,7 @@ pub unsafe extern "C" fn glesium_tensor_matmul_with(
     out: *mut Tensor,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { making(out, || product([a, b, c], alpha, beta, options)?.compute()) }
+    unsafe { Sum("matmul", [a, b, c], &[alpha.into(), beta.into()], options).compute(out) }
 }
 
 /// Reports how far that product can be from the exact one. Fields: `relative` (times an element's
@@ -327,7 +312,7 @@ pub unsafe extern "C" fn glesium_tensor_matmul_error_bound(
     out: *mut Report,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { publish(out, || product([a, b, c], alpha, beta, options)?.error_bound()) }
+    unsafe { Sum("matmul", [a, b, c], &[alpha.into(), beta.into()], options).error_bound(out) }
 }
 
 /// Starts copying to the host without waiting for the GPU. Later writes do not change the copy.

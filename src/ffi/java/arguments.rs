@@ -1,17 +1,19 @@
-//! Checks Java's arguments on the way in, and turns failures into exceptions on the way out.
+//! Converts and checks Java's arguments by their types, and turns results and failures back into Java's.
 
 use jni::errors::{JniError, ThrowRuntimeExAndDefault};
-use jni::objects::{JIntArray, JLongArray, JObject, JObjectArray, JString};
+use jni::objects::{JDoubleArray, JFloatArray, JIntArray, JLongArray, JObject, JObjectArray, JString};
 use jni::strings::JNIString;
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
 
-use crate::MAX_RANK;
+use super::host_data::HostData;
+use crate::ffi::bridge::data::{element_type, zeroed};
 use crate::ffi::bridge::failure::{Failure, Outcome, Status, barrier};
 use crate::ffi::bridge::handles::{self, Handle};
 use crate::ffi::bridge::report::Report;
 use crate::ffi::bridge::settings::Settings;
+use crate::{ElementType, MAX_RANK};
 
-pub type Strings<'l> = JObjectArray<'l, JString<'l>>;
+type Strings<'l> = JObjectArray<'l, JString<'l>>;
 
 impl From<jni::errors::Error> for Failure {
     fn from(error: jni::errors::Error) -> Failure {
@@ -50,35 +52,156 @@ fn throw_failure<'l>(mut env: EnvUnowned<'l>, body: &mut dyn FnMut(&mut Env<'l>)
     outcome.resolve::<ThrowRuntimeExAndDefault>();
 }
 
+/// Defines methods of `org.glesium.Native`. The first parameter is the `Env`, and the body gives an `Outcome`.
+macro_rules! natives {
+    ($($(#[$meta:meta])* fn $name:ident($env:pat $(, $argument:ident: $of:ty)*) -> $gives:ty $body:block)*) => {$(
+        $(#[$meta])*
+        #[jni::jni_mangle("org.glesium.Native")]
+        #[allow(clippy::too_many_arguments)]
+        pub fn $name<'l>(
+            env: jni::EnvUnowned<'l>,
+            _: jni::objects::JClass,
+            $($argument: <$of as super::arguments::FromJava<'l>>::Raw),*
+        ) -> <$gives as super::arguments::ToJava<'l>>::Raw {
+            super::arguments::enter(env, |env| {
+                $(let $argument: $of = super::arguments::FromJava::from_java(env, $argument, stringify!($argument))?;)*
+                let $env = &*env;
+                let result: Outcome<$gives> = $body;
+                super::arguments::ToJava::to_java(result?, env)
+            })
+        }
+    )*};
+}
+pub(super) use natives;
+
+/// An argument, which messages call `name`.
+pub trait FromJava<'l>: Sized {
+    type Raw;
+    fn from_java(env: &mut Env<'l>, raw: Self::Raw, name: &str) -> Outcome<Self>;
+}
+
+/// A result.
+pub trait ToJava<'l> {
+    type Raw: Default;
+    fn to_java(self, env: &mut Env<'l>) -> Outcome<Self::Raw>;
+}
+
+macro_rules! arguments {
+    ($($(#[$doc:meta])* $of:ty = |$env:pat_param, $raw:ident: $from:ty, $name:pat_param| $body:expr;)*) => {$(
+        $(#[$doc])*
+        impl<'l> FromJava<'l> for $of {
+            type Raw = $from;
+            fn from_java($env: &mut Env<'l>, $raw: $from, $name: &str) -> Outcome<Self> {
+                $body
+            }
+        }
+    )*};
+}
+
+arguments! {
+    bool = |_, raw: bool, _| Ok(raw);
+    i32 = |_, raw: i32, _| Ok(raw);
+    i64 = |_, raw: i64, _| Ok(raw);
+    f64 = |_, raw: f64, _| Ok(raw);
+    /// GL's names are unsigned, and Java keeps them in an `int`.
+    u32 = |_, raw: i32, _| Ok(raw as u32);
+    usize = |_, raw: i32, name| size(raw, name);
+    ElementType = |_, raw: i32, _| element_type(raw);
+    Handle = |env, raw: JObject<'l>, name| handle(env, &raw, name);
+    String = |env, raw: JString<'l>, name| text(env, &raw, name);
+    Settings = |env, raw: Strings<'l>, name| Settings::from_pairs(Vec::from_java(env, raw, name)?);
+    HostData<'l> = |env, raw: JObject<'l>, name| HostData::new(env, present(&raw, name)?);
+    Vec<usize> = |env, raw: JIntArray<'l>, name| sizes(env, present(&raw, name)?);
+    Vec<Handle> = |env, raw: JObjectArray<'l>, name| {
+        let element = |env: &mut Env, at| raw.get_element(env, at).map(|object| handle(env, &object, name))?;
+        (0..present(&raw, name)?.len(env)?).map(|at| env.with_local_frame(2, |env| element(env, at))).collect()
+    };
+    Vec<String> = |env, raw: Strings<'l>, name| {
+        let element = |env: &mut Env, at| raw.get_element(env, at).map(|word| text(env, &word, name))?;
+        (0..present(&raw, name)?.len(env)?).map(|at| env.with_local_frame(2, |env| element(env, at))).collect()
+    };
+    Vec<f64> = |env, raw: JDoubleArray<'l>, name| doubles(env, present(&raw, name)?);
+    [f32; 16] = |env, raw: JFloatArray<'l>, _| {
+        let mut matrix = [0.0; 16];
+        Ok(raw.get_region(env, 0, &mut matrix).map(|()| matrix)?)
+    };
+}
+
+impl<'l, const N: usize> FromJava<'l> for [usize; N] {
+    type Raw = JIntArray<'l>;
+    fn from_java(env: &mut Env<'l>, raw: Self::Raw, name: &str) -> Outcome<Self> {
+        (sizes(env, present(&raw, name)?)?.try_into()).map_err(|_| Failure::invalid(format!("{N} sizes are needed")))
+    }
+}
+
+impl<'l, T: FromJava<'l, Raw: AsRef<JObject<'l>>>> FromJava<'l> for Option<T> {
+    type Raw = T::Raw;
+    fn from_java(env: &mut Env<'l>, raw: T::Raw, name: &str) -> Outcome<Self> {
+        (!raw.as_ref().is_null()).then(|| T::from_java(env, raw, name)).transpose()
+    }
+}
+
+macro_rules! results {
+    ($($(#[$doc:meta])* $of:ty = |$value:pat_param, $env:pat_param| -> $to:ty $body:block)*) => {$(
+        $(#[$doc])*
+        impl<'l> ToJava<'l> for $of {
+            type Raw = $to;
+            fn to_java(self, $env: &mut Env<'l>) -> Outcome<$to> {
+                let $value = self;
+                $body
+            }
+        }
+    )*};
+}
+
+results! {
+    () = |(), _| -> () { Ok(()) }
+    bool = |value, _| -> bool { Ok(value) }
+    i32 = |value, _| -> i32 { Ok(value) }
+    f64 = |value, _| -> f64 { Ok(value) }
+    Handle = |value, _| -> Handle { Ok(value) }
+    String = |text, env| -> JString<'l> { Ok(JString::from_str(env, text)?) }
+    Vec<i32> = |values, env| -> JIntArray<'l> {
+        let array = JIntArray::new(env, values.len())?;
+        Ok(array.set_region(env, 0, &values).map(|()| array)?)
+    }
+    /// New objects. If they cannot be handed over they are closed, as nobody else could close them.
+    Vec<Handle> = |made, env| -> JLongArray<'l> {
+        let array = JLongArray::new(env, made.len());
+        let array = array.and_then(|array| array.set_region(env, 0, bytemuck::cast_slice(&made)).map(|()| array));
+        Ok(array.inspect_err(|_| handles::remove_each(&made))?)
+    }
+    /// As `org.glesium.Report` takes it: text, JSON, then each path and its value.
+    Report = |report, env| -> Strings<'l> {
+        let fields = report.fields.into_iter().flat_map(<[String; 2]>::from);
+        let parts: Vec<_> = ([report.text, report.json].into_iter().chain(fields)).collect();
+        let array = Strings::new(env, parts.len(), JString::null())?;
+        for (index, part) in parts.iter().enumerate() {
+            let part = JString::from_str(env, part)?;
+            array.set_element(env, index, &part)?;
+            // Old Android aborts at 512 local references.
+            env.delete_local_ref(part);
+        }
+        Ok(array)
+    }
+}
+
+fn present<'a, 'l, T: AsRef<JObject<'l>>>(object: &'a T, name: &str) -> Outcome<&'a T> {
+    if object.as_ref().is_null() { Err(Failure::null(name)) } else { Ok(object) }
+}
+
 /// The handle of a `NativeObject`.
 pub fn handle(env: &mut Env, object: &JObject, name: &str) -> Outcome<Handle> {
-    if object.is_null() {
-        return Err(Failure::null(name));
-    }
-    let handle = env.get_field(object, jni_str!("handle"), jni_sig!("J"))?;
-    Ok(handle.j()? as Handle)
+    Ok(env.get_field(present(object, name)?, jni_str!("handle"), jni_sig!("J"))?.j()? as Handle)
 }
 
-/// The handle of the tensor whose method was called.
-pub fn tensor_handle(env: &mut Env, this: &JObject) -> Outcome<Handle> {
-    handle(env, this, "the tensor")
+pub fn text(env: &Env, text: &JString, name: &str) -> Outcome<String> {
+    Ok(present(text, name)?.try_to_string(env)?)
 }
 
-pub fn handle_list(env: &mut Env, objects: &JObjectArray, name: &str) -> Outcome<Vec<Handle>> {
-    let mut handles = Vec::new();
-    for at in 0..objects.len(env)? {
-        let object = objects.get_element(env, at)?;
-        handles.push(handle(env, &object, name)?);
-        env.delete_local_ref(object);
-    }
-    Ok(handles)
-}
-
-/// Hands new objects to Java. If that fails they are closed, as nobody else could close them.
-pub fn longs<'l>(env: &mut Env<'l>, made: &[Handle]) -> Outcome<JLongArray<'l>> {
-    let array = JLongArray::new(env, made.len());
-    let array = array.and_then(|array| array.set_region(env, 0, bytemuck::cast_slice(made)).map(|()| array));
-    Ok(array.inspect_err(|_| handles::remove_each(made))?)
+pub fn doubles(env: &Env, array: &JDoubleArray) -> Outcome<Vec<f64>> {
+    let mut numbers = zeroed(array.len(env)?)?;
+    Ok(array.get_region(env, 0, &mut numbers).map(|()| numbers)?)
 }
 
 pub fn size(value: impl Into<i64>, name: &str) -> Outcome<usize> {
@@ -90,10 +213,7 @@ pub fn size(value: impl Into<i64>, name: &str) -> Outcome<usize> {
     Ok(usize::try_from(value).unwrap_or(usize::MAX))
 }
 
-pub fn sizes(env: &Env, shape: &JIntArray) -> Outcome<Vec<usize>> {
-    if shape.is_null() {
-        return Err(Failure::null("the shape"));
-    }
+fn sizes(env: &Env, shape: &JIntArray) -> Outcome<Vec<usize>> {
     let rank = shape.len(env)?;
     let mut room = [0; MAX_RANK];
     let sizes = room.get_mut(..rank).ok_or_else(|| {
@@ -102,43 +222,4 @@ pub fn sizes(env: &Env, shape: &JIntArray) -> Outcome<Vec<usize>> {
     })?;
     shape.get_region(env, 0, sizes)?;
     sizes.iter().map(|&value| size(value, "a size")).collect()
-}
-
-pub fn fixed_sizes<const N: usize>(env: &Env, shape: &JIntArray) -> Outcome<[usize; N]> {
-    (sizes(env, shape)?.try_into()).map_err(|_| Failure::invalid(format!("{N} sizes are needed")))
-}
-
-pub fn text(env: &Env, text: &JString) -> Outcome<String> {
-    if text.is_null() {
-        return Err(Failure::null("a string"));
-    }
-    Ok(text.try_to_string(env)?)
-}
-
-pub fn settings(env: &mut Env, pairs: &Strings) -> Outcome<Settings> {
-    Settings::from_pairs(strings(env, pairs)?)
-}
-
-pub fn strings(env: &mut Env, list: &Strings) -> Outcome<Vec<String>> {
-    let mut words = Vec::new();
-    for index in 0..list.len(env)? {
-        let word = list.get_element(env, index)?;
-        words.push(text(env, &word)?);
-        env.delete_local_ref(word);
-    }
-    Ok(words)
-}
-
-/// A report as `org.glesium.Report` takes it: text, JSON, then each path and its value.
-pub fn publish<'l>(env: &mut Env<'l>, report: Report) -> Outcome<Strings<'l>> {
-    let fields = report.fields.into_iter().flat_map(<[String; 2]>::from);
-    let parts: Vec<_> = ([report.text, report.json].into_iter().chain(fields)).collect();
-    let array = Strings::new(env, parts.len(), JString::null())?;
-    for (index, part) in parts.iter().enumerate() {
-        let part = JString::from_str(env, part)?;
-        array.set_element(env, index, &part)?;
-        // Old Android aborts at 512 local references.
-        env.delete_local_ref(part);
-    }
-    Ok(array)
 }

@@ -1,109 +1,88 @@
-//! Devices.
+//! Devices, and the tensors that they make.
 
-use jni::objects::{JClass, JIntArray, JObject};
-use jni::sys::jlong;
-use jni::{EnvUnowned, jni_mangle};
-
-use super::arguments::{Strings, enter, fixed_sizes, handle, publish, settings, size};
+use super::arguments::{natives, size};
 use super::host_data::HostData;
-use crate::ffi::bridge::device;
 use crate::ffi::bridge::failure::Outcome;
 use crate::ffi::bridge::handles::Handle;
+use crate::ffi::bridge::report::Report;
 use crate::ffi::bridge::settings::Settings;
+use crate::ffi::bridge::{device, host_texture, tensor, yuv};
+use crate::{ElementType, YuvFrame};
 
-fn attach(settings: Settings) -> Outcome<Handle> {
-    let builder = device::builder(settings)?;
-    // SAFETY: the device stays on this thread, and each of its calls checks that the context it
-    // was attached to is the current one.
-    device::adopt_attached(unsafe { builder.attach() }?)
-}
+natives! {
+    fn device_adapters(_) -> Report { device::adapters() }
+    fn device_new(_, options: Settings) -> Handle { device::new(options) }
+    fn device_info(_, device: Handle) -> Report { device::info(device) }
+    fn device_memory(_, device: Handle) -> Report { device::memory(device) }
+    fn device_self_test(_, device: Handle) -> Report { device::self_test(device) }
+    fn device_trim(_, device: Handle) -> () { device::trim(device) }
+    fn device_finish(_, device: Handle) -> () { device::finish(device) }
+    fn device_cancel(_, device: Handle) -> () { device::cancel(device) }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_adapters<'l>(env: EnvUnowned<'l>, _: JClass) -> Strings<'l> {
-    enter(env, |env| publish(env, device::adapters()?))
-}
+    fn device_attach(_, options: Settings) -> Handle {
+        let builder = device::builder(options)?;
+        // SAFETY: the device stays on this thread, and each of its calls checks that the context it
+        // was attached to is the current one.
+        device::adopt_attached(unsafe { builder.attach() }?)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_new(env: EnvUnowned, _: JClass, options: Strings) -> Handle {
-    enter(env, |env| device::new(settings(env, &options)?))
-}
+    fn device_tune(_, device: Handle, milliseconds: i64) -> Report {
+        device::tune(device, size(milliseconds, "the time limit")? as u64)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_attach(env: EnvUnowned, _: JClass, options: Strings) -> Handle {
-    enter(env, |env| attach(settings(env, &options)?))
-}
+    fn device_set_memory_limit(_, device: Handle, bytes: i64) -> () {
+        device::set_memory_limit(device, size(bytes, "the memory limit")?)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_info<'l>(env: EnvUnowned<'l>, _: JClass, device: JObject) -> Strings<'l> {
-    enter(env, |env| {
-        let report = device::info(handle(env, &device, "the device")?)?;
-        publish(env, report)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_memory<'l>(env: EnvUnowned<'l>, _: JClass, device: JObject) -> Strings<'l> {
-    enter(env, |env| {
-        let report = device::memory(handle(env, &device, "the device")?)?;
-        publish(env, report)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_self_test<'l>(env: EnvUnowned<'l>, _: JClass, device: JObject) -> Strings<'l> {
-    enter(env, |env| {
-        let report = device::self_test(handle(env, &device, "the device")?)?;
-        publish(env, report)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_tune<'l>(env: EnvUnowned<'l>, _: JClass, device: JObject, milliseconds: jlong) -> Strings<'l> {
-    enter(env, |env| {
-        let time = size(milliseconds, "the time limit")? as u64;
-        let report = device::tune(handle(env, &device, "the device")?, time)?;
-        publish(env, report)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_set_memory_limit(env: EnvUnowned, _: JClass, device: JObject, bytes: jlong) {
-    enter(env, |env| {
-        let bytes = size(bytes, "the memory limit")?;
-        device::set_memory_limit(handle(env, &device, "the device")?, bytes)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_trim(env: EnvUnowned, _: JClass, device: JObject) {
-    enter(env, |env| device::trim(handle(env, &device, "the device")?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_finish(env: EnvUnowned, _: JClass, device: JObject) {
-    enter(env, |env| device::finish(handle(env, &device, "the device")?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_cancel(env: EnvUnowned, _: JClass, device: JObject) {
-    enter(env, |env| device::cancel(handle(env, &device, "the device")?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_matmul_streamed(
-    env: EnvUnowned,
-    _: JClass,
-    device: JObject,
-    sizes: JIntArray,
-    a: JObject,
-    b: JObject,
-    out: JObject,
-) {
-    enter(env, |env| {
-        let (device, sizes) = (handle(env, &device, "the device")?, fixed_sizes(env, &sizes)?);
-        let (a, b, out) = (HostData::new(env, &a)?, HostData::new(env, &b)?, HostData::new(env, &out)?);
+    fn device_matmul_streamed(
+        env, device: Handle, sizes: [usize; 3], a: HostData<'l>, b: HostData<'l>, out: HostData<'l>
+    ) -> () {
         a.check_apart(env, &out)?;
         b.check_apart(env, &out)?;
         a.read(env, |a| b.read(env, |b| out.write(env, |out| device::matmul_streamed(device, sizes, [a, b], out))))
-    })
+    }
+
+    fn device_tensor(env, device: Handle, shape: Vec<usize>, data: HostData<'l>) -> Handle {
+        data.read(env, |data| tensor::new(device, &shape, data, None))
+    }
+
+    fn device_tensor_as(env, device: Handle, shape: Vec<usize>, data: HostData<'l>, format: String) -> Handle {
+        data.read(env, |data| tensor::new_as(device, &shape, data, &format))
+    }
+
+    fn device_tensor_strided(env, device: Handle, shape: Vec<usize>, data: HostData<'l>, stride: usize) -> Handle {
+        data.read(env, |data| tensor::new(device, &shape, data, Some(stride)))
+    }
+
+    fn device_full(_, device: Handle, shape: Vec<usize>, of: ElementType, value: f64) -> Handle {
+        tensor::full(device, &shape, of, value)
+    }
+
+    fn device_wrap_texture(
+        _, device: Handle, name: u32, size: [usize; 2], external: bool, transform: Option<[f32; 16]>, of: ElementType
+    ) -> Handle {
+        host_texture::wrap(device, host_texture::describe(name, size.map(|side| side as u32), external, transform), of)
+    }
+
+    fn device_tensor_from_yuv(
+        env, device: Handle, shape: [usize; 3], layout: String, data: HostData<'l>, stride: usize, colors: String
+    ) -> Handle {
+        let [height, width, channels] = shape;
+        data.read(env, |data| {
+            let frame = yuv::packed_frame(&layout, [height, width], data.bytes, stride)?;
+            yuv::from_yuv(device, frame, Some(&colors), channels)
+        })
+    }
+
+    fn device_tensor_from_yuv_planes(
+        env, device: Handle, shape: [usize; 3], y: HostData<'l>, u: HostData<'l>, v: HostData<'l>,
+        strides: [usize; 3], colors: String
+    ) -> Handle {
+        let ([height, width, channels], [row, chroma_row, chroma_pixel]) = (shape, strides);
+        let upload = |planes: [&[u8]; 3]| {
+            let frame = YuvFrame::planes([height, width], planes, [row, chroma_row], chroma_pixel);
+            yuv::from_yuv(device, frame, Some(&colors), channels)
+        };
+        y.read(env, |y| u.read(env, |u| v.read(env, |v| upload([y.bytes, u.bytes, v.bytes]))))
+    }
 }

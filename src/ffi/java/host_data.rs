@@ -24,14 +24,6 @@ pub struct HostData<'l> {
     elements: Range<usize>,
 }
 
-pub fn reading<R>(env: &mut Env, data: &JObject, body: impl FnOnce(Input) -> Outcome<R>) -> Outcome<R> {
-    HostData::new(env, data)?.read(env, body)
-}
-
-pub fn writing(env: &mut Env, data: &JObject, body: impl FnOnce(Output) -> Outcome<()>) -> Outcome<()> {
-    HostData::new(env, data)?.write(env, body)
-}
-
 impl<'l> HostData<'l> {
     pub fn new(env: &mut Env<'l>, data: &JObject) -> Outcome<HostData<'l>> {
         let mut integer = |name| env.get_field(data, name, jni_sig!("I"))?.i();

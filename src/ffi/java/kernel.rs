@@ -1,147 +1,89 @@
-//! Users' kernels.
+//! Users' kernels, their exports, and the replay of those.
 
-use jni::objects::{JClass, JIntArray, JLongArray, JObject, JObjectArray, JString};
-use jni::sys::{jboolean, jint};
-use jni::{Env, EnvUnowned, jni_mangle};
+use jni::Env;
+use jni::objects::{JDoubleArray, JObjectArray, JString};
 
-use super::arguments::{
-    Strings, enter, handle, handle_list, longs, publish, settings, size, sizes, strings, tensor_handle, text,
-};
-use super::signature::given;
+use super::arguments::{FromJava, doubles, handle, natives, text};
+#[cfg(feature = "replay")]
+use crate::ffi::bridge::export;
 use crate::ffi::bridge::failure::Outcome;
 use crate::ffi::bridge::handles::Handle;
-use crate::ffi::bridge::kernel::{self, Function, Invocation};
+use crate::ffi::bridge::report::Report;
+use crate::ffi::bridge::signature::Given;
+#[cfg(feature = "kernel")]
+use crate::ffi::bridge::{kernel, kernel::Function, kernel::Invocation, settings::Settings};
 
-fn function(env: &mut Env, kernel: &JObject, arguments: &JObjectArray) -> Outcome<Function> {
-    Ok(Function { kernel: handle(env, kernel, "the kernel")?, arguments: given(env, arguments)? })
+/// What `org.glesium.Arguments` makes: a name or null, then a `Tensor` or a `double[]`, for each in turn.
+impl<'l> FromJava<'l> for Vec<Given> {
+    type Raw = JObjectArray<'l>;
+    fn from_java(env: &mut Env<'l>, arguments: Self::Raw, _: &str) -> Outcome<Self> {
+        let convert = |env: &mut Env, at: usize| {
+            let (name, value) = (arguments.get_element(env, at)?, arguments.get_element(env, at + 1)?);
+            let name = env.cast_local::<JString>(name)?;
+            let name = (!name.is_null()).then(|| text(env, &name, "a name")).transpose()?;
+            let Ok(array) = env.as_cast::<JDoubleArray>(&value) else {
+                return Ok(Given { name, tensor: Some(handle(env, &value, "an argument")?), numbers: Vec::new() });
+            };
+            Ok(Given { name, tensor: None, numbers: doubles(env, &array)? })
+        };
+        (0..arguments.len(env)?).step_by(2).map(|at| env.with_local_frame(4, |env| convert(env, at))).collect()
+    }
 }
 
-fn invocation(
-    env: &mut Env,
-    kernel: &JObject,
-    shape: &JIntArray,
-    arguments: &JObjectArray,
-    options: &Strings,
-) -> Outcome<Invocation> {
-    Ok(Invocation {
-        kernel: handle(env, kernel, "the kernel")?,
-        shape: sizes(env, shape)?,
-        arguments: given(env, arguments)?,
-        settings: settings(env, options)?,
-    })
-}
+#[cfg(feature = "kernel")]
+natives! {
+    fn kernel_info(_, kernel: Handle) -> Report { kernel::info(kernel) }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn kernel_new(
-    env: EnvUnowned,
-    _: JClass,
-    device: JObject,
-    source: JString,
-    natives: Strings,
-    options: Strings,
-) -> Handle {
-    enter(env, |env| {
-        let (device, source) = (handle(env, &device, "the device")?, text(env, &source)?);
-        kernel::new(device, &source, strings(env, &natives)?, settings(env, &options)?)
-    })
-}
+    fn kernel_new(_, device: Handle, source: String, natives: Vec<String>, options: Settings) -> Handle {
+        kernel::new(device, &source, natives, options)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn kernel_info<'l>(env: EnvUnowned<'l>, _: JClass, kernel: JObject) -> Strings<'l> {
-    enter(env, |env| {
-        let report = kernel::info(handle(env, &kernel, "the kernel")?)?;
-        publish(env, report)
-    })
-}
+    fn kernel_run(
+        _, kernel: Handle, shape: Vec<usize>, arguments: Vec<Given>, settings: Settings, only_one: bool
+    ) -> Vec<Handle> {
+        Invocation { kernel, shape, arguments, settings }.run_all(only_one.then_some(1))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn kernel_run<'l>(
-    env: EnvUnowned<'l>,
-    _: JClass,
-    kernel: JObject,
-    shape: JIntArray,
-    arguments: JObjectArray,
-    options: Strings,
-    only_one: jboolean,
-) -> JLongArray<'l> {
-    enter(env, |env| {
-        let results = invocation(env, &kernel, &shape, &arguments, &options)?.run_all(only_one.then_some(1))?;
-        longs(env, &results)
-    })
-}
+    fn kernel_run_into(
+        _, kernel: Handle, shape: Vec<usize>, arguments: Vec<Given>, settings: Settings, targets: Vec<Handle>
+    ) -> () {
+        Invocation { kernel, shape, arguments, settings }.run_all_into(&targets)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn kernel_run_into(
-    env: EnvUnowned,
-    _: JClass,
-    kernel: JObject,
-    shape: JIntArray,
-    arguments: JObjectArray,
-    options: Strings,
-    targets: JObjectArray,
-) {
-    enter(env, |env| {
-        let targets = handle_list(env, &targets, "a target")?;
-        invocation(env, &kernel, &shape, &arguments, &options)?.run_all_into(&targets)
-    })
+    #[cfg(feature = "replay")]
+    fn kernel_export(
+        _, kernel: Handle, shape: Vec<usize>, arguments: Vec<Given>, settings: Settings, profile: String
+    ) -> Handle {
+        export::new(Invocation { kernel, shape, arguments, settings }, &profile)
+    }
+
+    fn tensor_reduce_by(_, tensor: Handle, kernel: Handle, arguments: Vec<Given>) -> Handle {
+        Function { kernel, arguments }.reduce(tensor, None)
+    }
+
+    fn tensor_reduce_axis_by(_, tensor: Handle, kernel: Handle, arguments: Vec<Given>, axis: usize) -> Handle {
+        Function { kernel, arguments }.reduce(tensor, Some(axis))
+    }
+
+    fn tensor_compact_by(_, tensor: Handle, kernel: Handle, arguments: Vec<Given>) -> Handle {
+        Function { kernel, arguments }.compact(tensor)
+    }
+
+    fn tensor_compact_by_with_indices(_, tensor: Handle, kernel: Handle, arguments: Vec<Given>) -> Vec<Handle> {
+        Function { kernel, arguments }.compact_with_indices(tensor)
+    }
 }
 
 #[cfg(feature = "replay")]
-#[jni_mangle("org.glesium.Native")]
-pub fn kernel_export(
-    env: EnvUnowned,
-    _: JClass,
-    kernel: JObject,
-    shape: JIntArray,
-    arguments: JObjectArray,
-    options: Strings,
-    profile: JString,
-) -> Handle {
-    enter(env, |env| {
-        crate::ffi::bridge::export::new(invocation(env, &kernel, &shape, &arguments, &options)?, &text(env, &profile)?)
-    })
-}
+natives! {
+    fn export_from_json(_, json: String) -> Handle { export::from_json(&json) }
+    fn export_open(_, path: String) -> Handle { export::open(&path) }
+    fn export_to_json(_, export: Handle) -> String { export::to_json(export) }
+    fn export_to_c(_, export: Handle, name: String) -> String { export::to_c(export, &name) }
+    fn export_info(_, export: Handle) -> Report { export::info(export) }
+    fn export_load(_, export: Handle, device: Handle) -> Handle { export::load(export, device) }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_reduce_by(env: EnvUnowned, _: JClass, this: JObject, kernel: JObject, arguments: JObjectArray) -> Handle {
-    enter(env, |env| function(env, &kernel, &arguments)?.reduce(tensor_handle(env, &this)?, None))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_reduce_axis_by(
-    env: EnvUnowned,
-    _: JClass,
-    this: JObject,
-    kernel: JObject,
-    arguments: JObjectArray,
-    axis: jint,
-) -> Handle {
-    enter(env, |env| {
-        function(env, &kernel, &arguments)?.reduce(tensor_handle(env, &this)?, Some(size(axis, "the axis")?))
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_compact_by(
-    env: EnvUnowned,
-    _: JClass,
-    this: JObject,
-    kernel: JObject,
-    arguments: JObjectArray,
-) -> Handle {
-    enter(env, |env| function(env, &kernel, &arguments)?.compact(tensor_handle(env, &this)?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_compact_by_with_indices<'l>(
-    env: EnvUnowned<'l>,
-    _: JClass,
-    this: JObject,
-    kernel: JObject,
-    arguments: JObjectArray,
-) -> JLongArray<'l> {
-    enter(env, |env| {
-        let made = function(env, &kernel, &arguments)?.compact_with_indices(tensor_handle(env, &this)?)?;
-        longs(env, &made)
-    })
+    fn replay_run(_, replay: Handle, arguments: Vec<Given>, only_one: bool) -> Vec<Handle> {
+        export::run_all(replay, &arguments, only_one.then_some(1))
+    }
 }

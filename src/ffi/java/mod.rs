@@ -1,21 +1,11 @@
-//! The native methods of `org.glesium.Native`. A [`Handle`](super::bridge::handles::Handle) is a
-//! Java `long`.
+//! The native methods of `org.glesium.Native`. A [`Handle`](super::bridge::handles::Handle) is a `NativeObject` as an
+//! argument, and a `long` as a result.
 
 mod arguments;
-mod convolution;
 mod device;
-#[cfg(feature = "replay")]
-mod export;
 mod host_data;
-mod host_texture;
-#[cfg(feature = "kernel")]
-mod kernel;
-mod library;
-mod linear;
-#[cfg(feature = "tflite")]
-mod model;
-mod operations;
 #[cfg(any(feature = "kernel", feature = "replay"))]
-mod signature;
+mod kernel;
+mod layers;
+mod library;
 mod tensor;
-mod yuv;

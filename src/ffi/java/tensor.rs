@@ -1,206 +1,61 @@
-//! Tensors and their readbacks.
+//! Tensors, their operations and their readbacks.
 
-use jni::objects::{JClass, JIntArray, JObject, JString};
-use jni::sys::{jboolean, jdouble, jfloat, jint};
-use jni::{Env, EnvUnowned, jni_mangle};
-
-use super::arguments::{Strings, enter, handle, publish, settings, size, sizes, tensor_handle, text};
-use super::host_data::{reading, writing};
+use super::arguments::natives;
+use super::host_data::HostData;
 use crate::ffi::bridge::failure::{Failure, Outcome, Status};
 use crate::ffi::bridge::handles::{self, Handle};
-use crate::ffi::bridge::tensor::{self, Product, TensorObject};
-use crate::ffi::bridge::{data, readback};
+use crate::ffi::bridge::report::Report;
+use crate::ffi::bridge::tensor::{self, TensorObject};
+use crate::ffi::bridge::{data, host_texture, operations, readback};
 
-fn product(env: &mut Env, [a, b, c]: [JObject; 3], [alpha, beta]: [f32; 2], options: Strings) -> Outcome<Product> {
-    Ok(Product {
-        a: handle(env, &a, "the left operand")?,
-        b: handle(env, &b, "the right operand")?,
-        alpha,
-        beta,
-        c: (!c.is_null()).then(|| handle(env, &c, "c")).transpose()?,
-        settings: settings(env, &options)?,
-    })
-}
+natives! {
+    fn tensor_call(_, name: String, tensors: Vec<Handle>, numbers: Vec<f64>, words: Vec<String>) -> Vec<Handle> {
+        operations::call(&name, &tensors, &numbers, &words, None)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_tensor(env: EnvUnowned, _: JClass, device: JObject, shape: JIntArray, values: JObject) -> Handle {
-    enter(env, |env| {
-        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
-        reading(env, &values, |values| tensor::new(device, &shape, values, None))
-    })
-}
+    fn tensor_error_bound(_, name: String, tensors: Vec<Handle>, numbers: Vec<f64>, words: Vec<String>) -> Report {
+        operations::error_bound(&name, &tensors, &numbers, &words)
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_tensor_as(
-    env: EnvUnowned,
-    _: JClass,
-    device: JObject,
-    shape: JIntArray,
-    values: JObject,
-    format: JString,
-) -> Handle {
-    enter(env, |env| {
-        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
-        let format = text(env, &format)?;
-        reading(env, &values, |values| tensor::new_as(device, &shape, values, &format))
-    })
-}
+    fn tensor_info(_, tensor: Handle) -> Report { tensor::info(tensor) }
+    fn tensor_sum_error_bound(_, tensor: Handle, terms: usize) -> f64 { tensor::sum_error_bound(tensor, terms) }
+    fn tensor_scan_error_bound(_, tensor: Handle, terms: usize) -> f64 { tensor::scan_error_bound(tensor, terms) }
+    fn tensor_fill(_, tensor: Handle, value: f64) -> () { tensor::fill(tensor, value) }
+    fn tensor_to_texture(_, tensor: Handle) -> i32 { Ok(host_texture::to_texture(tensor)? as i32) }
+    fn tensor_start_read(_, tensor: Handle) -> Handle { readback::start(tensor) }
+    fn readback_is_ready(_, readback: Handle) -> bool { readback::is_ready(readback) }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn device_tensor_strided(
-    env: EnvUnowned,
-    _: JClass,
-    device: JObject,
-    shape: JIntArray,
-    values: JObject,
-    row_stride: jint,
-) -> Handle {
-    enter(env, |env| {
-        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
-        let stride = Some(size(row_stride, "the row stride")?);
-        reading(env, &values, |values| tensor::new(device, &shape, values, stride))
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn device_full(
-    env: EnvUnowned,
-    _: JClass,
-    device: JObject,
-    shape: JIntArray,
-    element_type: jint,
-    value: jdouble,
-) -> Handle {
-    enter(env, |env| {
-        let (device, shape) = (handle(env, &device, "the device")?, sizes(env, &shape)?);
-        tensor::full(device, &shape, data::element_type(element_type)?, value)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_shape<'l>(env: EnvUnowned<'l>, _: JClass, tensor: JObject) -> JIntArray<'l> {
-    enter(env, |env| {
-        let tensor = handles::get::<TensorObject>(tensor_handle(env, &tensor)?)?;
+    fn tensor_shape(_, tensor: Handle) -> Vec<i32> {
         // An empty tensor from an export may have any size on its other axes.
-        let sizes: Result<Vec<_>, _> = tensor.shape.iter().map(|&size| jint::try_from(size)).collect();
         let too_long = |_| Failure::new(Status::LimitExceeded, "an axis of the result is longer than a Java int holds");
-        let sizes = sizes.map_err(too_long)?;
-        let shape = JIntArray::new(env, sizes.len())?;
-        shape.set_region(env, 0, &sizes)?;
-        Ok(shape)
-    })
-}
+        handles::get::<TensorObject>(tensor)?.shape.iter().map(|&size| size.try_into().map_err(too_long)).collect()
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_element_type(env: EnvUnowned, _: JClass, tensor: JObject) -> jint {
-    enter(env, |env| {
-        let tensor = handles::get::<TensorObject>(tensor_handle(env, &tensor)?)?;
-        Ok(data::element_code(tensor.element_type))
-    })
-}
+    fn tensor_element_type(_, tensor: Handle) -> i32 {
+        Ok(data::element_code(handles::get::<TensorObject>(tensor)?.element_type))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_info<'l>(env: EnvUnowned<'l>, _: JClass, tensor: JObject) -> Strings<'l> {
-    enter(env, |env| {
-        let report = tensor::info(tensor_handle(env, &tensor)?)?;
-        publish(env, report)
-    })
-}
+    fn tensor_write(env, tensor: Handle, data: HostData<'l>) -> () {
+        data.read(env, |data| tensor::write(tensor, data, None))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_sum_error_bound(env: EnvUnowned, _: JClass, this: JObject, terms: jint) -> jdouble {
-    enter(env, |env| tensor::sum_error_bound(tensor_handle(env, &this)?, size(terms, "the number of terms")?))
-}
+    fn tensor_write_strided(env, tensor: Handle, data: HostData<'l>, stride: usize) -> () {
+        data.read(env, |data| tensor::write(tensor, data, Some(stride)))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_scan_error_bound(env: EnvUnowned, _: JClass, this: JObject, terms: jint) -> jdouble {
-    enter(env, |env| tensor::scan_error_bound(tensor_handle(env, &this)?, size(terms, "the number of terms")?))
-}
+    fn tensor_read_into(env, tensor: Handle, out: HostData<'l>) -> () {
+        out.write(env, |out| tensor::read(tensor, out, None))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_write(env: EnvUnowned, _: JClass, tensor: JObject, values: JObject) {
-    enter(env, |env| {
-        let tensor = tensor_handle(env, &tensor)?;
-        reading(env, &values, |values| tensor::write(tensor, values, None))
-    })
-}
+    fn tensor_read_strided(env, tensor: Handle, out: HostData<'l>, stride: usize) -> () {
+        out.write(env, |out| tensor::read(tensor, out, Some(stride)))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_write_strided(env: EnvUnowned, _: JClass, tensor: JObject, values: JObject, row_stride: jint) {
-    enter(env, |env| {
-        let tensor = tensor_handle(env, &tensor)?;
-        let stride = Some(size(row_stride, "the row stride")?);
-        reading(env, &values, |values| tensor::write(tensor, values, stride))
-    })
-}
+    fn tensor_draw(_, tensor: Handle, framebuffer: u32, x: i32, y: i32, size: [usize; 2]) -> () {
+        host_texture::draw(tensor, framebuffer, [x, y], size.map(|side| side as u32))
+    }
 
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_fill(env: EnvUnowned, _: JClass, tensor: JObject, value: jdouble) {
-    enter(env, |env| tensor::fill(tensor_handle(env, &tensor)?, value))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_read_into(env: EnvUnowned, _: JClass, tensor: JObject, out: JObject) {
-    enter(env, |env| {
-        let tensor = tensor_handle(env, &tensor)?;
-        writing(env, &out, |out| tensor::read(tensor, out, None))
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_read_strided(env: EnvUnowned, _: JClass, tensor: JObject, out: JObject, row_stride: jint) {
-    enter(env, |env| {
-        let tensor = tensor_handle(env, &tensor)?;
-        let stride = Some(size(row_stride, "the row stride")?);
-        writing(env, &out, |out| tensor::read(tensor, out, stride))
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_matmul(
-    env: EnvUnowned,
-    _: JClass,
-    a: JObject,
-    b: JObject,
-    alpha: jfloat,
-    beta: jfloat,
-    c: JObject,
-    options: Strings,
-) -> Handle {
-    enter(env, |env| product(env, [a, b, c], [alpha, beta], options)?.compute())
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_matmul_error_bound<'l>(
-    env: EnvUnowned<'l>,
-    _: JClass,
-    a: JObject,
-    b: JObject,
-    alpha: jfloat,
-    beta: jfloat,
-    c: JObject,
-    options: Strings,
-) -> Strings<'l> {
-    enter(env, |env| {
-        let report = product(env, [a, b, c], [alpha, beta], options)?.error_bound()?;
-        publish(env, report)
-    })
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn tensor_start_read(env: EnvUnowned, _: JClass, tensor: JObject) -> Handle {
-    enter(env, |env| readback::start(tensor_handle(env, &tensor)?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn readback_is_ready(env: EnvUnowned, _: JClass, readback: JObject) -> jboolean {
-    enter(env, |env| readback::is_ready(handle(env, &readback, "the readback")?))
-}
-
-#[jni_mangle("org.glesium.Native")]
-pub fn readback_read_into(env: EnvUnowned, _: JClass, readback: JObject, out: JObject) {
-    enter(env, |env| {
-        let readback = handle(env, &readback, "the readback")?;
-        writing(env, &out, |out| readback::read_into(readback, out))
-    })
+    fn readback_read_into(env, readback: Handle, out: HostData<'l>) -> () {
+        out.write(env, |out| readback::read_into(readback, out))
+    }
 }

@@ -81,13 +81,9 @@ final class Native {
 
     static native long tensorStartRead(Tensor tensor);
 
-    static native long tensorMatmul(
-            Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
-
-    static native String[] tensorMatmulErrorBound(
-            Tensor a, Tensor b, float alpha, float beta, Tensor c, String[] settings);
-
     static native long[] tensorCall(String name, Object[] tensors, double[] numbers, String[] words);
+
+    static native String[] tensorErrorBound(String name, Object[] tensors, double[] numbers, String[] words);
 
     static native long[] recordingBegin(Device device, Tensor[] inputs);
 
@@ -158,12 +154,6 @@ final class Native {
     static native double tensorSumErrorBound(Streams tensor, int terms);
 
     static native double tensorScanErrorBound(Streams tensor, int terms);
-
-    static native long tensorConvolution(
-            boolean depthwise, Tensor input, Tensor weights, Tensor bias, String[] settings);
-
-    static native String[] tensorConvolutionErrorBound(
-            boolean depthwise, Tensor input, Tensor weights, Tensor bias, String[] settings);
 
     static native long tensorReduceBy(Streams tensor, Kernel combine, Object[] arguments);
 

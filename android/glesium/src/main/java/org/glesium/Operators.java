@@ -2,11 +2,6 @@ package org.glesium;
 
 import static org.glesium.GlesiumException.required;
 
-import java.lang.reflect.Array;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-
 /**
  * The elementwise operators of {@link Tensor}. Each returns a new tensor, which is yours to close.
  *
@@ -324,40 +319,14 @@ public abstract class Operators extends Elements {
     /**
      * Applies any operation in the list of docs/embedding.md to this tensor, and returns its results.
      *
-     * @param arguments tensors, strings, numbers, and arrays of {@code float} or {@code int}
+     * @param arguments tensors, strings, numbers, and arrays of {@code String}, {@code float} or {@code int}
      */
     public final Tensor[] call(String name, Object... arguments) {
-        List<Object> tensors = new ArrayList<>();
-        List<String> words = new ArrayList<>();
-        double[] numbers = {};
-        tensors.add(this);
-        for (Object argument : required(arguments, "arguments")) {
-            if (required(argument, "an argument of " + name) instanceof Tensor) {
-                tensors.add(argument);
-            } else if (argument instanceof String) {
-                words.add((String) argument);
-            } else {
-                numbers = append(numbers, argument);
-            }
-        }
-        return device().adoptAll(
-                Native.tensorCall(name, tensors.toArray(), numbers, words.toArray(new String[0])));
+        Call call = new Call(name, this, arguments);
+        return device().adoptAll(Native.tensorCall(name, call.tensors(), call.numbers(), call.words()));
     }
 
     final Tensor one(String name, Object... arguments) {
         return call(name, arguments)[0];
-    }
-
-    private static double[] append(double[] numbers, Object more) {
-        boolean isArray = more instanceof float[] || more instanceof int[];
-        if (!isArray && !(more instanceof Number)) {
-            throw new GlesiumException.InvalidArgument(
-                    "an argument is a tensor, a string or numbers, not " + more.getClass().getName());
-        }
-        double[] all = Arrays.copyOf(numbers, numbers.length + (isArray ? Array.getLength(more) : 1));
-        for (int at = numbers.length; at < all.length; at++) {
-            all[at] = isArray ? Array.getDouble(more, at - numbers.length) : ((Number) more).doubleValue();
-        }
-        return all;
     }
 }

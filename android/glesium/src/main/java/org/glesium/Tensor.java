@@ -117,16 +117,12 @@ public final class Tensor extends Images {
 
     /** Returns {@code alpha * op(this) * op(b) + beta * c}. */
     public Tensor matmulWith(Tensor b, MatmulOptions options) {
-        String[] settings = required(options, "options").settings.toArray();
-        return device.adopt(
-                Native.tensorMatmul(this, b, options.alpha, options.beta, options.c, settings));
+        return one("matmul", productArguments(b, options));
     }
 
     /** Returns how far {@link #matmulWith} can be from the exact result on this device. */
     public ErrorBound matmulErrorBound(Tensor b, MatmulOptions options) {
-        String[] settings = required(options, "options").settings.toArray();
-        return new ErrorBound(Native.tensorMatmulErrorBound(
-                this, b, options.alpha, options.beta, options.c, settings));
+        return errorBound("matmul", productArguments(b, options));
     }
 
     /**
@@ -134,7 +130,7 @@ public final class Tensor extends Images {
      * weights of {@code [outputs, height, width, channels]}.
      */
     public Tensor conv2d(Tensor weights, ConvOptions options) {
-        return convolution(false, weights, options);
+        return one("conv2d", convolutionArguments(weights, options));
     }
 
     /**
@@ -142,17 +138,17 @@ public final class Tensor extends Images {
      * has a whole number of outputs.
      */
     public Tensor depthwiseConv2d(Tensor weights, ConvOptions options) {
-        return convolution(true, weights, options);
+        return one("depthwise_conv2d", convolutionArguments(weights, options));
     }
 
     /** Returns how far {@link #conv2d} can be from the exact result on this device. */
     public ErrorBound conv2dErrorBound(Tensor weights, ConvOptions options) {
-        return convolutionErrorBound(false, weights, options);
+        return errorBound("conv2d", convolutionArguments(weights, options));
     }
 
     /** Returns how far {@link #depthwiseConv2d} can be from the exact result on this device. */
     public ErrorBound depthwiseConv2dErrorBound(Tensor weights, ConvOptions options) {
-        return convolutionErrorBound(true, weights, options);
+        return errorBound("depthwise_conv2d", convolutionArguments(weights, options));
     }
 
     /**
@@ -179,15 +175,23 @@ public final class Tensor extends Images {
         Native.tensorReadInto(this, out);
     }
 
-    private Tensor convolution(boolean depthwise, Tensor weights, ConvOptions options) {
+    private static Object[] productArguments(Tensor b, MatmulOptions options) {
         String[] settings = required(options, "options").settings.toArray();
-        return device.adopt(Native.tensorConvolution(depthwise, this, weights, options.bias, settings));
+        return options.c == null
+                ? new Object[] {b, options.alpha, settings}
+                : new Object[] {b, options.alpha, options.beta, options.c, settings};
     }
 
-    private ErrorBound convolutionErrorBound(boolean depthwise, Tensor weights, ConvOptions options) {
+    private static Object[] convolutionArguments(Tensor weights, ConvOptions options) {
         String[] settings = required(options, "options").settings.toArray();
-        return new ErrorBound(
-                Native.tensorConvolutionErrorBound(depthwise, this, weights, options.bias, settings));
+        return options.bias == null
+                ? new Object[] {weights, settings}
+                : new Object[] {weights, options.bias, settings};
+    }
+
+    private ErrorBound errorBound(String name, Object[] arguments) {
+        Call call = new Call(name, this, arguments);
+        return new ErrorBound(Native.tensorErrorBound(name, call.tensors(), call.numbers(), call.words()));
     }
 
     private Report info() {
