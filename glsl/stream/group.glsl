@@ -57,7 +57,7 @@ vec4 earlier(Group group) {
 // What the level below noted beside each term. The first level has none.
 uniform sampler2D notes;
 uniform vec2 notes_texel;
-uniform float has_notes, sums_are_signed;
+uniform float has_notes;
 
 vec4 note(vec2 at) {
     vec4 bytes = to_bytes(fetch(notes, notes_texel, at));

@@ -1,5 +1,9 @@
 // Adds a group of integers byte by byte, wrapping at 32 bits.
 // With NOTES, it gives instead how many times 2^32 was lost.
+#if NOTES
+uniform float sums_are_signed;
+#endif
+
 void add_term(Group group, float index, inout vec4 digits, inout vec4 lost) {
     vec2 at = term_at(group, index);
     float counts = step(index + 0.5, group.count);

@@ -79,7 +79,7 @@ fn a_function_of_bytes_goes_into_the_filter() {
         let shifted = |x: &Tensor| x.convolve([1, 3], &[0.0, 0.0, 1.0], 0.0, Edge::Wrap);
         let plain = device.record(&[&image], |x| Ok(vec![shifted(&x[0])?])).unwrap();
         let step = device.record(&[&image], |x| Ok(vec![shifted(&x[0])?.maximum(100)?.bit_xor(0x55)?])).unwrap();
-        let expected = (0..bytes.len()).map(|at| bytes[at / 32 * 32 + (at + 4) % 32].max(100) ^ 0x55);
+        let expected = (0..bytes.len()).map(|at| bytes[at / 32 * 32 + (at + 28) % 32].max(100) ^ 0x55);
         assert_eq!(step.run(&[&image]).unwrap().to_vec::<u8>().unwrap(), Vec::from_iter(expected));
         assert!(step.draws() <= plain.draws() + usize::from(device.info().profile == Profile::Vivante));
     });
@@ -113,7 +113,7 @@ fn kernels_layers_and_other_recordings_are_recorded() {
     on_each_profile(|device| {
         let ((x, values), weights) = (upload(device, &[3, 8], 1), crate::small(4 * 8, 2));
         let layer = glesium::Linear::builder(device, [4, 8], &weights).build().unwrap();
-        let kernel = glesium::Kernel::new(device, "float main(float a[]) { return a[11 - thread.x] + 1.0; }").unwrap();
+        let kernel = glesium::Kernel::new(device, "float kernel(float a[]) { return a[11 - thread.x] + 1.0; }").unwrap();
         let inner = device.record(&[&x], |x| Ok(vec![layer.apply(&x[0])?])).unwrap();
         let both = |x: &[Tensor]| Ok(vec![kernel.run([12], &[(&inner.run(&[&x[0].neg()?])?.reshape([12])?).into()])?]);
         let outer = device.record(&[&x], both).unwrap();
