@@ -59,26 +59,19 @@ impl Draws<'_> {
     }
 
     pub fn piece(&self, plan: &mut Plan, shader: &Rc<plan::Program>, piece: &Piece, single_lane: bool) {
-        let (run, lanes) = (&piece.elements, self.target.coding.cell.lanes());
-        let whole_end = run.end - run.end % lanes;
-        // The last texel may be part padding.
-        let parts = [
-            (run.start..whole_end, ALL_CHANNELS),
-            (whole_end..run.end.next_multiple_of(lanes), (1 << (run.end % lanes)) - 1),
-        ];
-        for (run, channels) in parts {
-            let masks = if single_lane && lanes > 1 {
-                (0..lanes).map(|lane| channels & (1 << lane)).collect()
-            } else {
-                vec![channels]
-            };
-            for rectangle in self.target.layout.rectangles(run) {
-                let [corner, size] = [rectangle.at, rectangle.size].map(|[x, y]| [x / lanes, y]);
-                for (lane, &channels) in masks.iter().enumerate().filter(|&(_, &channels)| channels != 0) {
-                    for round in 0..self.tiling.rounds() {
-                        let pass = self.pass(shader, Draw { piece, corner, lane, round });
-                        plan.draw(Pass { channels, ..pass }.patches([Patch::new(corner, size, [0; 4])]));
-                    }
+        let (run, layout, lanes) = (&piece.elements, self.target.layout, self.target.coding.cell.lanes());
+        // Nothing reads the padding after the last element, and drawing over it saves a draw or two.
+        let unit = if run.end == layout.len && run.len() > layout.pitch { layout.pitch } else { lanes };
+        let masks = match single_lane && lanes > 1 {
+            true => (0..lanes.min(run.len())).map(|lane| 1 << lane).collect(),
+            false => vec![ALL_CHANNELS],
+        };
+        for rectangle in layout.rectangles(run.start..run.end.next_multiple_of(unit)) {
+            let [corner, size] = [rectangle.at, rectangle.size].map(|[x, y]| [x / lanes, y]);
+            for (lane, &channels) in masks.iter().enumerate() {
+                for round in 0..self.tiling.rounds() {
+                    let pass = self.pass(shader, Draw { piece, corner, lane, round });
+                    plan.draw(Pass { channels, ..pass }.patches([Patch::new(corner, size, [0; 4])]));
                 }
             }
         }

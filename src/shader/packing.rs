@@ -15,7 +15,7 @@ pub(crate) struct Packing(pub HashMap<String, (String, std::ops::Range<usize>)>)
 fn declared(line: &str) -> Option<(usize, &str)> {
     let (kind, names) = line.strip_prefix("uniform ")?.split_once(';')?.0.split_once(' ')?;
     let width = 1 + ["float", "vec2", "vec3"].iter().position(|&known| known == kind)?;
-    (!names.ends_with("_texel") && !OPAQUE_ZEROS.contains(&names)).then_some((width, names))
+    (!OPAQUE_ZEROS.contains(&names)).then_some((width, names))
 }
 
 impl Packing {
@@ -29,6 +29,12 @@ impl Packing {
                 continue;
             };
             for name in names.split(", ") {
+                // A texture's size is set with the texture, which is known only in a run.
+                if name.ends_with("_texel") {
+                    *source += &format!("uniform vec2 {name};\n");
+                    used = 4;
+                    continue;
+                }
                 if used + width > 4 {
                     (vector, used) = (format!("{name}_etc"), 0);
                     *source += &format!("uniform vec4 {vector};\n");
@@ -45,11 +51,13 @@ impl Packing {
 mod tests {
     #[test]
     fn neighbours_share_a_vector_until_it_is_full_or_another_line_comes() {
-        let file = "uniform vec2 a; // first\nuniform float b, c, d;\n#if E\nuniform float e;\nuniform vec2 f_texel;\n";
+        let file =
+            "uniform vec2 a; // first\nuniform float b, c, d;\n#if E\nuniform float e;\nuniform vec2 f_texel, g;\n";
         let (mut packing, mut source) = (super::Packing::default(), String::new());
         packing.rewrite(file, &mut source);
         let expected = "uniform vec4 a_etc;\n#define a a_etc.xy\n#define b a_etc.z\n#define c a_etc.w\n\
-            uniform vec4 d_etc;\n#define d d_etc.x\n#if E\nuniform vec4 e_etc;\n#define e e_etc.x\nuniform vec2 f_texel;\n";
+            uniform vec4 d_etc;\n#define d d_etc.x\n#if E\nuniform vec4 e_etc;\n#define e e_etc.x\n\
+            uniform vec2 f_texel;\nuniform vec4 g_etc;\n#define g g_etc.xy\n";
         assert_eq!(source, expected);
         assert_eq!(packing.0["c"], ("a_etc".to_owned(), 3..4));
     }

@@ -113,7 +113,8 @@ fn kernels_layers_and_other_recordings_are_recorded() {
     on_each_profile(|device| {
         let ((x, values), weights) = (upload(device, &[3, 8], 1), crate::small(4 * 8, 2));
         let layer = glesium::Linear::builder(device, [4, 8], &weights).build().unwrap();
-        let kernel = glesium::Kernel::new(device, "float kernel(float a[]) { return a[11 - thread.x] + 1.0; }").unwrap();
+        let kernel =
+            glesium::Kernel::new(device, "float kernel(float a[]) { return a[11 - thread.x] + 1.0; }").unwrap();
         let inner = device.record(&[&x], |x| Ok(vec![layer.apply(&x[0])?])).unwrap();
         let both = |x: &[Tensor]| Ok(vec![kernel.run([12], &[(&inner.run(&[&x[0].neg()?])?.reshape([12])?).into()])?]);
         let outer = device.record(&[&x], both).unwrap();
