@@ -1,25 +1,24 @@
 //! The plain ways to multiply, against which the crate's own is measured. Their packing is not timed.
 
-use crate::device::{Engine, Monitor, Tile};
 use crate::error::try_zeroed;
-use crate::format::{Cell, Layout};
+use crate::format::{Coding, Layout, Stored};
 use crate::plan::{Grid, Pass, Patch, Plan, Program, Role};
 use crate::shader::{Shader, WORD_CODEC, glsl};
-use crate::tensor::Spec;
-use crate::{Error, Result, Tensor};
+use crate::tensor::{Data, Spec};
+use crate::{Device, ElementType, Error, Result, Tensor};
 
 /// Multiply-adds in one step of `glsl/bench/ceiling.glsl`.
 const CEILING_STEP: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum BaselineKind {
     Textbook,
     TextbookRgba8,
     Packed,
     Ceiling,
 }
 
-impl Kind {
+impl BaselineKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Textbook => "textbook",
@@ -43,13 +42,32 @@ impl Kind {
         }
     }
 
-    /// The cell of its operands and of its result, and the rows and columns in each texel.
-    fn form(self) -> (Cell, Cell, usize) {
+    /// How its operands lie in a texel, and its result.
+    fn codings(self) -> [Coding; 2] {
         match self {
-            Self::Textbook => (Cell::Float, Cell::Word, 1),
-            Self::TextbookRgba8 => (Cell::Word, Cell::Word, 1),
-            Self::Packed | Self::Ceiling => (Cell::Float, Cell::Float, 2),
+            Self::Textbook => [Coding::FLOAT, Coding::WORD],
+            Self::TextbookRgba8 => [Coding::WORD; 2],
+            Self::Packed | Self::Ceiling => [Coding::FLOAT; 2],
         }
+    }
+
+    /// The rows and columns in each texel.
+    fn block(self) -> usize {
+        if matches!(self, Self::Packed | Self::Ceiling) { 2 } else { 1 }
+    }
+
+    /// One texture for a matrix of `[columns, rows]`, and where each element lies in it, in row-major order.
+    fn texture(self, coding: Coding, [columns, rows]: [usize; 2]) -> (Spec, impl Iterator<Item = usize>) {
+        let (block, lanes) = (self.block(), coding.cell.lanes());
+        let layout = Layout::of_texture([columns.div_ceil(block) * lanes, rows.div_ceil(block)]);
+        let cells = (0..rows).flat_map(move |row| (0..columns).map(move |column| (row, column)));
+        let place = move |(row, column)| {
+            row / block * layout.pitch + column / block * lanes + row % block * block + column % block
+        };
+        (
+            Spec { shape: vec![layout.len], element: ElementType::F32, stored: Stored { layout, coding } },
+            cells.map(place),
+        )
     }
 }
 
@@ -68,81 +86,45 @@ pub(super) fn by_hand(
     device.apply(plan, &Vec::from_iter(inputs.iter().map(|input| input.whole())), result)
 }
 
-/// A matrix in one texture, with a square `block` of its elements in each texel.
-struct Texture {
-    cell: Cell,
-    block: usize,
-    size: [usize; 2],
+/// A baseline with its operands on the GPU.
+pub(super) struct Prepared {
+    kind: BaselineKind,
+    program: std::rc::Rc<Program>,
+    operands: [Tensor; 2],
+    sizes: [usize; 3],
 }
 
-impl Texture {
-    fn texels(&self) -> [usize; 2] {
-        self.size.map(|side| side.div_ceil(self.block))
+impl Prepared {
+    pub fn new(
+        device: &Device,
+        kind: BaselineKind,
+        sizes @ [m, k, n]: [usize; 3],
+        a: &[f32],
+        b: &[f32],
+    ) -> Result<Self> {
+        let upload = |size, values: &[f32]| {
+            let (spec, places) = kind.texture(kind.codings()[0], size);
+            let mut cells = try_zeroed::<f32>(spec.stored.layout.len)?;
+            places.zip(values).for_each(|(place, &value)| cells[place] = value);
+            Data::upload(device, spec.stored, bytemuck::cast_slice(&cells)).map(|data| spec.of(device, data.place))
+        };
+        let operands = [upload([k, m], a)?, upload([n, k], b)?];
+        Ok(Self { kind, program: Program::new(kind.shader(k), None), operands, sizes })
     }
 
-    fn layout(&self) -> Layout {
-        let [width, height] = self.texels();
-        Layout { len: width * height * self.cell.lanes(), pitch: width * self.cell.lanes(), tile_rows: height }
-    }
-
-    /// Where each element of the matrix lies, in row-major order.
-    fn places(&self) -> impl Iterator<Item = usize> {
-        let (block, lanes, width, columns) = (self.block, self.cell.lanes(), self.texels()[0], self.size[0]);
-        let cells = (0..self.size[1]).flat_map(move |row| (0..columns).map(move |column| (row, column)));
-        cells.map(move |(row, column)| {
-            (row / block * width + column / block) * lanes + row % block * block + column % block
+    pub fn run(&self) -> Result<Tensor> {
+        let (kind, [m, k, n]) = (self.kind, self.sizes);
+        let fetches = if kind == BaselineKind::TextbookRgba8 { 5 * k } else { 2 * k / kind.block() };
+        by_hand(&self.operands.each_ref(), kind.texture(kind.codings()[1], [n, m]).0, |plan, inputs, target| {
+            let pass = Pass::new(&self.program, target.tiles[0], fetches as f64).uniform("terms", [k as f32; 4]);
+            let whole = Patch::new([0, 0], [n, m].map(|side| side.div_ceil(kind.block())), [0; 4]);
+            plan.draw(pass.texture("a", inputs[0].tiles[0]).texture("b", inputs[1].tiles[0]).patches([whole]));
         })
     }
 
-    fn upload(&self, engine: &Engine, values: &[f32]) -> Result<Vec<Tile>> {
-        let mut cells = try_zeroed::<f32>(self.layout().len)?;
-        self.places().zip(values).for_each(|(place, &value)| cells[place] = value);
-        let tiles = engine.allocate(self.layout(), self.cell)?;
-        engine.upload(&tiles, self.layout(), self.cell, bytemuck::cast_slice(&cells)).map(|()| tiles)
-    }
-}
-
-/// A baseline with its operands on the GPU.
-pub(super) struct Prepared<'a> {
-    engine: &'a Engine,
-    plan: std::rc::Rc<Plan>,
-    /// The operands, then the target.
-    tiles: Vec<Tile>,
-    result: Texture,
-}
-
-impl<'a> Prepared<'a> {
-    pub fn new(engine: &'a Engine, kind: Kind, [m, k, n]: [usize; 3], a: &[f32], b: &[f32]) -> Result<Self> {
-        let (operand, output, block) = kind.form();
-        let result = Texture { cell: output, block, size: [n, m] };
-        let mut tiles = Texture { cell: operand, block, size: [k, m] }.upload(engine, a)?;
-        tiles.extend(Texture { cell: operand, block, size: [n, k] }.upload(engine, b)?);
-        tiles.extend(engine.allocate(result.layout(), output)?);
-        let mut plan = Plan::default();
-        let [a, b, target] = [0, 1, 2].map(|index| plan.slot(tiles[index].allocation, Role::Input));
-        let fetches = if kind == Kind::TextbookRgba8 { 5 * k } else { 2 * k / block };
-        plan.draw(
-            Pass::new(&Program::new(kind.shader(k), None), target, fetches as f64)
-                .texture("a", a)
-                .texture("b", b)
-                .uniform("terms", [k as f32; 4])
-                .patches([Patch::new([0, 0], result.texels(), [0; 4])]),
-        );
-        Ok(Self { engine, plan: plan.into(), tiles, result })
-    }
-
-    pub fn run(&self) -> Result<()> {
-        self.engine.run_once(self.plan.clone(), &self.tiles, &Monitor::default()).map(drop)
-    }
-
-    pub fn read(&self) -> Result<Vec<f32>> {
-        let mut cells = try_zeroed::<f32>(self.result.layout().len)?;
-        self.engine.download(
-            &self.tiles[2..],
-            self.result.layout(),
-            self.result.cell,
-            bytemuck::cast_slice_mut(&mut cells),
-        )?;
-        Ok(self.result.places().map(|place| cells[place]).collect())
+    /// Runs it, and reads the product back.
+    pub fn product(&self) -> Result<Vec<f32>> {
+        let ([m, _, n], cells) = (self.sizes, self.run()?.to_vec::<f32>()?);
+        Ok(self.kind.texture(self.kind.codings()[1], [n, m]).1.map(|place| cells[place]).collect())
     }
 }

@@ -1,6 +1,6 @@
 //! Times one product beside its baselines, and checks them all against f64.
 
-use super::baseline::{Kind, Prepared};
+use super::baseline::{BaselineKind, Prepared};
 use super::timing::{Subject, medians};
 use crate::error::try_zeroed;
 use crate::format::{Cell, element_count};
@@ -101,13 +101,13 @@ fn bare_transfers<'a>(uploads: Vec<&'a Tensor>, result: &'a Tensor) -> Result<Su
     }))
 }
 
-fn baseline_kinds(device: &Device, sizes: [usize; 3]) -> Vec<Kind> {
+fn baseline_kinds(device: &Device, sizes: [usize; 3]) -> Vec<BaselineKind> {
     match device.engine().map(|engine| &engine.caps) {
         Some(caps) if !caps.half() && sizes.iter().all(|&side| side <= caps.side as usize) => {
             if caps.float_targets {
-                vec![Kind::Textbook, Kind::Packed, Kind::Ceiling]
+                vec![BaselineKind::Textbook, BaselineKind::Packed, BaselineKind::Ceiling]
             } else {
-                vec![Kind::TextbookRgba8]
+                vec![BaselineKind::TextbookRgba8]
             }
         }
         _ => Vec::new(),
@@ -149,12 +149,9 @@ pub fn matmul(device: &Device, case: &Case) -> Result<MatmulReport> {
     let kinds = if case.baselines { baseline_kinds(device, sizes) } else { Vec::new() };
     let mut prepared = Vec::new();
     let mut baselines = Vec::new();
-    for (kind, engine) in kinds.into_iter().filter_map(|kind| Some((kind, device.engine()?))) {
-        let baseline = Prepared::new(engine, kind, sizes, &a, &b)?;
-        baseline.run()?;
-        let error = (kind != Kind::Ceiling)
-            .then(|| baseline.read().map(|found| frobenius_error(&found, &exact)))
-            .transpose()?;
+    for kind in kinds {
+        let baseline = Prepared::new(device, kind, sizes, &a, &b)?;
+        let error = Some(frobenius_error(&baseline.product()?, &exact)).filter(|_| kind != BaselineKind::Ceiling);
         baselines.push(Baseline { name: kind.name(), ms: 0.0, speedup: 0.0, error });
         prepared.push(baseline);
     }
@@ -163,7 +160,7 @@ pub fn matmul(device: &Device, case: &Case) -> Result<MatmulReport> {
         Box::new(|| multiply(&upload()?)?.read_into(&mut found)),
         bare_transfers([&operands.0].into_iter().chain(&operands.1).collect(), &result)?,
     ];
-    subjects.extend(prepared.iter().map(|baseline| Box::new(|| baseline.run()) as Subject<'_>));
+    subjects.extend(prepared.iter().map(|baseline| Box::new(|| baseline.run().map(drop)) as Subject<'_>));
     let mut times = medians(device, &mut subjects, case.rounds)?;
     // Apart from the others, since a GPU that is left idle meanwhile lowers its clock.
     if case.baselines && device.engine().is_some() {

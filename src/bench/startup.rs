@@ -1,6 +1,6 @@
 //! Times opening a device and its first product, against a bare context and plain compiles.
 
-use super::baseline::{Kind, Prepared};
+use super::baseline::{BaselineKind, Prepared};
 use super::timing::{median, milliseconds};
 use crate::context::{Choice, open_headless};
 use crate::selftest::samples;
@@ -34,7 +34,7 @@ pub fn startup(builder: &DeviceBuilder) -> Result<StartupReport> {
     let first = builder.clone().build()?;
     let engine =
         first.engine().ok_or_else(|| Error::invalid("the CPU device compiles nothing; choose a GL backend"))?;
-    let kind = if engine.caps.float_targets { Kind::Textbook } else { Kind::TextbookRgba8 };
+    let kind = if engine.caps.float_targets { BaselineKind::Textbook } else { BaselineKind::TextbookRgba8 };
     let [mut products, mut contexts, mut compiles] = [(); 3].map(|()| Vec::new());
     for _ in 0..ROUNDS {
         let mut opened = None;
@@ -43,9 +43,9 @@ pub fn startup(builder: &DeviceBuilder) -> Result<StartupReport> {
             let matrix = device.tensor([SIZE; 2], &values)?;
             matrix.matmul(&matrix)?.to_vec::<f32>().map(drop)
         })?);
-        if let Some(engine) = opened.as_ref().and_then(|device| device.engine()) {
-            let baseline = Prepared::new(engine, kind, [1; 3], &[1.0], &[1.0])?;
-            compiles.push(milliseconds(|| baseline.run().and_then(|()| baseline.read()).map(drop))?);
+        if let Some(device) = &opened {
+            let baseline = Prepared::new(device, kind, [1; 3], &[1.0], &[1.0])?;
+            compiles.push(milliseconds(|| baseline.product().map(drop))?);
         }
         let mut context = None;
         contexts.push(milliseconds(|| {

@@ -24,33 +24,19 @@ impl Tuning {
     pub fn set(&self, class: Class, variant: Variant) {
         self.choices.borrow_mut().insert(class, variant);
     }
-}
 
-#[cfg(feature = "tuning-cache")]
-impl Tuning {
-    pub(super) fn load(info: &DeviceInfo, path: Option<PathBuf>) -> Self {
-        let path = path.or_else(super::tuning_cache::default_path);
-        let choices = path.as_deref().map(|path| super::tuning_cache::load(path, info));
-        Self { choices: RefCell::new(choices.unwrap_or_default()), path }
-    }
-
-    /// Returns the file that was written, if the device has one.
-    pub fn save(&self, info: &DeviceInfo) -> Result<Option<PathBuf>> {
-        if let Some(path) = &self.path {
-            super::tuning_cache::save(path, info, &self.choices.borrow())?;
-        }
-        Ok(self.path.clone())
-    }
-}
-
-#[cfg(not(feature = "tuning-cache"))]
-impl Tuning {
-    pub(super) fn load(_info: &DeviceInfo, path: Option<PathBuf>) -> Self {
-        Self { choices: RefCell::default(), path }
-    }
-
-    /// Without the feature no path can be set, so this is always `None`.
+    /// Returns the file that was written, if the device has one. Without the feature none can be set.
     pub fn save(&self, _info: &DeviceInfo) -> Result<Option<PathBuf>> {
+        #[cfg(feature = "tuning-cache")]
+        self.path.iter().try_for_each(|path| super::tuning_cache::save(path, _info, &self.choices.borrow()))?;
         Ok(self.path.clone())
+    }
+
+    pub(super) fn load(_info: &DeviceInfo, path: Option<PathBuf>) -> Self {
+        #[cfg(feature = "tuning-cache")]
+        if let Some(path) = path.clone().or_else(super::tuning_cache::default_path) {
+            return Self { choices: RefCell::new(super::tuning_cache::load(&path, _info)), path: Some(path) };
+        }
+        Self { choices: RefCell::default(), path }
     }
 }

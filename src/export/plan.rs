@@ -89,18 +89,18 @@ pub(crate) fn shader(needs: Needs, array: &Array, program: &Program) -> Rc<plan:
 
 /// What a call gave one parameter.
 #[derive(Clone, Copy)]
-pub(crate) struct Given {
+pub(crate) struct Supplied {
     /// Of each component of a scalar or vector.
     pub bits: [u32; 4],
     /// Of a tensor.
     pub coding: Coding,
 }
 
-impl Given {
+impl Supplied {
     pub const NOTHING: Self = Self { bits: [0; 4], coding: Coding::WORD };
 }
 
-fn value(value: Value, given: &[Given]) -> f32 {
+fn value(value: Value, given: &[Supplied]) -> f32 {
     match value {
         Value::Constant(constant) => constant.value(),
         Value::Argument { parameter, component, read } => read.of(given[parameter].bits[component]),
@@ -118,7 +118,7 @@ pub(crate) fn plan(
     kernel: &Kernel,
     (array, program): (&Array, &Program),
     shader: &Rc<plan::Program>,
-    given: &[Given],
+    given: &[Supplied],
     caps: &Caps,
 ) -> Plan {
     let mut plan = Plan::default();

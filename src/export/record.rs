@@ -6,7 +6,7 @@ use super::format::{Accepted, Array, Constant, Pass, Patch, Program, Reading, Te
 use crate::caps::{Caps, MAX_HALF_SIDE, Profile, Rounding};
 use crate::expr::KernelPlan;
 use crate::expr::ir::Kind;
-use crate::expr::uniforms::{Origin, Rule};
+use crate::expr::uniforms::{Rule, UniformSource};
 use crate::format::{Stored, TexelType};
 use crate::plan::{self, Feed, Role};
 use crate::{ElementType, Error, ErrorKind, Parameter, Result};
@@ -49,7 +49,7 @@ fn constant(value: f32) -> Constant {
 /// `planned` is what `rule` gave for the call that was exported.
 fn value(rule: Option<&Rule>, planned: f32) -> Value {
     match rule.copied() {
-        Some(Rule::Number(Origin::Argument { parameter, component }, kind)) => {
+        Some(Rule::Number(UniformSource::Argument { parameter, component }, kind)) => {
             let read = match kind {
                 Kind::Float => Reading::Float,
                 Kind::Int => Reading::Int,
@@ -57,14 +57,16 @@ fn value(rule: Option<&Rule>, planned: f32) -> Value {
             };
             Value::Argument { parameter, component, read }
         }
-        Some(Rule::Byte(Origin::Argument { parameter, component }, byte)) => {
+        Some(Rule::Byte(UniformSource::Argument { parameter, component }, byte)) => {
             let read = [Reading::Byte0, Reading::Byte1, Reading::Byte2, Reading::Byte3][byte as usize];
             Value::Argument { parameter, component, read }
         }
         Some(Rule::Coding { parameter, index }) => Value::Decoding { parameter, decoding: index },
         // No wildcard, so that a new rule cannot be frozen into a constant unnoticed.
         Some(Rule::Number(origin, _) | Rule::Byte(origin, _)) => match origin {
-            Origin::Fixed(_) | Origin::Pass(_) | Origin::Argument { .. } => Value::Constant(constant(planned)),
+            UniformSource::Fixed(_) | UniformSource::Pass(_) | UniformSource::Argument { .. } => {
+                Value::Constant(constant(planned))
+            }
         },
         Some(Rule::Wide(..)) => unreachable!("users' kernels have no wide numbers"),
         Some(Rule::Trial) | None => Value::Constant(constant(planned)),

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::affine::Affine;
 use super::ir::{Binary, Id, Kind, LoopParts, Op, Schedule};
-use super::linear::Linear;
 use super::range::{self, Range, range_of};
-use super::{Call, Program, limits};
+use super::{Call, ScalarProgram, limits};
 use crate::{Error, ErrorKind, Result};
 
 /// A counter that multiplies, divides or shifts, and ends at all, does so within this many trips.
@@ -33,7 +33,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Narrows each integer or boolean argument that `marked` holds, to what `choose` makes of its value.
-    pub fn narrow(&mut self, program: &Program, marked: &[bool], choose: impl Fn(i64) -> Range) {
+    pub fn narrow(&mut self, program: &ScalarProgram, marked: &[bool], choose: impl Fn(i64) -> Range) {
         for node in program
             .nodes
             .iter()
@@ -68,7 +68,7 @@ impl Drift {
 }
 
 pub(super) struct Analysis<'a> {
-    program: &'a Program,
+    program: &'a ScalarProgram,
     live: &'a [bool],
     facts: &'a Facts<'a>,
     pub ranges: Vec<Range>,
@@ -79,7 +79,7 @@ pub(super) struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(program: &'a Program, live: &'a [bool], facts: &'a Facts<'a>) -> Self {
+    pub fn new(program: &'a ScalarProgram, live: &'a [bool], facts: &'a Facts<'a>) -> Self {
         let ranges = program.nodes.iter().map(|node| Range::full(node.kind)).collect();
         let mut analysis = Self { program, live, facts, ranges, trips: HashMap::new(), drifts: HashMap::new() };
         analysis.walk(0..program.nodes.len());
@@ -106,7 +106,7 @@ impl<'a> Analysis<'a> {
                     "this loop cannot be shown to end within the limit of {} iterations: bound it by constants, lengths or scalar arguments, as in `i < min(n, 64)`",
                     limits::ITERATIONS
                 );
-                let Program { source, past_limit, schedules, .. } = self.program;
+                let ScalarProgram { source, past_limit, schedules, .. } = self.program;
                 return Err(match past_limit {
                     Some(located) => located(source, schedules[&start].span.clone(), message),
                     None => Error::new(ErrorKind::LimitExceeded, message),
@@ -129,7 +129,7 @@ impl<'a> Analysis<'a> {
             let node = &nodes[id];
             self.ranges[id] = match node.op {
                 Op::Thread(axis) => self.facts.threads[axis],
-                Op::Origin { axis, .. } => self.facts.origins[axis],
+                Op::UniformSource { axis, .. } => self.facts.origins[axis],
                 Op::Length { parameter, axis } => Range::exactly(call.lengths(parameter)[axis] as i64),
                 Op::Argument { parameter, component } => {
                     self.facts.arguments.get(&(parameter, component)).copied().unwrap_or(Range::full(node.kind))
@@ -261,7 +261,7 @@ impl<'a> Analysis<'a> {
     fn distance(&self, low: Id, high: Id, depth: usize) -> i64 {
         let (nodes, ranges) = (&self.program.nodes, &self.ranges);
         let plain = ranges[high].minus(ranges[low]);
-        let linear = Linear::of(high, nodes, ranges).plus(&Linear::of(low, nodes, ranges), -1).range(ranges);
+        let linear = Affine::of(high, nodes, ranges).plus(&Affine::of(low, nodes, ranges), -1).range(ranges);
         // The two agree modulo 2^32, so the true distance is no greater unless they can be that far apart.
         let mut most = if plain.hi.saturating_sub(linear.lo) < 1 << 32 { plain.hi.min(linear.hi) } else { plain.hi };
         match (&nodes[low].op, &nodes[high].op) {

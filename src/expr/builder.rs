@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::evaluate;
-use super::ir::{Binary, Id, Kind, Node, Op, Unary};
+use super::ir::{Binary, Id, Kind, Op, ScalarNode, Unary};
 
 #[derive(Default)]
 pub(crate) struct Nodes {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<ScalarNode>,
     /// The nodes that are in scope: those of a finished loop are not.
-    shared: HashMap<Node, Id>,
+    shared: HashMap<ScalarNode, Id>,
 }
 
 impl Nodes {
@@ -23,14 +23,14 @@ impl Nodes {
 
     /// Adds a node that is never shared with an equal one.
     pub fn push(&mut self, op: Op, kind: Kind) -> Id {
-        self.nodes.push(Node { op, kind });
+        self.nodes.push(ScalarNode { op, kind });
         self.nodes.len() - 1
     }
 
     /// Adds a node, or finds an equal one.
     pub fn add(&mut self, op: Op, kind: Kind) -> Id {
         let next = self.nodes.len();
-        *self.shared.entry(Node { op, kind }).or_insert_with_key(|node| {
+        *self.shared.entry(ScalarNode { op, kind }).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
             next
         })

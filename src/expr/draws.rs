@@ -6,7 +6,7 @@ use super::Request;
 use super::emit::{Emitted, TRIAL_CHANNEL, sampler_name};
 use super::interpret::first_value;
 use super::ir::{Kind, PassValue};
-use super::tiles::{Piece, Tiling};
+use super::tiles::{Portion, Tiling};
 use crate::Result;
 use crate::format::{Cell, Coding, TexelType};
 use crate::plan::{self, ALL_CHANNELS, Grid, Pass, Patch, Plan, Slot, Trial, Uniform};
@@ -29,7 +29,7 @@ pub(super) struct Draws<'a> {
 /// What tells one pass from another.
 #[derive(Clone, Copy)]
 struct Draw<'a> {
-    piece: &'a Piece,
+    piece: &'a Portion,
     corner: [usize; 2],
     lane: usize,
     round: usize,
@@ -37,14 +37,14 @@ struct Draw<'a> {
 
 impl Draws<'_> {
     /// The tile that `sampler` holds, if it is an input's, and its slot.
-    fn bound(&self, piece: &Piece, round: usize, sampler: usize) -> Option<(usize, Slot)> {
+    fn bound(&self, piece: &Portion, round: usize, sampler: usize) -> Option<(usize, Slot)> {
         let (parameter, tile) = self.tiling.bound(piece, round, sampler)?;
         let tiles = &self.inputs[parameter].as_ref()?.tiles;
         let tile = tile.min(tiles.len() - 1);
         Some((tile, tiles[tile]))
     }
 
-    fn tile_of(&self, piece: &Piece) -> usize {
+    fn tile_of(&self, piece: &Portion) -> usize {
         piece.elements.start / self.target.layout.tile_len()
     }
 
@@ -58,7 +58,7 @@ impl Draws<'_> {
         self.emitted.uniforms.values(self.request, trial, pass)
     }
 
-    pub fn piece(&self, plan: &mut Plan, shader: &Rc<plan::Program>, piece: &Piece, single_lane: bool) {
+    pub fn piece(&self, plan: &mut Plan, shader: &Rc<plan::Program>, piece: &Portion, single_lane: bool) {
         let (run, layout, lanes) = (&piece.elements, self.target.layout, self.target.coding.cell.lanes());
         // Nothing reads the padding after the last element, and drawing over it saves a draw or two.
         let unit = if run.end == layout.len && run.len() > layout.pitch { layout.pitch } else { lanes };

@@ -1,11 +1,11 @@
 //! Whether an infinity or a NaN in a result can be anything but an overflow.
 
 use super::evaluate::MATH;
-use super::ir::{Binary, Id, Kind, Node, Op, Unary, live_nodes};
-use super::{Call, Program};
+use super::ir::{Binary, Id, Kind, Op, ScalarNode, Unary, live_nodes};
+use super::{Call, ScalarProgram};
 
 /// Whether exact arithmetic would give `roots` finite values only. `is_finite` tells that of each input's node.
-pub(super) fn stays_finite(nodes: &[Node], roots: &[Id], is_finite: impl Fn(&Op) -> bool) -> bool {
+pub(super) fn stays_finite(nodes: &[ScalarNode], roots: &[Id], is_finite: impl Fn(&Op) -> bool) -> bool {
     let constant = |id: usize| nodes[id].known().map(f32::from_bits);
     let mut floats =
         nodes.iter().zip(live_nodes(nodes, roots)).filter(|(node, live)| *live && node.kind == Kind::Float);
@@ -20,7 +20,7 @@ pub(super) fn stays_finite(nodes: &[Node], roots: &[Id], is_finite: impl Fn(&Op)
     })
 }
 
-impl Program {
+impl ScalarProgram {
     /// As [`stays_finite`], for an output. `is_finite` tells that of the tensor bound to a parameter.
     pub fn is_finite(&self, output: usize, call: &Call, is_finite: impl Fn(usize) -> bool) -> bool {
         stays_finite(&self.nodes, &self.outputs[output].values, |input| match *input {

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use super::evaluate::math_named;
 use super::finite::stays_finite;
-use super::ir::{Binary, Id, Kind, Node, Op, Unary};
-use super::{Nodes, Output, Parameter, Program, ScalarType};
+use super::ir::{Binary, Id, Kind, Op, ScalarNode, Unary};
+use super::{Nodes, Output, Parameter, ScalarProgram, ScalarType};
 
 /// Where the nodes of one formula are gathered.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Expr<'a> {
 /// A function of some scalars, with no loop.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Formula {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<ScalarNode>,
     pub root: Id,
 }
 
@@ -129,7 +129,7 @@ impl Formula {
     /// Its value in `scope`, with what `replace` gives for a node in that node's place. All inputs must be replaced.
     pub fn rebuilt<'a>(&self, scope: &'a Scope, replace: impl Fn(Id, &Op) -> Option<Expr<'a>>) -> Expr<'a> {
         let mut copies: Vec<Expr<'a>> = Vec::new();
-        for (id, Node { op, kind }) in self.nodes.iter().enumerate() {
+        for (id, ScalarNode { op, kind }) in self.nodes.iter().enumerate() {
             copies.push(replace(id, op).unwrap_or_else(|| match *op {
                 Op::Unary(op, a) => copies[a].unary(op, *kind),
                 Op::Binary(op, a, b) => copies[a].binary(op, copies[b]),
@@ -151,8 +151,8 @@ impl Formula {
     }
 
     /// A program that returns it, for one whose leaves are threads, loads and arguments.
-    pub fn into_program(self, parameters: Vec<Parameter>, gives: ScalarType, keeps_range: bool) -> Program {
+    pub fn into_program(self, parameters: Vec<Parameter>, gives: ScalarType, keeps_range: bool) -> ScalarProgram {
         let outputs = vec![Output { declared: Parameter::new("result", gives, 1, 0), values: vec![self.root] }];
-        Program { parameters, outputs, returns: true, keeps_range, nodes: self.nodes, ..Program::default() }
+        ScalarProgram { parameters, outputs, returns: true, keeps_range, nodes: self.nodes, ..ScalarProgram::default() }
     }
 }

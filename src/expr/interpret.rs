@@ -4,7 +4,7 @@ use super::analysis::{Analysis, Facts};
 use super::call::coordinates;
 use super::ir::{Id, Kind, LoopParts, Op};
 use super::range::Range;
-use super::{Call, Output, Program, evaluate};
+use super::{Call, Output, ScalarProgram, evaluate};
 use crate::error::try_zeroed;
 use crate::format::pieces;
 use crate::{Error, ErrorKind, Result};
@@ -21,7 +21,7 @@ pub(crate) type Read<'a> = &'a dyn Fn(usize, &mut [u32]);
 /// Gives `write` the number of an output, a position in it, and the bits of the elements from there on. `report` hears the
 /// fraction done, and can stop the run.
 pub(crate) fn interpret(
-    program: &Program,
+    program: &ScalarProgram,
     call: &Call,
     read: Read,
     write: &mut dyn FnMut(usize, usize, &[u32]),
@@ -50,7 +50,7 @@ pub(crate) fn interpret(
 }
 
 /// The bits that the first thread gives `value`, which needs the `live` nodes.
-pub(super) fn first_value(program: &Program, call: &Call, live: &[bool], value: Id, read: Read) -> Result<u32> {
+pub(super) fn first_value(program: &ScalarProgram, call: &Call, live: &[bool], value: Id, read: Read) -> Result<u32> {
     let report = &mut |_| Ok(());
     let mut machine = Machine::new(program, call, live, read, report)?;
     machine.run_threads(0..1)?;
@@ -58,7 +58,7 @@ pub(super) fn first_value(program: &Program, call: &Call, live: &[bool], value: 
 }
 
 struct Machine<'a> {
-    program: &'a Program,
+    program: &'a ScalarProgram,
     call: &'a Call,
     live: &'a [bool],
     read: Read<'a>,
@@ -70,7 +70,7 @@ struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     fn new(
-        program: &'a Program,
+        program: &'a ScalarProgram,
         call: &'a Call,
         live: &'a [bool],
         read: Read<'a>,
@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
             Op::Constant(bits) | Op::Size(bits) => result.fill(bits),
             Op::Thread(0) if call.threads[1..] == [1, 1] => fill(result, |lane| (self.threads.start + lane) as u32),
             Op::Thread(axis) => fill(result, |lane| call.thread_at(self.threads.start + lane)[axis] as u32),
-            Op::Origin { axis, of } => {
+            Op::UniformSource { axis, of } => {
                 fill(result, |lane| coordinates(call.origin_threads(), earlier[of][lane] as usize)[axis] as u32);
             }
             Op::Length { parameter, axis } => result.fill(call.lengths(parameter)[axis] as u32),

@@ -115,7 +115,7 @@ pub(crate) enum Op {
     /// A component of `thread`.
     Thread(usize),
     /// A component of the thread that pushed an element, from that thread's flat position.
-    Origin {
+    UniformSource {
         axis: usize,
         of: Id,
     },
@@ -199,7 +199,7 @@ impl Op {
             | Self::Counter(a)
             | Self::Exit(a)
             | Self::Within(a, _)
-            | Self::Origin { of: a, .. }
+            | Self::UniformSource { of: a, .. }
             | Self::Field { of: a, .. }
             | Self::Unpack(a, _) => vec![*a],
             Self::Binary(_, a, b)
@@ -212,12 +212,12 @@ impl Op {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Node {
+pub(crate) struct ScalarNode {
     pub op: Op,
     pub kind: Kind,
 }
 
-impl Node {
+impl ScalarNode {
     /// The bits of a value that is known before any thread runs.
     pub fn known(&self) -> Option<u32> {
         match self.op {
@@ -240,7 +240,7 @@ pub(crate) struct LoopParts<'a> {
 }
 
 impl<'a> LoopParts<'a> {
-    pub fn at(nodes: &'a [Node], start: Id) -> Option<Self> {
+    pub fn at(nodes: &'a [ScalarNode], start: Id) -> Option<Self> {
         let Op::Loop { carried, test, end } = nodes[start].op else {
             return None;
         };
@@ -257,7 +257,7 @@ impl<'a> LoopParts<'a> {
 }
 
 /// Marks the nodes that `roots` depend on. A loop's `Loop` node is marked if any of its state is.
-pub(crate) fn live_nodes(nodes: &[Node], roots: &[Id]) -> Vec<bool> {
+pub(crate) fn live_nodes(nodes: &[ScalarNode], roots: &[Id]) -> Vec<bool> {
     let mut owners = HashMap::new();
     for start in 0..nodes.len() {
         if let Some(parts) = LoopParts::at(nodes, start) {

@@ -1,10 +1,11 @@
 //! The scalar IR of kernels, operators and epilogues, from its nodes to a plan or to a result on the CPU.
 //!
-//! `lang` makes a [`Program`] of a user's source, and a [`Formula`] makes one in Rust. `interpret` runs it as it is.
+//! `lang` makes a [`ScalarProgram`] of a user's source, and a [`Formula`] makes one in Rust. `interpret` runs it as it is.
 //! For a GPU, `analysis` bounds its integers and loops for one [`Call`], `tiles` finds what each part of the output
 //! reads, `lower` rewrites it in the device's terms, `emit` writes the GLSL, and `plan` ties these together.
 #![cfg_attr(not(feature = "kernel"), allow(dead_code, reason = "only users' kernels have loops and streams"))]
 
+mod affine;
 mod analysis;
 mod builder;
 mod call;
@@ -16,7 +17,6 @@ mod formula;
 mod interpret;
 pub(crate) mod ir;
 pub(crate) mod limits;
-mod linear;
 mod lower;
 mod plan;
 mod program;
@@ -29,10 +29,10 @@ pub(crate) use builder::Nodes;
 pub(crate) use call::Call;
 pub(crate) use formula::{Expr, Formula, Scope};
 pub(crate) use interpret::interpret;
-pub(crate) use plan::{Assumption, Function, KernelPlan, KernelVariant, Request};
+pub(crate) use plan::{Assumption, GlslFunction, KernelPlan, KernelVariant, Request};
 #[cfg(feature = "kernel")]
 pub(crate) use program::{Native, Source, Twin};
-pub(crate) use program::{Output, Program};
+pub(crate) use program::{Output, ScalarProgram};
 
 use crate::format::Stored;
 use crate::signature::Bound;

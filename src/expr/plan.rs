@@ -7,8 +7,8 @@ use super::ir::{Id, Kind, Op, live_nodes};
 use super::lower::{Arithmetic, Lowered, Options, lower};
 use super::range::Range;
 use super::tiles::Tiling;
-use super::uniforms::{Origin, Rule, Uniforms};
-use super::{Call, Program, Stored};
+use super::uniforms::{Rule, UniformSource, Uniforms};
+use super::{Call, ScalarProgram, Stored};
 use crate::caps::Caps;
 use crate::format::{Coding, Layout, check_half_range};
 use crate::plan::{self, Plan, Role, Step, Uniform};
@@ -22,7 +22,7 @@ const FIXED_ITERATIONS: u32 = 65_535;
 /// All that a plan depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
-    pub program: &'a Program,
+    pub program: &'a ScalarProgram,
     pub call: &'a Call,
     /// One for each parameter; `None` where it takes no tensor.
     pub inputs: &'a [Option<Stored>],
@@ -94,15 +94,15 @@ pub(crate) struct KernelPlan {
 
 /// A program of one real, as GLSL that a hand-written shader calls.
 #[derive(Debug)]
-pub(crate) struct Function {
+pub(crate) struct GlslFunction {
     pub pieces: Vec<Piece>,
     pub instructions: u32,
     /// For its passes, and for their trial.
     pub uniforms: [Vec<Uniform>; 2],
 }
 
-impl Function {
-    pub fn new(program: &Program, call: &Call, caps: &Caps, real: Real) -> Result<Self> {
+impl GlslFunction {
+    pub fn new(program: &ScalarProgram, call: &Call, caps: &Caps, real: Real) -> Result<Self> {
         let target = Stored { layout: Layout::of_texture([4, 1]), coding: Coding::FLOAT };
         let request = &Request { program, call, inputs: &[], output: 0, target, caps };
         let (live, facts) = (program.live(&program.outputs), Facts::new(call));
@@ -204,7 +204,7 @@ impl Request<'_> {
 fn check_arguments(uniforms: &Uniforms, request: &Request) -> Result<()> {
     let halves = largest_float(request.caps) < f32::MAX;
     uniforms.0.iter().flatten().try_for_each(|rule| match *rule {
-        Rule::Number(Origin::Argument { parameter, component }, Kind::Float) if halves => {
+        Rule::Number(UniformSource::Argument { parameter, component }, Kind::Float) if halves => {
             let number = f32::from_bits(request.call.bits(parameter, component));
             check_half_range(&request.program.parameters[parameter], [number; 2])
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::ir::{self, Id, Node, Schedule, Span};
+use super::ir::{self, Id, ScalarNode, Schedule, Span};
 use super::streams::Stream;
 use crate::{Error, Parameter};
 
@@ -19,7 +19,7 @@ pub(crate) struct Source {
 
 /// It belongs to no device.
 #[derive(Clone, Default)]
-pub(crate) struct Program {
+pub(crate) struct ScalarProgram {
     pub source: Source,
     /// Makes the error for a part of the source that passes a limit. A program with loops has one.
     pub past_limit: Option<fn(&Source, Span, String) -> Error>,
@@ -31,7 +31,7 @@ pub(crate) struct Program {
     pub returns: bool,
     /// Whether floats must have the range of a single in half arithmetic too.
     pub keeps_range: bool,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<ScalarNode>,
     /// By `Loop` node.
     pub schedules: HashMap<Id, Schedule>,
     pub natives: Vec<Native>,
@@ -60,7 +60,7 @@ pub(crate) struct Native {
     pub twin: Option<Twin>,
 }
 
-impl Program {
+impl ScalarProgram {
     /// Marks the nodes that these outputs need.
     pub fn live(&self, outputs: &[Output]) -> Vec<bool> {
         let roots: Vec<_> = outputs.iter().flat_map(|output| output.values.clone()).collect();

@@ -1,6 +1,6 @@
 //! Intervals of integers, and what each operation does to them.
 
-use super::ir::{Binary, Id, Kind, Node, Op, Part, Unary};
+use super::ir::{Binary, Id, Kind, Op, Part, ScalarNode, Unary};
 
 /// The values from `lo` to `hi`, both included. A `uint` counts as unsigned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,7 +101,7 @@ impl Range {
 }
 
 /// The range of `node`, given those of earlier nodes. Inputs and loop state get their kind's whole range.
-pub(crate) fn range_of(node: &Node, nodes: &[Node], ranges: &[Range]) -> Range {
+pub(crate) fn range_of(node: &ScalarNode, nodes: &[ScalarNode], ranges: &[Range]) -> Range {
     let kind = node.kind;
     match node.op {
         _ if matches!(kind, Kind::Float | Kind::Texel) => Range::full(kind),
@@ -123,7 +123,7 @@ pub(crate) fn range_of(node: &Node, nodes: &[Node], ranges: &[Range]) -> Range {
 }
 
 /// The range of `value` where `condition` is `holds`, if that can be.
-fn given(value: Id, condition: Id, holds: bool, nodes: &[Node], ranges: &[Range]) -> Option<Range> {
+fn given(value: Id, condition: Id, holds: bool, nodes: &[ScalarNode], ranges: &[Range]) -> Option<Range> {
     ranges[condition].intersect(Range::exactly(holds.into()))?;
     let Op::Binary(op @ (Binary::Less | Binary::LessEqual), a, b) = nodes[condition].op else {
         return Some(ranges[value]);

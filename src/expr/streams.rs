@@ -6,8 +6,8 @@
 
 use std::ops::Range as Run;
 
-use super::ir::{Binary, Id, Kind, Node, Op, Unary};
-use super::{Output, Parameter, Program, ScalarType};
+use super::ir::{Binary, Id, Kind, Op, ScalarNode, Unary};
+use super::{Output, Parameter, ScalarProgram, ScalarType};
 use crate::format::HALF_RANGE;
 
 /// How many operations are seen through, on the way to a stored value.
@@ -83,7 +83,7 @@ impl Origins {
     }
 }
 
-impl Program {
+impl ScalarProgram {
     /// The second run for one stream. It has two more parameters: each element's origin, and its ordinal.
     pub fn keeping_one_push(&self, stream: usize, carry: Carry) -> Self {
         let Stream { declared, placeholders, components, .. } = &self.streams[stream];
@@ -91,7 +91,7 @@ impl Program {
         let (mut nodes, mut parameters) = (self.nodes.clone(), self.parameters.clone());
         for node in &mut nodes[ordinal + 1..] {
             if let Op::Thread(axis) = node.op {
-                node.op = Op::Origin { axis, of: origin };
+                node.op = Op::UniformSource { axis, of: origin };
             }
         }
         for (id, name) in [(origin, "origins"), (ordinal, "ordinals")] {
@@ -109,7 +109,7 @@ impl Program {
 }
 
 /// Whether a float may hold more than the chip's own do. One that was computed is cheaper to encode once, at the end.
-fn needs_word(nodes: &[Node], id: Id, carry: Carry, depth: usize) -> bool {
+fn needs_word(nodes: &[ScalarNode], id: Id, carry: Carry, depth: usize) -> bool {
     let inner = |id| depth > 0 && needs_word(nodes, id, carry, depth - 1);
     match nodes[id].op {
         _ if nodes[id].kind != Kind::Float => false,

@@ -16,14 +16,14 @@ use super::{Request, limits};
 use crate::{Error, ErrorKind, Result};
 
 /// A run of the output's elements within one tile, starting on a texel.
-pub(super) struct Piece {
+pub(super) struct Portion {
     pub elements: Run<usize>,
     /// The tiles that it reads, for each source.
     tiles: Vec<BTreeSet<usize>>,
 }
 
 /// Loads of one tensor that share samplers.
-pub(super) struct Source {
+pub(super) struct SamplerGroup {
     parameter: usize,
     loads: Vec<Id>,
     pub samplers: Run<usize>,
@@ -32,8 +32,8 @@ pub(super) struct Source {
 }
 
 pub(super) struct Tiling {
-    pub pieces: Vec<Piece>,
-    sources: Vec<Source>,
+    pub pieces: Vec<Portion>,
+    sources: Vec<SamplerGroup>,
 }
 
 impl Tiling {
@@ -44,7 +44,7 @@ impl Tiling {
             match tiling.sources.iter_mut().find(|source| source.parameter == parameter) {
                 _ if tile_count(request, parameter) == 0 => {}
                 Some(source) => source.loads.push(id),
-                None => tiling.sources.push(Source { parameter, loads: vec![id], samplers: 0..0, sweep: None }),
+                None => tiling.sources.push(SamplerGroup { parameter, loads: vec![id], samplers: 0..0, sweep: None }),
             }
         }
         let available = request.caps.samplers as usize;
@@ -77,7 +77,7 @@ impl Tiling {
         Ok(tiling)
     }
 
-    pub fn source_of(&self, load: Id) -> Option<&Source> {
+    pub fn source_of(&self, load: Id) -> Option<&SamplerGroup> {
         self.sources.iter().find(|source| source.loads.binary_search(&load).is_ok())
     }
 
@@ -96,7 +96,7 @@ impl Tiling {
     }
 
     /// The parameter and the tile of it that `sampler` holds. Spare samplers of a sweep may name one past the last.
-    pub fn bound(&self, piece: &Piece, mut round: usize, sampler: usize) -> Option<(usize, usize)> {
+    pub fn bound(&self, piece: &Portion, mut round: usize, sampler: usize) -> Option<(usize, usize)> {
         for (source, tiles) in self.sources.iter().zip(&piece.tiles) {
             let rounds = source.sweep.unwrap_or(1);
             if source.samplers.contains(&sampler) {
@@ -128,7 +128,7 @@ impl Tiling {
             source.loads.iter().partition(|&&id| id == load || (whole && nodes[id].op.operands() == *index));
         source.loads = rest;
         self.sources.retain(|source| !source.loads.is_empty());
-        self.sources.push(Source { parameter, loads, samplers: 0..0, sweep: Some(1) });
+        self.sources.push(SamplerGroup { parameter, loads, samplers: 0..0, sweep: Some(1) });
         true
     }
 
@@ -159,7 +159,7 @@ impl Tiling {
             };
             if let Some(needed) = raised(&counts) {
                 counts = needed;
-                self.pieces.push(Piece { elements, tiles });
+                self.pieces.push(Portion { elements, tiles });
             } else if elements.len() > lanes && self.pieces.len() < most_pieces {
                 let unit = if elements.len() > layout.pitch { layout.pitch } else { lanes };
                 let middle = elements.start + elements.len().div_ceil(unit) / 2 * unit;

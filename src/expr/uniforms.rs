@@ -7,7 +7,7 @@ use crate::plan::{Uniform, uniform};
 
 /// A 32-bit value that the shader needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum UniformSource {
     Fixed(u32),
     Argument { parameter: usize, component: usize },
     Pass(PassValue),
@@ -17,11 +17,11 @@ pub(crate) enum Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rule {
     /// The bits, read as this kind, and converted to a float.
-    Number(Origin, Kind),
+    Number(UniformSource, Kind),
     /// One of the four bytes, lowest first.
-    Byte(Origin, u32),
+    Byte(UniformSource, u32),
     /// One of the four components of a float as a wide number.
-    Wide(Origin, usize),
+    Wide(UniformSource, usize),
     /// One of six numbers that decode a fixed-point tensor: its `range_uniform`, then two factors of its scale.
     Coding { parameter: usize, index: usize },
     /// Zero, except in the trial that checks only that the shader draws.
@@ -33,7 +33,7 @@ impl Rule {
     pub fn follows_call(self) -> bool {
         match self {
             Self::Number(origin, _) | Self::Byte(origin, _) | Self::Wide(origin, _) => {
-                matches!(origin, Origin::Argument { .. })
+                matches!(origin, UniformSource::Argument { .. })
             }
             Self::Coding { .. } => true,
             Self::Trial => false,
@@ -42,9 +42,9 @@ impl Rule {
 
     pub fn value(self, call: &Call, inputs: &[Option<Stored>], pass: impl Fn(PassValue) -> usize) -> f32 {
         let bits = |origin| match origin {
-            Origin::Fixed(bits) => bits,
-            Origin::Argument { parameter, component } => call.bits(parameter, component),
-            Origin::Pass(value) => pass(value) as u32,
+            UniformSource::Fixed(bits) => bits,
+            UniformSource::Argument { parameter, component } => call.bits(parameter, component),
+            UniformSource::Pass(value) => pass(value) as u32,
         };
         match self {
             Self::Number(origin, Kind::Float) => f32::from_bits(bits(origin)),

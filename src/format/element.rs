@@ -16,6 +16,19 @@ pub enum ElementType {
     U8,
 }
 
+impl ElementType {
+    /// The bits of `number` in this type, if it holds that. Only `f32` rounds.
+    pub(crate) fn bits_of(self, number: f64) -> Option<u32> {
+        let whole = |held: f64| (held == number).then_some(number as i64 as u32);
+        match self {
+            Self::F32 => ((number as f32).is_finite() == number.is_finite()).then_some((number as f32).to_bits()),
+            Self::I32 => whole((number as i32).into()),
+            Self::U32 => whole((number as u32).into()),
+            Self::U8 => whole((number as u8).into()),
+        }
+    }
+}
+
 spelled!(ElementType, "element type", { F32 => "f32", I32 => "i32", U32 => "u32", U8 => "u8" });
 
 mod sealed {

@@ -92,13 +92,7 @@ impl Current<'_> {
             }
             let attachments: Vec<_> = (glow::COLOR_ATTACHMENT0..).take(before.len().max(textures.len())).collect();
             for (index, &attachment) in attachments.iter().enumerate() {
-                gl.framebuffer_texture_2d(
-                    glow::FRAMEBUFFER,
-                    attachment,
-                    glow::TEXTURE_2D,
-                    textures.get(index).copied(),
-                    0,
-                );
+                self.attach(attachment, textures.get(index).copied());
             }
             if textures.is_empty() {
                 return Ok(());

@@ -52,12 +52,6 @@ impl Current<'_> {
         if source.origin == Origin::Own {
             return;
         }
-        let sampling = [
-            (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
-            (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
-            (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
-            (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
-        ];
         let view = [
             (glow::TEXTURE_BASE_LEVEL, 0),
             (glow::TEXTURE_SWIZZLE_R, glow::RED),
@@ -66,7 +60,7 @@ impl Current<'_> {
             (glow::TEXTURE_SWIZZLE_A, glow::ALPHA),
         ];
         let has_view = !external && self.gl.version.at_least((3, 0), (3, 3));
-        for (name, value) in sampling.into_iter().chain(view.into_iter().filter(|_| has_view)) {
+        for (name, value) in super::object::PLAIN_SAMPLING.into_iter().chain(view.into_iter().filter(|_| has_view)) {
             self.override_parameter(target, source.texture(), name, value);
         }
     }
@@ -79,16 +73,8 @@ impl Current<'_> {
             if let Origin::HostFramebuffer(name) = target.origin {
                 gl.bind_framebuffer(glow::FRAMEBUFFER, name.map(NativeFramebuffer));
             } else {
-                let framebuffer = gl.create_framebuffer().map_err(|_| self.creation_error("creating a framebuffer"))?;
+                let framebuffer = self.framebuffer_of(target)?;
                 self.undo_for_host(move |gl| gl.raw.delete_framebuffer(framebuffer));
-                gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-                gl.framebuffer_texture_2d(
-                    glow::FRAMEBUFFER,
-                    glow::COLOR_ATTACHMENT0,
-                    glow::TEXTURE_2D,
-                    Some(target.texture()),
-                    0,
-                );
             }
             gl.check_framebuffer_status(glow::FRAMEBUFFER)
         };

@@ -49,6 +49,14 @@ impl Object {
     }
 }
 
+/// The parameters with which sampling gives texels as they are.
+pub(super) const PLAIN_SAMPLING: [(u32, u32); 4] = [
+    (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
+    (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
+    (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
+    (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+];
+
 fn channel_type(texel: TexelType) -> u32 {
     if texel == TexelType::Floats { glow::FLOAT } else { glow::UNSIGNED_BYTE }
 }
@@ -63,12 +71,7 @@ impl Current<'_> {
                 Allocation::Texture { texel, size } => {
                     let texture = gl.create_texture().map_err(|_| self.creation_error(DURING))?;
                     gl.bind_texture(glow::TEXTURE_2D, Some(texture));
-                    for (parameter, value) in [
-                        (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
-                        (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
-                        (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
-                        (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
-                    ] {
+                    for (parameter, value) in PLAIN_SAMPLING {
                         gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
                     }
                     let format = match texel {
@@ -130,28 +133,37 @@ impl Current<'_> {
         }
     }
 
+    /// Puts `texture`, or nothing, at an attachment point of the bound framebuffer.
+    pub(super) fn attach(&self, point: u32, texture: Option<NativeTexture>) {
+        // SAFETY: the context is current, and GL checks the name.
+        unsafe { self.gl.raw.framebuffer_texture_2d(glow::FRAMEBUFFER, point, glow::TEXTURE_2D, texture, 0) }
+    }
+
+    /// Binds a new framebuffer that holds `texture`.
+    pub(super) fn framebuffer_of(&self, texture: &Object) -> Result<NativeFramebuffer> {
+        let gl = &self.gl.raw;
+        // SAFETY: the context is current, and the framebuffer is its own.
+        unsafe {
+            let framebuffer = gl.create_framebuffer().map_err(|_| self.creation_error("creating a framebuffer"))?;
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+            self.attach(glow::COLOR_ATTACHMENT0, Some(texture.texture()));
+            Ok(framebuffer)
+        }
+    }
+
     /// Binds a framebuffer that holds this texture alone.
     pub(super) fn bind_target(&self, texture: &Object) -> Result<()> {
         if texture.origin != Origin::Own {
             return self.bind_host_target(texture);
         }
-        let gl = &self.gl.raw;
         // SAFETY: the context is current, and the objects are its own.
         unsafe {
             if let Some(framebuffer) = texture.framebuffer.get() {
-                gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+                self.gl.raw.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
                 return Ok(());
             }
-            let framebuffer = gl.create_framebuffer().map_err(|_| self.creation_error("creating a framebuffer"))?;
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            gl.framebuffer_texture_2d(
-                glow::FRAMEBUFFER,
-                glow::COLOR_ATTACHMENT0,
-                glow::TEXTURE_2D,
-                Some(texture.texture()),
-                0,
-            );
-            self.check_complete().inspect_err(|_| gl.delete_framebuffer(framebuffer))?;
+            let framebuffer = self.framebuffer_of(texture)?;
+            self.check_complete().inspect_err(|_| self.gl.raw.delete_framebuffer(framebuffer))?;
             texture.framebuffer.set(Some(framebuffer));
         }
         Ok(())

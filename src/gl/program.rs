@@ -8,7 +8,7 @@ use glow::{HasContext, NativeProgram, NativeUniformLocation};
 
 use super::Current;
 use crate::plan::{Feed, Pass, Uniform};
-use crate::shader::{OPAQUE_ZEROS, Packing};
+use crate::shader::{OPAQUE_ZEROS, UniformPacking};
 use crate::{Error, ErrorKind, Result};
 
 /// The attributes of `glsl/dialect/vertex.glsl`, in the order of their locations.
@@ -33,7 +33,7 @@ impl Location {
 #[derive(Debug)]
 pub(crate) struct Linked {
     pub(super) program: NativeProgram,
-    packing: Packing,
+    packing: UniformPacking,
     /// By name: a uniform, and for a sampler its inverse size.
     locations: RefCell<HashMap<String, [Rc<Location>; 2]>>,
 }
@@ -49,7 +49,7 @@ pub(crate) struct Resolved {
 }
 
 impl Current<'_> {
-    pub fn link(&self, name: &str, vertex: &str, fragment: &str, packing: Packing) -> Result<Linked> {
+    pub fn link(&self, name: &str, vertex: &str, fragment: &str, packing: UniformPacking) -> Result<Linked> {
         let gl = &self.gl.raw;
         let failed = |stage: &str, log: String| {
             // glow puts the driver's bytes into a `String` unchecked.

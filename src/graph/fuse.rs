@@ -6,7 +6,7 @@ use super::ids;
 use crate::ops::{Node, Pattern};
 
 /// One node that does the work of several.
-pub(super) struct Group {
+pub(super) struct Fusion {
     pub node: Node,
     /// Their positions.
     pub parts: BTreeSet<usize>,
@@ -24,9 +24,9 @@ fn reading_through(copy: &Node, reader: &Node) -> Option<Node> {
 }
 
 /// Groups for `nodes`, in an order in which they can run. The `kept` values stay results of their own.
-pub(super) fn fuse(nodes: &[&Node], kept: &HashSet<usize>) -> Vec<Group> {
+pub(super) fn fuse(nodes: &[&Node], kept: &HashSet<usize>) -> Vec<Fusion> {
     // From the last node back, so that all readers of a value are settled before it is.
-    let (mut groups, mut readers): (Vec<Group>, HashMap<usize, BTreeSet<usize>>) = Default::default();
+    let (mut groups, mut readers): (Vec<Fusion>, HashMap<usize, BTreeSet<usize>>) = Default::default();
     for (position, &node) in nodes.iter().enumerate().rev() {
         let result = node.results[0].data;
         let mut takers = readers
@@ -49,7 +49,7 @@ pub(super) fn fuse(nodes: &[&Node], kept: &HashSet<usize>) -> Vec<Group> {
             }
             None => {
                 takers = [groups.len()].into();
-                groups.push(Group { node: node.clone(), parts: [position].into() });
+                groups.push(Fusion { node: node.clone(), parts: [position].into() });
             }
         }
         ids(&node.arguments).for_each(|id| readers.entry(id).or_default().extend(&takers));

@@ -6,10 +6,10 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 
-use self::fuse::{Group, fuse};
+use self::fuse::{Fusion, fuse};
 use crate::Result;
 use crate::format::{Array, HostCells, Stored};
-use crate::ops::{Node, Operation, Report, Value};
+use crate::ops::{Node, Operation, Progress, Value};
 use crate::plan::{Builder, Grid, Step};
 
 /// Its arguments are its `inputs`, and its results its `outputs`, each of which one node gives.
@@ -49,7 +49,7 @@ impl Graph {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
         passed: &dyn Fn(usize) -> Result<()>,
     ) -> Result<()> {
         let given: HashMap<_, _> =
@@ -92,7 +92,7 @@ impl Operation for Graph {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         self.run(arguments, results, report, &|_| Ok(()))
     }
@@ -111,7 +111,7 @@ struct Grids {
 impl Grids {
     /// `kept` are the values that must be there afterwards.
     fn plan_nodes(&mut self, builder: &mut Builder<'_>, nodes: &[&Node], kept: &HashSet<usize>) -> Result<()> {
-        for Group { node, parts } in fuse(nodes, kept) {
+        for Fusion { node, parts } in fuse(nodes, kept) {
             // What the device refuses as one shader is cut in two, and each half fused again.
             builder.first_of([false, true].into_iter().take(parts.len()), |builder, splits| {
                 if !splits {

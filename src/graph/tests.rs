@@ -14,7 +14,7 @@ use crate::ops::stream::sums::Reduce;
 use crate::ops::stream::term::{Number, Term};
 use crate::ops::{Epilogue, Moves, Node, Operation, Value};
 use crate::plan::{Builder, Caches, Liveness, Mark, Plan, Program, Role, Target};
-use crate::tensor::operators::Scalar;
+use crate::tensor::operators::Elementwise;
 use crate::{ElementType, Error, ErrorKind, Profile, Result};
 
 /// A graph for one chip.
@@ -69,7 +69,7 @@ impl Sketch {
         result
     }
 
-    fn map(&mut self, of: &[&Array<Value>], formula: Scalar) -> Array<Value> {
+    fn map(&mut self, of: &[&Array<Value>], formula: Elementwise) -> Array<Value> {
         let map = Map::new(vec![Input::Tensor(ElementType::F32); of.len()], ElementType::F32, formula);
         self.add(map, of, &of[0].view.shape)
     }

@@ -1,4 +1,4 @@
-//! Users' GLSL: `parse` and `check` make a [`Program`] of it, and `wrappers` further programs of that.
+//! Users' GLSL: `parse` and `check` make a [`ScalarProgram`] of it, and `wrappers` further programs of that.
 
 mod check;
 mod mistake;
@@ -9,14 +9,14 @@ mod wrappers;
 pub use native::NativeFunction;
 
 use self::mistake::Mistake;
-use crate::expr::{Native, Output, Program, Source, limits};
+use crate::expr::{Native, Output, ScalarProgram, Source, limits};
 use crate::{Error, ErrorKind, Parameter, Result, ScalarType};
 
 /// The parser's tree and the checker recurse as deeply as the limits allow, whatever stack the caller has.
 const CHECKER_STACK_BYTES: usize = 16 << 20;
 
 /// Checks `text`, which messages call `name`.
-pub(crate) fn compile(name: &str, text: &str, functions: &[NativeFunction]) -> Result<Program> {
+pub(crate) fn compile(name: &str, text: &str, functions: &[NativeFunction]) -> Result<ScalarProgram> {
     let bytes = text.len() + functions.iter().map(|native| native.definition.len()).sum::<usize>();
     if bytes > limits::SOURCE_BYTES {
         let message = format!(
@@ -40,7 +40,7 @@ pub(crate) fn compile(name: &str, text: &str, functions: &[NativeFunction]) -> R
     })
 }
 
-fn on_deep_stack(check: impl FnOnce() -> Result<Program> + Send) -> Result<Program> {
+fn on_deep_stack(check: impl FnOnce() -> Result<ScalarProgram> + Send) -> Result<ScalarProgram> {
     std::thread::scope(|scope| {
         let checker = std::thread::Builder::new()
             .name("glesium-check".to_owned())

@@ -1,10 +1,10 @@
 //! Kernels that call a user's kernel as a function: to combine two elements, or to judge one.
 
-use super::{Parameter, Program, ScalarType, Source};
+use super::{Parameter, ScalarProgram, ScalarType, Source};
 use crate::expr::ir::Op;
 use crate::{Error, Result};
 
-impl Program {
+impl ScalarProgram {
     /// Halves the middle axis of its first parameter, by combining each pair of neighbours.
     pub fn combining_pairs(&self) -> Result<Self> {
         let form = "a reduction needs a kernel such as `float kernel(float a, float b)`, with one type for all three";

@@ -102,13 +102,13 @@ impl<'a> File<'a> {
         (0..tables.len).map(operator).collect()
     }
 
-    /// An operator's code and name.
-    pub fn code(&self, index: usize) -> Result<(i32, String)> {
+    /// The name of the operator with this index among the codes.
+    pub fn operator_name(&self, index: usize) -> Result<String> {
         let table = self.codes.get(index, "operator code")?;
         // Old files have only the byte, and new ones hold it at 127 for the larger codes.
         let code = table.scalar(3, 0i32)?.max(table.scalar(0, 0i8)?.into());
         let custom = name(table.vector(1, 1)?);
-        Ok((code, if code == CUSTOM { format!("custom operator {custom:?}") } else { operator_name(code) }))
+        Ok(if code == CUSTOM { format!("custom operator {custom:?}") } else { operator_name(code) })
     }
 
     pub fn tensor(&self, index: usize) -> Result<FileTensor<'a>> {

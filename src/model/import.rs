@@ -2,24 +2,17 @@
 
 use std::rc::Rc;
 
-use super::codes::{Builtin, FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8, type_name};
+use super::codes::{FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8, type_name};
 use super::constants::unsupported;
 use super::file::{File, FileTensor, Operator, check_limit};
+use super::operators::{DEQUANTIZE, is_supported};
 use super::table::damaged;
-use super::{ModelLayer, ModelTensor};
+use super::{Model, ModelLayer, ModelTensor};
 use crate::format::Layout;
 use crate::ops::network::constant::{Constant, Quantization};
 use crate::tensor::network::layers::Ending;
 use crate::tensor::recording::Recorder;
-use crate::{Device, Error, ErrorKind, MAX_ELEMENTS, Recording, Result, Tensor};
-
-pub(super) struct Imported {
-    pub recording: Recording,
-    /// The inputs and the operators of the file. Each has its position as its label.
-    pub layers: Vec<ModelLayer>,
-    pub inputs: Vec<ModelTensor>,
-    pub outputs: Vec<ModelTensor>,
-}
+use crate::{Device, Error, ErrorKind, MAX_ELEMENTS, Result, Tensor};
 
 /// What is known of a tensor of the file.
 #[derive(Clone, Default)]
@@ -51,7 +44,7 @@ fn layer(operator: String, name: String, result: &Tensor) -> ModelLayer {
     }
 }
 
-pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Imported> {
+pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Model> {
     let file = File::new(bytes)?;
     let ([inputs, outputs], operators) = (file.ends()?, file.operators()?);
     check_support(&file, &operators)?;
@@ -76,14 +69,15 @@ pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Imported> {
         layers.push(layer("INPUT".into(), importer.file.tensor(input)?.name()?, value));
     }
     for (index, operator) in operators.iter().enumerate().filter(|&(index, _)| needed[index]) {
-        let (code, name) = importer.file.code(operator.code_index)?;
+        let name = importer.file.operator_name(operator.code_index)?;
         recorder.trace.label.set(Some(layers.len()));
-        let added = importer.add(operator, code).map_err(|error| within(error, format!("operator {index}, {name}")))?;
+        let added =
+            importer.add(operator, &name).map_err(|error| within(error, format!("operator {index}, {name}")))?;
         layers.extend(added.map(|(value, result)| layer(name, result, &value)));
     }
     let values = outputs.iter().map(|&output| importer.value(output)).collect::<Result<Vec<_>>>()?;
     let (inputs, outputs) = (importer.describe(&inputs)?, importer.describe(&outputs)?);
-    Ok(Imported { recording: recorder.finish(&values)?, layers, inputs, outputs })
+    Ok(Model { recording: recorder.finish(&values)?, layers, inputs, outputs })
 }
 
 /// Says where in the model an error lies. Shapes that do not fit are the file's fault, not the caller's.
@@ -96,8 +90,8 @@ fn within(error: Error, place: String) -> Error {
 fn check_support(file: &File, operators: &[Operator]) -> Result<()> {
     let mut missing = Vec::new();
     for operator in operators {
-        let (code, name) = file.code(operator.code_index)?;
-        if Builtin::of(code).is_none() {
+        let name = file.operator_name(operator.code_index)?;
+        if !is_supported(&name) {
             missing.push(name);
             continue;
         }
@@ -119,8 +113,7 @@ fn check_support(file: &File, operators: &[Operator]) -> Result<()> {
     }
     // Branches and loops keep their operators in the other subgraphs.
     for index in (0..file.codes.len).filter(|_| file.has_more_subgraphs) {
-        let (code, name) = file.code(index)?;
-        missing.extend(Builtin::of(code).is_none().then_some(name));
+        missing.extend(Some(file.operator_name(index)?).filter(|name| !is_supported(name)));
     }
     let missing: std::collections::BTreeSet<String> = missing.into_iter().collect();
     Err(unsupported(Vec::from_iter(missing).join(", ")))
@@ -187,18 +180,16 @@ impl<'a> Importer<'a> {
     }
 
     /// Gives the value and the name of the operator's result, unless that is a constant.
-    fn add(&mut self, operator: &Operator<'a>, code: i32) -> Result<Option<(Tensor, String)>> {
-        let (Some((builtin, options)), &[Some(first), ..], &[Some(output)]) =
-            (Builtin::of(code), &operator.inputs[..], &operator.outputs[..])
-        else {
+    fn add(&mut self, operator: &Operator<'a>, name: &str) -> Result<Option<(Tensor, String)>> {
+        let (&[Some(first), ..], &[Some(output)]) = (&operator.inputs[..], &operator.outputs[..]) else {
             return Err(damaged("the operator needs an input and one output"));
         };
         let result = self.file.tensor(output)?;
-        let folds = builtin == Builtin::Dequantize && result.element == FLOAT32;
+        let folds = name == DEQUANTIZE && result.element == FLOAT32;
         if let Some(constant) = if folds { self.constant(first, self.file.tensor(first)?)? } else { None } {
             return self.define(output, Entry { value: None, constant: Some(constant) }).map(|()| None);
         }
-        let value = self.translate(builtin, first, operator, operator.options(options)?, result)?;
+        let value = self.value(first).and_then(|x| self.translate(name, operator, x, result))?;
         self.define(output, Entry { value: Some(value.clone()), constant: None })?;
         Ok(Some((value, result.name()?)))
     }

@@ -13,7 +13,6 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Instant;
 
-use import::Imported;
 pub use report::{ModelLayer, ModelReport, ModelTensor};
 
 use crate::{Device, ElementType, Error, ErrorKind, Recording, Result, Tensor};
@@ -32,7 +31,7 @@ use crate::{Device, ElementType, Error, ErrorKind, Recording, Result, Tensor};
 /// ```
 pub struct Model {
     recording: Recording,
-    /// By label, with no times.
+    /// The inputs and the operators of the file, with no times. Each has its position as its label.
     layers: Vec<ModelLayer>,
     inputs: Vec<ModelTensor>,
     outputs: Vec<ModelTensor>,
@@ -56,8 +55,7 @@ impl Model {
     /// - [`ErrorKind::Unsupported`] if operators or element types do not run. The message lists every one.
     /// - [`ErrorKind::LimitExceeded`] or [`ErrorKind::OutOfMemory`] if the model is too large.
     pub fn from_bytes(device: &Device, bytes: &[u8]) -> Result<Self> {
-        let Imported { recording, layers, inputs, outputs } = import::import(device, bytes)?;
-        Ok(Self { recording, layers, inputs, outputs })
+        import::import(device, bytes)
     }
 
     /// What [`run`](Self::run) takes, in order.
@@ -90,10 +88,7 @@ impl Model {
     /// several outputs; or memory runs out. NaN in an 8-bit input is refused here if the host knows of it, and
     /// otherwise when a result is read.
     pub fn run(&self, inputs: &[&Tensor]) -> Result<Tensor> {
-        if self.outputs.len() > 1 {
-            return Err(Error::invalid(format!("the model has {} outputs; call run_all", self.outputs.len())));
-        }
-        self.run_all(inputs).map(|mut outputs| outputs.remove(0))
+        self.recording.run(&Vec::from_iter(&self.checked(inputs)?))
     }
 
     /// As [`run`](Self::run), for any number of outputs.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::map::MOST_CACHED;
 use super::{Activation, Map, Node, Pattern};
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::plan::{Builder, Uniform};
 use crate::shader::{Real, Shader, WORD_CODEC, glsl};
 use crate::{ElementType, Result};
@@ -19,7 +19,7 @@ pub(crate) struct Epilogue {
 }
 
 #[derive(Default)]
-struct Functions(RefCell<HashMap<(Map, Real), Rc<Function>>>);
+struct Functions(RefCell<HashMap<(Map, Real), Rc<GlslFunction>>>);
 
 impl From<Activation> for Epilogue {
     fn from(activation: Activation) -> Self {
@@ -62,7 +62,7 @@ impl Epilogue {
     }
 
     /// Its GLSL, unless it does nothing.
-    pub fn function(&self, builder: &Builder<'_>, real: Real) -> Result<Option<Rc<Function>>> {
+    pub fn function(&self, builder: &Builder<'_>, real: Real) -> Result<Option<Rc<GlslFunction>>> {
         if self.is_none() {
             return Ok(None);
         }
@@ -88,13 +88,13 @@ pub(super) fn real_map<'a>(own: &Node, next: &'a Node) -> Option<&'a Map> {
 }
 
 /// In a trial, an epilogue leaves the known answer alone.
-pub(super) fn uniforms_of(epilogue: Option<&Function>, for_trial: bool) -> Vec<Uniform> {
+pub(super) fn uniforms_of(epilogue: Option<&GlslFunction>, for_trial: bool) -> Vec<Uniform> {
     epilogue.map(|function| function.uniforms[usize::from(for_trial)].clone()).unwrap_or_default()
 }
 
 impl Shader {
     /// Adds `glsl/lib/finished.glsl`, with `epilogue` for each of so many results.
-    pub(super) fn epilogue(self, real: Real, epilogue: Option<&Function>, results: usize) -> Self {
+    pub(super) fn epilogue(self, real: Real, epilogue: Option<&GlslFunction>, results: usize) -> Self {
         self.flag("FLOAT_SUMS", real == Real::Float)
             .option("EPILOGUE", epilogue.is_some(), "-epilogue")
             .pieces(WORD_CODEC.into_iter().filter(|_| real == Real::Wide))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Operation, Report};
+use super::{Operation, Progress};
 use crate::Result;
 use crate::format::{Array, Coding, HostCells, Layout};
 use crate::plan::{Area, Builder, Grid, Pass, Patch, Plan, Program, Trial};
@@ -56,7 +56,12 @@ impl Operation for Spread {
         Ok(())
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let pixels = arguments[0].data.as_slice::<u8>().chunks(arguments[0].view.shape[2]);
         for (to, from) in results[0].data.as_mut_slice::<[u8; RGBA]>().iter_mut().zip(pixels) {
             *to = [from[0], from[1 % from.len()], from[2 % from.len()], u8::MAX];

@@ -24,7 +24,7 @@ use crate::plan::{Builder, Grid, Plan};
 use crate::{Error, ErrorKind, Result};
 
 /// Gets the fraction of the work that is done, and stops the work by failing.
-pub(crate) type Report<'a> = &'a dyn Fn(f64) -> Result<()>;
+pub(crate) type Progress<'a> = &'a dyn Fn(f64) -> Result<()>;
 
 /// Something that fills arrays from others. Its caller has checked their shapes, and not all results are empty.
 pub(crate) trait Operation {
@@ -36,7 +36,7 @@ pub(crate) trait Operation {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()>;
 
     /// Whether its plan can read this view as an argument, in place of a copy of it.
@@ -107,7 +107,7 @@ impl Operation for Plan {
         Ok(())
     }
 
-    fn compute(&self, _: &[Array<&HostCells>], _: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(&self, _: &[Array<&HostCells>], _: &mut [Array<HostCells>], _: Progress<'_>) -> Result<()> {
         Err(Error::new(ErrorKind::Unsupported, "the CPU device runs no shaders; use a GL backend"))
     }
 }

@@ -1,7 +1,7 @@
 //! Copies, conversions, transposes, slices, fills, padding and joins.
 
 use super::remap::{Conversion, Remap};
-use super::{Operation, Pattern, Report};
+use super::{Operation, Pattern, Progress};
 use crate::Result;
 use crate::format::{Array, HostCells, View};
 use crate::plan::{Builder, Grid};
@@ -38,7 +38,12 @@ impl Operation for Moves {
         Ok(())
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let (coding, size) = (results[0].data.coding, results[0].data.coding.cell.size());
         let (target, mut index) = (results[0].data.as_mut_slice::<u8>(), 0);
         for parts in arguments.chunk_by(|one, next| std::ptr::eq(one.data, next.data)) {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::Report;
+use super::Progress;
 use crate::Result;
-use crate::expr::{Assumption, Call, KernelPlan, KernelVariant, Program, Request, interpret};
+use crate::expr::{Assumption, Call, KernelPlan, KernelVariant, Request, ScalarProgram, interpret};
 use crate::format::{Array, Cell, HostCells, Layout, Stored};
 use crate::plan::{Builder, Grid};
 use crate::signature::Bound;
@@ -15,7 +15,7 @@ use crate::signature::Bound;
 const CACHED_PLANS: usize = 32;
 
 pub(crate) struct Routine {
-    pub program: Program,
+    pub program: ScalarProgram,
     /// The latest is at the end.
     plans: RefCell<Vec<(PlanKey, Rc<KernelPlan>)>>,
 }
@@ -50,7 +50,7 @@ fn by_parameter<'a, D>(call: &Call, arguments: &'a [Array<D>]) -> Vec<Option<&'a
 }
 
 impl Routine {
-    pub fn new(program: Program) -> Rc<Self> {
+    pub fn new(program: ScalarProgram) -> Rc<Self> {
         Rc::new(Self { program, plans: RefCell::default() })
     }
 
@@ -101,7 +101,7 @@ impl Routine {
         call: &Call,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         fn gather<T: Copy>(cells: &[T], lanes: &mut [u32], bits: impl Fn(T) -> u32) {
             lanes.iter_mut().for_each(|lane| *lane = cells.get(*lane as usize).map_or(0, |&cell| bits(cell)));
@@ -140,7 +140,7 @@ impl super::Operation for Invocation {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         self.0.compute(&self.1, arguments, results, report)
     }

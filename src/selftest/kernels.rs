@@ -1,6 +1,6 @@
 //! Checks of users' kernels. The expected values are Rust's own arithmetic.
 
-use super::{Outcome, Suite, compare, samples};
+use super::{Outcome, Suite, compare, same, samples, words};
 use crate::{Device, Kernel};
 
 type Reference = fn(u32, u32) -> u32;
@@ -31,13 +31,7 @@ fn integers(device: &Device, expression: &str, reference: Reference) -> Outcome 
     let source = format!("uint kernel(uint w[]) {{ uint a = w[thread.x], b = w[thread.x + 1]; return {expression}; }}");
     let input = device.tensor([words.len()], &words)?;
     let found = Kernel::new(device, &source)?.run([words.len() - 1], &[(&input).into()])?.to_vec::<u32>()?;
-    for (found, pair) in found.into_iter().zip(words.windows(2)) {
-        let expected = reference(pair[0], pair[1]);
-        if found != expected {
-            return Err(format!("{expression} of {pair:#x?} is {found:#x}, and should be {expected:#x}").into());
-        }
-    }
-    Ok(())
+    same(&found, words.windows(2).map(|pair| reference(pair[0], pair[1])))
 }
 
 fn row_sums(device: &Device) -> Outcome {
@@ -57,17 +51,10 @@ fn pushes(device: &Device) -> Outcome {
     let source = "void kernel(uint w[], out uint copies[32]) {
         for (uint i = 0u; i < (w[thread.x] & 31u); i++) push(w[thread.x] + i);
     }";
-    let words: Vec<_> = (0..60u32).map(|at| at.wrapping_mul(0x9E37_79B9)).collect();
+    let words = words(60);
     let input = device.tensor([words.len()], &words)?;
     let found = Kernel::new(device, source)?.run([words.len()], &[(&input).into()])?.to_vec::<u32>()?;
-    let expected: Vec<_> = words.iter().flat_map(|&word| word..word + (word & 31)).collect();
-    if found.len() != expected.len() {
-        return Err(format!("the stream has {} elements, and should have {}", found.len(), expected.len()).into());
-    }
-    match found.iter().zip(&expected).find(|(found, expected)| found != expected) {
-        Some((found, expected)) => Err(format!("the stream holds {found:#x} in place of {expected:#x}").into()),
-        None => Ok(()),
-    }
+    same(&found, words.iter().flat_map(|&word| word..word + (word & 31)))
 }
 
 fn built_ins(device: &Device) -> Outcome {

@@ -11,7 +11,7 @@ mod tensors;
 use std::fmt;
 use std::time::Instant;
 
-use crate::{Device, DeviceInfo, Storage};
+use crate::{Device, DeviceInfo, Element, Storage};
 
 /// Why a check failed: an error, or a wrong answer in words.
 type Failure = Box<dyn std::error::Error>;
@@ -111,6 +111,21 @@ fn compare(found: &[f32], expected: impl Fn(usize) -> (f64, f64)) -> Outcome {
         }
     }
     Ok(())
+}
+
+/// Fails unless `found` holds the same bits as `expected`.
+fn same<T: Element>(found: &[T], expected: impl IntoIterator<Item = T>) -> Outcome {
+    let expected: Vec<T> = expected.into_iter().collect();
+    let differs = |&at: &usize| found.get(at).map(bytemuck::bytes_of) != expected.get(at).map(bytemuck::bytes_of);
+    match (0..found.len().max(expected.len())).find(differs) {
+        Some(at) => Err(format!("element {at} is {:?}, and should be {:?}", found.get(at), expected.get(at)).into()),
+        None => Ok(()),
+    }
+}
+
+/// Words in which every bit varies.
+fn words(len: usize) -> Vec<u32> {
+    (1..=len as u32).map(|index| index.wrapping_mul(0x9E37_79B9)).collect()
 }
 
 impl Device {

@@ -1,7 +1,7 @@
 //! Checks of the stream operations.
 
-use super::{Outcome, Suite, compare, samples};
-use crate::{Device, Order, Reduction, Scan, Storage, Tensor};
+use super::{Outcome, Suite, compare, same, samples, words};
+use crate::{Device, Order, Reduction, Scan, Storage};
 
 /// Longer than fp16 counts, and not a whole number of rows.
 const LEN: usize = 2500;
@@ -11,20 +11,6 @@ pub(super) fn check(suite: &mut Suite<'_>) {
     suite.check("sums and scans of integers", integer_sums);
     suite.check("extremes and compaction", selections);
     suite.check("sorting and histograms", orders);
-}
-
-fn exactly(found: &Tensor, expected: impl IntoIterator<Item = u32>) -> Outcome {
-    let (found, expected): (Vec<u32>, Vec<u32>) = (found.to_vec()?, expected.into_iter().collect());
-    match (0..found.len().max(expected.len())).find(|&index| found.get(index) != expected.get(index)) {
-        Some(index) => {
-            Err(format!("element {index} is {:?}, and should be {:?}", found.get(index), expected.get(index)).into())
-        }
-        None => Ok(()),
-    }
-}
-
-fn words(len: usize) -> Vec<u32> {
-    (1..=len as u32).map(|index| index.wrapping_mul(0x9E37_79B9)).collect()
 }
 
 fn real_sums(device: &Device) -> Outcome {
@@ -49,8 +35,8 @@ fn integer_sums(device: &Device) -> Outcome {
     let values = words(LEN);
     let tensor = device.tensor([LEN], &values)?;
     let sum = |len: usize| values[..len].iter().map(|&value| u64::from(value)).sum::<u64>();
-    exactly(&tensor.scan(Scan::WrappingExclusive)?, (0..LEN).map(|len| sum(len) as u32))?;
-    exactly(&tensor.reduce(Reduction::Carry)?, [(sum(LEN) >> 32) as u32])?;
+    same(&tensor.scan(Scan::WrappingExclusive)?.to_vec()?, (0..LEN).map(|len| sum(len) as u32))?;
+    same(&tensor.reduce(Reduction::Carry)?.to_vec()?, [(sum(LEN) >> 32) as u32])?;
     let bytes = device.full([LEN], 255u8)?;
     compare(&bytes.reduce(Reduction::Mean)?.to_vec()?, |_| (255.0, 255.0 * bytes.sum_error_bound(LEN)))
 }
@@ -58,17 +44,17 @@ fn integer_sums(device: &Device) -> Outcome {
 fn selections(device: &Device) -> Outcome {
     let mut reals = samples(LEN, 8);
     (reals[2345], reals[2400]) = (1.000_000_1, 1.000_000_1);
-    exactly(&device.tensor_as([LEN], &reals, Storage::Rgba8)?.reduce(Reduction::Argmax)?, [2345])?;
+    same(&device.tensor_as([LEN], &reals, Storage::Rgba8)?.reduce(Reduction::Argmax)?.to_vec()?, [2345])?;
     let values = words(LEN);
     let mask: Vec<u8> = values.iter().map(|value| (value % 3) as u8).collect();
     let kept = device.tensor([LEN], &values)?.compact(&device.tensor([LEN], &mask)?)?;
-    exactly(&kept, values.iter().copied().filter(|value| value % 3 != 0))
+    same(&kept.to_vec()?, values.iter().copied().filter(|value| value % 3 != 0))
 }
 
 fn orders(device: &Device) -> Outcome {
     let values: Vec<u32> = words(300).into_iter().map(|word| word >> 25).collect();
     let tensor = device.tensor([values.len()], &values)?;
-    let places_of = |value| (0..).zip(&values).filter(move |(_, own)| **own == value).map(|(place, _)| place);
-    exactly(&tensor.argsort(Order::Ascending)?, (0..128).flat_map(places_of))?;
-    exactly(&tensor.histogram(128, 0.0..=128.0)?, (0..128).map(|value| places_of(value).count() as u32))
+    let places_of = |value| (0u32..).zip(&values).filter(move |(_, own)| **own == value).map(|(place, _)| place);
+    same(&tensor.argsort(Order::Ascending)?.to_vec()?, (0..128).flat_map(places_of))?;
+    same(&tensor.histogram(128, 0.0..=128.0)?.to_vec()?, (0..128).map(|value| places_of(value).count() as u32))
 }

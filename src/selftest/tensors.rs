@@ -1,14 +1,14 @@
 //! Checks of transfers, moves and conversions.
 
-use super::{Outcome, Suite, compare, samples};
+use super::{Outcome, Suite, compare, same, samples, words};
 use crate::{Device, Element, Storage, Tensor};
 
 pub(super) fn check(suite: &mut Suite<'_>) {
     suite.check("transfers keep every bit", transfers);
     suite.check("integers are moved exactly", |device| {
-        let words: Vec<u32> = (0..33 * 70u32).map(|index| index.wrapping_mul(0x9E37_79B9)).collect();
+        let words = words(33 * 70);
         transposes(&device.tensor([33, 70], &words)?, &words)?;
-        same(&device.full([5], -7)?.to_vec()?, &[-7; 5])
+        same(&device.full([5], -7)?.to_vec()?, [-7; 5])
     });
     suite.check("a recording", recording);
     for storage in suite.storages() {
@@ -22,23 +22,13 @@ pub(super) fn check(suite: &mut Suite<'_>) {
     }
 }
 
-fn same<T: Element>(found: &[T], expected: &[T]) -> Outcome {
-    let differs = |(found, expected): (&T, &T)| bytemuck::bytes_of(found) != bytemuck::bytes_of(expected);
-    match found.iter().zip(expected).position(differs) {
-        Some(index) => {
-            Err(format!("element {index} is {:?}, and should be {:?}", found[index], expected[index]).into())
-        }
-        None => Ok(()),
-    }
-}
-
 fn transfers(device: &Device) -> Outcome {
     let specials = [0.0, -0.0, 1e-45, -1e-40, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, f32::MAX, 0.1];
     let tensor = device.tensor_as([9], &specials, device.floating_storage())?;
-    same(&tensor.to_vec()?, &specials)?;
-    same(&tensor.start_read()?.wait()?, &specials)?;
+    same(&tensor.to_vec()?, specials)?;
+    same(&tensor.start_read()?.wait()?, specials)?;
     let bytes: Vec<u8> = (0..=255).chain([7]).collect();
-    same(&device.tensor([257], &bytes)?.to_vec()?, &bytes)
+    same(&device.tensor([257], &bytes)?.to_vec()?, bytes)
 }
 
 /// Whole numbers that every arithmetic holds, through a view, a product and what is fused into that.
@@ -56,8 +46,7 @@ fn recording(device: &Device) -> Outcome {
 
 fn transposes<T: Element>(tensor: &Tensor, values: &[T]) -> Outcome {
     let (rows, columns) = (tensor.shape()[0], tensor.shape()[1]);
-    let expected: Vec<T> = (0..values.len()).map(|index| values[index % rows * columns + index / rows]).collect();
-    same(&tensor.transpose()?.to_vec()?, &expected)
+    same(&tensor.transpose()?.to_vec()?, (0..values.len()).map(|index| values[index % rows * columns + index / rows]))
 }
 
 fn converts(device: &Device, storage: Storage) -> Outcome {

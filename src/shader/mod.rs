@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 pub(crate) use codecs::{Real, WORD_CODEC};
-pub(crate) use packing::{OPAQUE_ZEROS, Packing};
+pub(crate) use packing::{OPAQUE_ZEROS, UniformPacking};
 
 use crate::caps::{Caps, Dialect};
 
@@ -118,7 +118,7 @@ impl Shader {
         self.pieces.iter().fold(head, |hash, piece| hashed(hash.rotate_left(64) ^ piece.hash, "\n"))
     }
 
-    pub fn fragment_source(&self, caps: &Caps) -> (String, Packing) {
+    pub fn fragment_source(&self, caps: &Caps) -> (String, UniformPacking) {
         let mut source = version_line(caps.dialect).to_owned();
         if self.targets > 1 && caps.dialect == Dialect::Es100 {
             source += "#extension GL_EXT_draw_buffers : require\n";
@@ -132,7 +132,7 @@ impl Shader {
             .flag("INEXACT_EXP2", caps.workarounds.inexact_exp2)
             .flag("INEXACT_BYTES", caps.workarounds.inexact_bytes);
         source.extend([&*device.defines, &self.defines, &glsl!("dialect/fragment.glsl").text]);
-        let mut packing = Packing::default();
+        let mut packing = UniformPacking::default();
         for piece in &self.pieces {
             match &piece.text {
                 Cow::Borrowed(file) => packing.rewrite(file, &mut source),

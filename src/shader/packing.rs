@@ -9,7 +9,7 @@ pub(crate) const OPAQUE_ZEROS: [&str; 2] = ["opaque_zero", "pow2_zero"];
 
 /// For each packed uniform, its vector and its components there.
 #[derive(Debug, Default)]
-pub(crate) struct Packing(pub HashMap<String, (String, std::ops::Range<usize>)>);
+pub(crate) struct UniformPacking(pub HashMap<String, (String, std::ops::Range<usize>)>);
 
 /// The width and the names that a line declares, if they are to be packed.
 fn declared(line: &str) -> Option<(usize, &str)> {
@@ -18,7 +18,7 @@ fn declared(line: &str) -> Option<(usize, &str)> {
     (!OPAQUE_ZEROS.contains(&names)).then_some((width, names))
 }
 
-impl Packing {
+impl UniformPacking {
     /// Adds `file` to `source`. Declarations on neighbouring lines share a vector until it is full.
     pub(super) fn rewrite(&mut self, file: &str, source: &mut String) {
         let (mut vector, mut used) = (String::new(), 4);
@@ -53,7 +53,7 @@ mod tests {
     fn neighbours_share_a_vector_until_it_is_full_or_another_line_comes() {
         let file =
             "uniform vec2 a; // first\nuniform float b, c, d;\n#if E\nuniform float e;\nuniform vec2 f_texel, g;\n";
-        let (mut packing, mut source) = (super::Packing::default(), String::new());
+        let (mut packing, mut source) = (super::UniformPacking::default(), String::new());
         packing.rewrite(file, &mut source);
         let expected = "uniform vec4 a_etc;\n#define a a_etc.xy\n#define b a_etc.z\n#define c a_etc.w\n\
             uniform vec4 d_etc;\n#define d d_etc.x\n#if E\nuniform vec4 e_etc;\n#define e e_etc.x\n\

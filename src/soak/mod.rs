@@ -16,7 +16,7 @@ use std::time::Instant;
 
 pub use report::{DeviceRun, Failure, Report};
 
-use self::operations::Operation;
+use self::operations::Exercise;
 use self::random::Random;
 use self::round::Round;
 use crate::gl::faults;
@@ -57,7 +57,7 @@ impl Soak {
 
     fn run_these(
         &self,
-        operations: &[Operation],
+        operations: &[Exercise],
         builder: &DeviceBuilder,
         mut progress: impl FnMut(u64),
     ) -> Result<Report> {
@@ -112,8 +112,7 @@ mod tests {
     fn problem_with(run: fn(&mut Case) -> Result<()>) -> Option<String> {
         let [cases, threads] = [1, 2].map(|count| NonZeroUsize::new(count).unwrap());
         let soak = Soak { seed: 1, steps: 8, steps_per_device: NonZeroU64::MAX, cases, threads, from: 0 };
-        let report =
-            soak.run_these(&[Operation { name: "test", run }], &Device::builder().backend(Backend::Gles), drop);
+        let report = soak.run_these(&[Exercise { name: "test", run }], &Device::builder().backend(Backend::Gles), drop);
         report.unwrap().failure.map(|failure| failure.problem)
     }
 

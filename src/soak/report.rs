@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::step::{Ending, Step};
+use super::step::{Step, StepEnd};
 
 /// The outcome of [`Soak::run`](super::Soak::run).
 #[derive(Clone, Debug, Default, Serialize)]
@@ -53,11 +53,11 @@ pub struct Failure {
 }
 
 impl Report {
-    pub(super) fn count(&mut self, step: &Step, ending: Ending) {
+    pub(super) fn count(&mut self, step: &Step, ending: StepEnd) {
         self.steps += 1;
         *match ending {
-            Ending::Right => self.right.entry(step.operation.name).or_default(),
-            Ending::Refused(kind) => self.refused.entry(format!("{kind:?}")).or_default(),
+            StepEnd::Right => self.right.entry(step.operation.name).or_default(),
+            StepEnd::Refused(kind) => self.refused.entry(format!("{kind:?}")).or_default(),
         } += 1;
     }
 }

@@ -8,7 +8,7 @@ use super::memory::{self, Objects};
 use super::random::Random;
 use super::report::{Failure, Report};
 use super::step::{Fault, Step};
-use super::{Operation, Soak};
+use super::{Exercise, Soak};
 use crate::gl::faults::{self, DriverFault};
 use crate::worker::lock;
 use crate::{Device, ErrorKind, Kept, Tensor, Worker};
@@ -25,7 +25,7 @@ type Checked<T = ()> = Result<T, Failure>;
 
 pub(super) struct Round<'a> {
     pub soak: &'a Soak,
-    pub operations: &'a [Operation],
+    pub operations: &'a [Exercise],
     pub number: u64,
     pub steps: Range<u64>,
     pub report: &'a Mutex<Report>,

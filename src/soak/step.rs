@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::case::{Answer, Case};
-use super::operations::Operation;
+use super::operations::Exercise;
 use super::random::Random;
 use crate::gl::faults::{self, DriverFault};
 use crate::{CancelToken, Device, Error, ErrorKind, Result, Worker};
@@ -33,7 +33,7 @@ impl Fault {
 
 /// How a step ended well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ending {
+pub(super) enum StepEnd {
     Right,
     /// With the typed error of a fault, or of a shader too long for the chip.
     Refused(ErrorKind),
@@ -42,7 +42,7 @@ pub(super) enum Ending {
 #[derive(Clone)]
 pub(super) struct Step {
     pub number: u64,
-    pub operation: Operation,
+    pub operation: Exercise,
     pub form: Random,
     pub data: Random,
     pub fault: Option<Fault>,
@@ -52,7 +52,7 @@ pub(super) struct Step {
 
 impl Step {
     /// The error says what went wrong.
-    pub fn check(&self, worker: &Worker, cpu: &Device) -> std::result::Result<Ending, String> {
+    pub fn check(&self, worker: &Worker, cpu: &Device) -> std::result::Result<StepEnd, String> {
         let both = AssertUnwindSafe(|| (self.on_worker(worker), self.on(cpu)));
         let (found, expected) = catch_unwind(both).map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -63,9 +63,9 @@ impl Step {
             Ok(found) => {
                 let differences = found.iter().zip(&expected).map(|(found, expected)| found.difference(expected));
                 let wrong = differences.enumerate().find_map(|(at, text)| Some(format!("in result {at}, {}", text?)));
-                wrong.map_or(Ok(Ending::Right), Err)
+                wrong.map_or(Ok(StepEnd::Right), Err)
             }
-            Err(error) if self.excuses(&error) => Ok(Ending::Refused(error.kind())),
+            Err(error) if self.excuses(&error) => Ok(StepEnd::Refused(error.kind())),
             Err(error) => Err(format!("it failed with {:?}: {error}", error.kind())),
         }
     }

@@ -9,10 +9,10 @@ use crate::{Device, Error, ErrorKind, Parameter, Result, ScalarType, Tensor};
 /// array or slice. A number suits an integer parameter if it is whole and in range, and a `bool` one
 /// if it is 0 or 1.
 #[derive(Clone, Copy, Debug)]
-pub struct Argument<'a>(Given<'a>);
+pub struct Argument<'a>(TensorOrNumbers<'a>);
 
 #[derive(Clone, Copy, Debug)]
-enum Given<'a> {
+enum TensorOrNumbers<'a> {
     Tensor(&'a Tensor),
     /// The first four numbers, and how many there were.
     Numbers([f64; 4], usize),
@@ -20,7 +20,7 @@ enum Given<'a> {
 
 impl<'a> From<&'a Tensor> for Argument<'a> {
     fn from(tensor: &'a Tensor) -> Self {
-        Self(Given::Tensor(tensor))
+        Self(TensorOrNumbers::Tensor(tensor))
     }
 }
 
@@ -29,7 +29,7 @@ macro_rules! numbers {
         impl From<&[$number]> for Argument<'_> {
             fn from(numbers: &[$number]) -> Self {
                 let first = std::array::from_fn(|at| numbers.get(at).map_or(0.0, |&number| number.into()));
-                Self(Given::Numbers(first, numbers.len()))
+                Self(TensorOrNumbers::Numbers(first, numbers.len()))
             }
         }
 
@@ -52,8 +52,8 @@ numbers!(f32, f64, i32, u32, bool);
 impl<'a> Argument<'a> {
     pub(crate) fn tensor(self) -> Option<&'a Tensor> {
         match self.0 {
-            Given::Tensor(tensor) => Some(tensor),
-            Given::Numbers(..) => None,
+            TensorOrNumbers::Tensor(tensor) => Some(tensor),
+            TensorOrNumbers::Numbers(..) => None,
         }
     }
 
@@ -61,35 +61,28 @@ impl<'a> Argument<'a> {
     pub(crate) fn bind(self, parameter: &Parameter, device: &Device) -> Result<Bound> {
         let refuse = |takes: String| Error::new(ErrorKind::TypeMismatch, format!("`{parameter}` takes {takes}"));
         match (self.0, parameter.dimensions) {
-            (Given::Tensor(_), 0) => Err(refuse("a value, not a tensor; write `[]` after its name".to_owned())),
-            (Given::Tensor(tensor), _) => {
+            (TensorOrNumbers::Tensor(_), 0) => {
+                Err(refuse("a value, not a tensor; write `[]` after its name".to_owned()))
+            }
+            (TensorOrNumbers::Tensor(tensor), _) => {
                 device.check_same(tensor.device(), "calling a kernel")?;
                 parameter.bind_tensor(tensor.shape(), tensor.element_type())
             }
-            (Given::Numbers(..), 1..) => Err(refuse("a tensor, not a number".to_owned())),
-            (Given::Numbers(_, count), _) if count != parameter.components => {
+            (TensorOrNumbers::Numbers(..), 1..) => Err(refuse("a tensor, not a number".to_owned())),
+            (TensorOrNumbers::Numbers(_, count), _) if count != parameter.components => {
                 Err(refuse(format!("{} of its numbers, not {count}", parameter.components)))
             }
-            (Given::Numbers(numbers, _), _) => {
+            (TensorOrNumbers::Numbers(numbers, _), _) => {
                 let mut bits = [0; 4];
                 for (bits, number) in bits.iter_mut().zip(numbers) {
-                    *bits = bits_of(number, parameter.scalar_type)
+                    let most = if parameter.scalar_type == ScalarType::Bool { 1 } else { u32::MAX };
+                    *bits = parameter.element_types()[0]
+                        .bits_of(number)
+                        .filter(|&bits| bits <= most)
                         .ok_or_else(|| refuse(format!("a value that its type holds, and {number} is not one")))?;
                 }
                 Ok(Bound::Value(bits))
             }
         }
     }
-}
-
-fn bits_of(number: f64, scalar_type: ScalarType) -> Option<u32> {
-    let (least, most) = match scalar_type {
-        ScalarType::Float => {
-            return Some(number as f32).filter(|single| single.is_finite() == number.is_finite()).map(f32::to_bits);
-        }
-        ScalarType::Int => (i32::MIN.into(), i32::MAX.into()),
-        ScalarType::Uint => (0.0, u32::MAX.into()),
-        ScalarType::Bool => (0.0, 1.0),
-    };
-    (number.fract() == 0.0 && (least..=most).contains(&number)).then_some(number as i64 as u32)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::device::Engine;
 use crate::export::format::{Accepted, Array, Output};
-use crate::export::plan::{self as planner, Given};
+use crate::export::plan::{self as planner, Supplied};
 use crate::format::{Stored, check_half_range};
 use crate::plan::{Plan, Program};
 use crate::signature::{Bound, listed};
@@ -39,7 +39,7 @@ impl Export {
             let message = "single precision was required, and the exported kernel computes in half; export it for the profile es2-rgba8";
             return Err(Error::new(ErrorKind::InsufficientPrecision, message));
         }
-        let given = vec![Given::NOTHING; kernel.parameters.len()];
+        let given = vec![Supplied::NOTHING; kernel.parameters.len()];
         let prepare = |Output { array, program, .. }: &Output| {
             let Some(program) = program else { return Ok(None) };
             let shader = planner::shader(kernel.needs, array, program);
@@ -112,7 +112,7 @@ impl Replay {
         kernel.outputs.iter().zip(&self.shaders).enumerate().map(fill).collect()
     }
 
-    fn bind(&self, arguments: &[Argument<'_>]) -> Result<Vec<Given>> {
+    fn bind(&self, arguments: &[Argument<'_>]) -> Result<Vec<Supplied>> {
         let (kernel, parameters) = (self.export.kernel(), self.export.parameters());
         if arguments.len() != parameters.len() {
             return Err(Error::invalid(format!(
@@ -121,7 +121,7 @@ impl Replay {
                 arguments.len()
             )));
         }
-        let mut given = vec![Given::NOTHING; parameters.len()];
+        let mut given = vec![Supplied::NOTHING; parameters.len()];
         for (at, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
             let bound = argument.bind(parameter, &self.device)?;
             if let Bound::Value(bits) = bound {

@@ -9,11 +9,11 @@ use super::{Control, Workspace, cancelled, closed, lock};
 use crate::Result;
 
 /// Called exactly once: with the workspace, or with the reason why the job will not run.
-pub(super) type Body = Box<dyn FnOnce(Result<&Workspace>) + Send>;
+pub(super) type JobBody = Box<dyn FnOnce(Result<&Workspace>) + Send>;
 
 struct Job {
     control: Arc<Control>,
-    body: Body,
+    body: JobBody,
 }
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Queue {
         self.server.get() == Some(&thread::current().id())
     }
 
-    pub fn push(&self, control: Arc<Control>, body: Body) {
+    pub fn push(&self, control: Arc<Control>, body: JobBody) {
         let mut state = lock(&self.state);
         if state.closed {
             drop(state);

@@ -58,10 +58,10 @@ impl Control {
 pub struct Task<R> {
     queue: Arc<Queue>,
     control: Arc<Control>,
-    ending: Arc<Ending<R>>,
+    ending: Arc<Completion<R>>,
 }
 
-struct Ending<R> {
+struct Completion<R> {
     state: Mutex<State<R>>,
     reached: Condvar,
 }
@@ -79,7 +79,7 @@ impl<R: Send + 'static> Task<R> {
         control: Arc<Control>,
         job: impl FnOnce(&Workspace) -> Result<R> + Send + 'static,
     ) -> Task<R> {
-        let ending = Arc::new(Ending { state: Mutex::new(State::Pending(None)), reached: Condvar::new() });
+        let ending = Arc::new(Completion { state: Mutex::new(State::Pending(None)), reached: Condvar::new() });
         let task = Task { queue: Arc::clone(queue), control: Arc::clone(&control), ending: Arc::clone(&ending) };
         let body = move |workspace: Result<&Workspace>| {
             let outcome = catch_unwind(AssertUnwindSafe(|| workspace?.run(&control, job)));

@@ -66,6 +66,15 @@ pub struct Globals {
     verbose: u8,
 }
 
+/// Passes an optional flag on to a builder.
+pub trait Given: Sized {
+    fn given<T>(self, value: Option<T>, set: impl FnMut(Self, T) -> Self) -> Self {
+        value.into_iter().fold(self, set)
+    }
+}
+
+impl<B> Given for B {}
+
 impl Globals {
     pub fn start_logging(&self) {
         let level = match self.verbose {
@@ -98,33 +107,17 @@ impl Globals {
     }
 
     pub fn device_builder(&self) -> DeviceBuilder {
-        let mut builder =
-            Device::builder().require_single_precision(self.require_single).cpu_fallback(self.cpu_fallback);
-        if let Some(backend) = self.backend {
-            builder = builder.backend(backend);
-        }
-        if let Some(profile) = self.profile {
-            builder = builder.profile(profile);
-        }
-        if let Some(storage) = self.storage {
-            builder = builder.storage(storage);
-        }
-        if let Some(index) = self.adapter {
-            builder = builder.adapter(index);
-        }
-        if let Some(path) = &self.render_node {
-            builder = builder.render_node(path);
-        }
-        if let Some(texels) = self.max_texture_size {
-            builder = builder.max_texture_size(texels);
-        }
-        if let Some(bytes) = self.memory_limit {
-            builder = builder.memory_limit(bytes);
-        }
-        if let Some(path) = &self.tuning_cache {
-            builder = builder.tuning_cache(path);
-        }
-        builder
+        Device::builder()
+            .require_single_precision(self.require_single)
+            .cpu_fallback(self.cpu_fallback)
+            .given(self.backend, DeviceBuilder::backend)
+            .given(self.profile, DeviceBuilder::profile)
+            .given(self.storage, DeviceBuilder::storage)
+            .given(self.adapter, DeviceBuilder::adapter)
+            .given(self.render_node.as_ref(), DeviceBuilder::render_node)
+            .given(self.max_texture_size, DeviceBuilder::max_texture_size)
+            .given(self.memory_limit, DeviceBuilder::memory_limit)
+            .given(self.tuning_cache.as_ref(), DeviceBuilder::tuning_cache)
     }
 
     /// Prints a report as text, or as JSON under `--json`.

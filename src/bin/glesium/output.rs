@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glesium::{Device, DeviceInfo};
+use glesium::{Device, DeviceInfo, Element, ElementType, Tensor};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -84,6 +84,25 @@ impl Output {
         // Through text, since a `Value` made directly would widen each f32 and print its noise.
         let text = serde_json::to_string(&report);
         text.and_then(|text| serde_json::from_str(&text)).map_err(|error| Failure::Other(error.to_string()))
+    }
+
+    /// Delivers a tensor in its own element type. One of several has a `name`, and gives its part of the report.
+    pub fn deliver_tensor(self, name: Option<&str>, result: &Tensor, details: Value) -> Outcome<Value> {
+        let deliver = match result.element_type() {
+            ElementType::F32 => Self::deliver_as::<f32>,
+            ElementType::I32 => Self::deliver_as::<i32>,
+            ElementType::U32 => Self::deliver_as::<u32>,
+            _ => Self::deliver_as::<u8>,
+        };
+        deliver(self, name, result, details)
+    }
+
+    fn deliver_as<T: Scalar + Element>(self, name: Option<&str>, result: &Tensor, details: Value) -> Outcome<Value> {
+        let array = Array::<T>::download(result)?;
+        match name {
+            None => self.deliver(&array, result.device(), details).map(|()| Value::Null),
+            Some(name) => self.deliver_part(name, &array, details),
+        }
     }
 
     fn write<T: Scalar>(&self, result: &Array<T>) -> Outcome {

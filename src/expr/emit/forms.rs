@@ -4,7 +4,7 @@ use super::Emitter;
 use crate::caps::Caps;
 use crate::expr::ir::{Id, Kind, Op};
 use crate::expr::range::Range;
-use crate::expr::uniforms::{Origin, Rule};
+use crate::expr::uniforms::{Rule, UniformSource};
 use crate::format::wide;
 
 /// The largest number that the device's floats are taken to hold.
@@ -114,7 +114,7 @@ impl Emitter<'_> {
         self.name(form.glsl_type(), format!("{function}({source})"), cost)
     }
 
-    fn outside_value(&mut self, id: Id, origin: Origin, form: Form) -> String {
+    fn outside_value(&mut self, id: Id, origin: UniformSource, form: Form) -> String {
         let kind = self.lowered.nodes[id].kind;
         let literal = self.lowered.nodes[id].known().filter(|_| self.is_literal(id));
         match (form, literal) {
@@ -153,7 +153,7 @@ impl Emitter<'_> {
         if self.is_literal(source) {
             self.float_literal(value)
         } else {
-            self.uniforms.place(&[Rule::Number(Origin::Fixed(value.to_bits()), Kind::Float)])
+            self.uniforms.place(&[Rule::Number(UniformSource::Fixed(value.to_bits()), Kind::Float)])
         }
     }
 

@@ -13,7 +13,7 @@ use self::forms::Form;
 pub(super) use self::forms::largest_float;
 use super::ir::{Id, Kind, LoopParts, Op, Part, PassValue};
 use super::lower::{Arithmetic, Lowered};
-use super::uniforms::{Origin, Rule, Uniforms};
+use super::uniforms::{Rule, UniformSource, Uniforms};
 use super::{Request, ScalarType};
 use crate::format::Cell;
 use crate::shader::Real;
@@ -181,7 +181,7 @@ impl Emitter<'_> {
             Op::Given(_) => (self.given_form(), "given".to_owned()),
             Op::Within(a, _) | Op::Exit(a) => self.natural(a),
             Op::Position(axis) => {
-                let corner = [0, 1].map(|axis| Rule::Number(Origin::Pass(PassValue::Corner(axis)), Kind::Int));
+                let corner = [0, 1].map(|axis| Rule::Number(UniformSource::Pass(PassValue::Corner(axis)), Kind::Int));
                 let corner = self.uniforms.place(&corner);
                 let position = self.name("vec2", format!("patch_position() + {corner}"), 3);
                 (Form::Small, format!("{position}.{}", forms::channel(axis)))
@@ -224,11 +224,11 @@ impl Emitter<'_> {
     }
 
     /// Where a node's value comes from, if that is outside the shader.
-    fn origin(&self, id: Id) -> Option<Origin> {
+    fn origin(&self, id: Id) -> Option<UniformSource> {
         match self.lowered.nodes[id].op {
-            Op::Constant(bits) | Op::Size(bits) => Some(Origin::Fixed(bits)),
-            Op::Argument { parameter, component } => Some(Origin::Argument { parameter, component }),
-            Op::Pass(value) => Some(Origin::Pass(value)),
+            Op::Constant(bits) | Op::Size(bits) => Some(UniformSource::Fixed(bits)),
+            Op::Argument { parameter, component } => Some(UniformSource::Argument { parameter, component }),
+            Op::Pass(value) => Some(UniformSource::Pass(value)),
             _ => None,
         }
     }

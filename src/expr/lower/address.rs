@@ -4,10 +4,10 @@
 //! an elementwise read is one fetch at the fragment's own position, whatever the shape.
 
 use super::Lowerer;
+use crate::expr::affine::Affine;
 use crate::expr::ir::{Binary, Id, Kind, Op, Part, PassValue};
-use crate::expr::linear::Linear;
 use crate::expr::range::Range;
-use crate::expr::tiles::Source;
+use crate::expr::tiles::SamplerGroup;
 use crate::format::Cell;
 use crate::format::Stored;
 
@@ -16,7 +16,7 @@ const POSITIONS: Range = Range::new(-(1 << 30), 1 << 30);
 
 /// A division that was made: `dividend = quotient * divisor + remainder`.
 pub(super) struct Split {
-    dividend: Linear,
+    dividend: Affine,
     divisor: i64,
     quotient: Id,
     remainder: Id,
@@ -28,7 +28,7 @@ fn gcd(a: i64, b: i64) -> i64 {
 
 impl Lowerer<'_> {
     /// Sets the thread of the element in `lane` of this fragment, and returns which component it is.
-    pub(super) fn enter_thread(&mut self, lane: &Linear) -> Id {
+    pub(super) fn enter_thread(&mut self, lane: &Affine) -> Id {
         let Stored { layout, coding } = self.request.target;
         let tile = self.input(Op::Pass(PassValue::Tile), Kind::Int, Range::below(layout.tile_count()));
         let mut element = lane.clone();
@@ -51,12 +51,12 @@ impl Lowerer<'_> {
         self.coordinates(form, threads)
     }
 
-    fn coordinates(&mut self, mut rest: Linear, threads: [usize; 3]) -> [Id; 3] {
+    fn coordinates(&mut self, mut rest: Affine, threads: [usize; 3]) -> [Id; 3] {
         std::array::from_fn(|axis| {
             let is_last = threads[axis + 1..].iter().all(|&count| count == 1);
             let position;
             (rest, position) =
-                if is_last { (Linear::default(), std::mem::take(&mut rest)) } else { self.split(&rest, threads[axis]) };
+                if is_last { (Affine::default(), std::mem::take(&mut rest)) } else { self.split(&rest, threads[axis]) };
             let position_node = self.index_node(&position, threads[axis]);
             self.forms.insert(position_node, position);
             position_node
@@ -75,7 +75,7 @@ impl Lowerer<'_> {
             inside = self.binary(Binary::And, inside, here);
         }
         let components = self.program.parameters[parameter].components;
-        let element = self.flat_position(&axes, components).plus(&Linear::constant(component as i64), 1);
+        let element = self.flat_position(&axes, components).plus(&Affine::constant(component as i64), 1);
         let (texel, lane) = self.split(&element, stored.coding.cell.lanes());
         let (texel, bound) = self.fetch(source, stored, &texel);
         if source.sweep.is_some() {
@@ -125,9 +125,9 @@ impl Lowerer<'_> {
     }
 
     /// Where these indices lead, if each is within its length.
-    fn flat_position(&mut self, axes: &[(Id, usize)], components: usize) -> Linear {
+    fn flat_position(&mut self, axes: &[(Id, usize)], components: usize) -> Affine {
         let mut stride = components as i64;
-        let mut position = Linear::default();
+        let mut position = Affine::default();
         for &(at, length) in axes.iter().rev() {
             let mut form = self.linear(at);
             let range = form.range(&self.ranges);
@@ -144,10 +144,10 @@ impl Lowerer<'_> {
     }
 
     /// The texel at a flat position, and whether one of the source's samplers holds its tile.
-    fn fetch(&mut self, source: &Source, Stored { layout, coding }: Stored, texel: &Linear) -> (Id, Id) {
+    fn fetch(&mut self, source: &SamplerGroup, Stored { layout, coding }: Stored, texel: &Affine) -> (Id, Id) {
         let [columns, rows] = layout.tile_texels(0, coding.cell.lanes()).map(|count| count as usize);
         let (row, column) = self.split(texel, columns);
-        let (tile, row) = if layout.tile_count() > 1 { self.split(&row, rows) } else { (Linear::default(), row) };
+        let (tile, row) = if layout.tile_count() > 1 { self.split(&row, rows) } else { (Affine::default(), row) };
         let (column, row) = (self.index_node(&column, columns), self.index_node(&row, rows));
         let tile = self.index_node(&tile, layout.tile_count());
         let mut texel = self.graph.add(Op::Fetch { sampler: source.samplers.start, column, row }, Kind::Texel);
@@ -181,21 +181,21 @@ impl Lowerer<'_> {
     }
 
     /// The form of `id`, in terms of the fragment's position where it uses the thread's.
-    pub(super) fn linear(&mut self, id: Id) -> Linear {
+    pub(super) fn linear(&mut self, id: Id) -> Affine {
         self.update_ranges();
-        let form = Linear::of(id, &self.graph.nodes, &self.ranges);
-        let expanded = form.terms.iter().fold(Linear::constant(form.constant), |sum, (&id, &coefficient)| {
-            sum.plus(self.forms.get(&id).unwrap_or(&Linear::term(id)), coefficient)
+        let form = Affine::of(id, &self.graph.nodes, &self.ranges);
+        let expanded = form.terms.iter().fold(Affine::constant(form.constant), |sum, (&id, &coefficient)| {
+            sum.plus(self.forms.get(&id).unwrap_or(&Affine::term(id)), coefficient)
         });
         self.rejoin(expanded)
     }
 
-    fn opaque(&mut self, id: Id) -> Linear {
-        self.range(id).single().map_or(Linear::term(id), Linear::constant)
+    fn opaque(&mut self, id: Id) -> Affine {
+        self.range(id).single().map_or(Affine::term(id), Affine::constant)
     }
 
     /// Undoes each division whose quotient and remainder `form` puts together again.
-    fn rejoin(&self, mut form: Linear) -> Linear {
+    fn rejoin(&self, mut form: Affine) -> Affine {
         for split in self.splits.iter().rev() {
             let coefficient = |id| form.terms.get(id).copied();
             if let Some(factor) = coefficient(&split.remainder)
@@ -209,10 +209,10 @@ impl Lowerer<'_> {
     }
 
     /// The floor of `form / divisor`, and the remainder. Only what cannot be divided here is left to the shader.
-    fn split(&mut self, form: &Linear, divisor: usize) -> (Linear, Linear) {
+    fn split(&mut self, form: &Affine, divisor: usize) -> (Affine, Affine) {
         self.update_ranges();
         let divisor = divisor as i64;
-        let (mut quotient, mut rest) = (Linear::default(), Linear::constant(form.constant));
+        let (mut quotient, mut rest) = (Affine::default(), Affine::constant(form.constant));
         for (&id, &coefficient) in &form.terms {
             if coefficient % divisor == 0 {
                 quotient.terms.insert(id, coefficient / divisor);
@@ -228,14 +228,14 @@ impl Lowerer<'_> {
 
         // A common factor comes out, so that the elements of one texel share the division.
         let factor = rest.terms.values().fold(divisor, |factor, &coefficient| gcd(factor, coefficient));
-        let dividend = Linear {
+        let dividend = Affine {
             terms: rest.terms.iter().map(|(&id, coefficient)| (id, coefficient / factor)).collect(),
             constant: rest.constant.div_euclid(factor),
         };
         let (whole, by) = (self.node(&dividend), self.size(divisor / factor));
         let whole = self.within(whole, dividend.range(&self.ranges));
         let [times, left] = [Binary::Div, Binary::Rem].map(|op| self.binary(op, whole, by));
-        let remainder = Linear::constant(rest.constant.rem_euclid(factor)).plus(&self.opaque(left), factor);
+        let remainder = Affine::constant(rest.constant.rem_euclid(factor)).plus(&self.opaque(left), factor);
         if !self.splits.iter().any(|split| split.remainder == left) {
             self.splits.push(Split { dividend, divisor: divisor / factor, quotient: times, remainder: left });
         }
@@ -243,12 +243,12 @@ impl Lowerer<'_> {
     }
 
     /// The value of `form`, where it is an index of `length` things.
-    fn index_node(&mut self, form: &Linear, length: usize) -> Id {
+    fn index_node(&mut self, form: &Affine, length: usize) -> Id {
         let id = self.node(form);
         self.within(id, Range::below(length))
     }
 
-    fn node(&mut self, form: &Linear) -> Id {
+    fn node(&mut self, form: &Affine) -> Id {
         // The small parts first, so that fewer sums need the wide form.
         let mut terms: Vec<_> = form.terms.iter().map(|(&id, &coefficient)| (id, coefficient)).collect();
         terms.sort_by_key(|&(_, coefficient)| coefficient.abs());

@@ -12,12 +12,12 @@ use std::collections::hash_map::Entry;
 use self::address::Split;
 pub(super) use self::integers::Arithmetic;
 use super::Nodes;
+use super::affine::Affine;
 use super::analysis::{Analysis, Facts};
-use super::ir::{Binary, Id, Kind, LoopParts, Node, Op, PassValue, Unary, live_nodes};
-use super::linear::Linear;
+use super::ir::{Binary, Id, Kind, LoopParts, Op, PassValue, ScalarNode, Unary, live_nodes};
 use super::range::{Range, range_of};
 use super::tiles::Tiling;
-use super::{Program, Request, limits};
+use super::{Request, ScalarProgram, limits};
 use crate::format::Cell;
 use crate::{Error, ErrorKind, Result};
 
@@ -34,7 +34,7 @@ pub(super) struct Options<'a> {
 }
 
 pub(super) struct Lowered {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<ScalarNode>,
     pub ranges: Vec<Range>,
     /// The most trips of each loop.
     pub trips: HashMap<Id, u64>,
@@ -82,7 +82,7 @@ impl Lowered {
 
 struct Lowerer<'a> {
     request: &'a Request<'a>,
-    program: &'a Program,
+    program: &'a ScalarProgram,
     live: &'a [bool],
     facts: &'a Facts<'a>,
     analysis: &'a Analysis<'a>,
@@ -95,7 +95,7 @@ struct Lowerer<'a> {
     copies: Vec<Id>,
     thread: [Id; 3],
     /// What the thread's components are made of.
-    forms: HashMap<Id, Linear>,
+    forms: HashMap<Id, Affine>,
     splits: Vec<Split>,
     /// For each swept load, whether its tile is bound or not needed.
     found: Vec<Id>,
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
             let lane = self.input(Op::Pass(PassValue::Lane), Kind::Int, Range::below(cell.lanes()));
             vec![self.linear(lane)]
         } else {
-            (0..cell.lanes() as i64).map(Linear::constant).collect()
+            (0..cell.lanes() as i64).map(Affine::constant).collect()
         };
         // The components of a vector share a thread, and so one copy of the kernel.
         let mut copied: HashMap<[Id; 3], Vec<Id>> = HashMap::new();
@@ -204,13 +204,13 @@ impl Lowerer<'_> {
     }
 
     fn copy_node(&mut self, id: Id) -> Id {
-        let Node { op, kind } = &self.program.nodes[id];
+        let ScalarNode { op, kind } = &self.program.nodes[id];
         let operands: Vec<_> = op.operands().iter().map(|&operand| self.copies[operand]).collect();
         match *op {
             Op::Constant(bits) => self.graph.constant(*kind, bits),
             Op::Given(_) | Op::Size(_) => self.graph.add(op.clone(), *kind),
             Op::Thread(axis) => self.thread[axis],
-            Op::Origin { axis, .. } => self.origin(operands[0])[axis],
+            Op::UniformSource { axis, .. } => self.origin(operands[0])[axis],
             Op::Length { parameter, axis } => self.size(self.facts.call.lengths(parameter)[axis] as i64),
             Op::Argument { .. } => self.input(op.clone(), *kind, self.analysis.ranges[id]),
             Op::Load { parameter, component, .. } => self.load(id, parameter, &operands, component, *kind),

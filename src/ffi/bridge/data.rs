@@ -108,45 +108,14 @@ pub fn check_apart(input: &Range<usize>, output: &Range<usize>) -> Outcome<()> {
     Ok(())
 }
 
-pub fn zeroed<T: Pod>(count: usize) -> Outcome<Vec<T>> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(count).map_err(|_| {
-        let message = format!("the host has no memory for a copy of {count} elements");
-        Failure::new(Status::OutOfMemory, message)
-    })?;
-    values.resize(count, T::zeroed());
-    Ok(values)
-}
-
 fn aligned_copy<T: Pod>(bytes: &[u8]) -> Outcome<Vec<T>> {
-    let mut values = zeroed(bytes.len() / size_of::<T>())?;
+    let mut values = crate::error::try_zeroed(bytes.len() / size_of::<T>())?;
     bytemuck::cast_slice_mut(&mut values).copy_from_slice(bytes);
     Ok(values)
 }
 
 /// An element that the faces pass as a double, which holds every one of them exactly.
-pub trait Scalar: Element + Into<f64> {
-    fn nearest(value: f64) -> Self;
-
-    fn from_double(value: f64) -> Outcome<Self> {
-        let element = Self::nearest(value);
-        let held: f64 = element.into();
-        let rounded = Self::TYPE == ElementType::F32 && held.is_finite() == value.is_finite();
-        if held == value || rounded {
-            return Ok(element);
-        }
-        let message = format!("{} cannot hold {value:?}", Self::TYPE);
-        Err(Failure::invalid(message))
-    }
+pub fn from_double<T: Element>(value: f64) -> Outcome<T> {
+    let bits = T::TYPE.bits_of(value).ok_or_else(|| Failure::invalid(format!("{} cannot hold {value:?}", T::TYPE)))?;
+    Ok(bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()]))
 }
-
-macro_rules! scalars {
-    ($($rust:ty),*) => {$(
-        impl Scalar for $rust {
-            fn nearest(value: f64) -> Self {
-                value as $rust
-            }
-        }
-    )*};
-}
-scalars!(f32, i32, u32, u8);

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::data::{Scalar, element_type};
+use super::data::{element_type, from_double};
 use super::failure::{Failure, Outcome};
 use super::handles::Handle;
 use super::report::{Report, to_json};
@@ -44,7 +44,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn integer(&mut self) -> Outcome<i32> {
-        i32::from_double(self.number()?)
+        from_double(self.number()?)
     }
 
     fn word(&mut self) -> Outcome<&'a str> {

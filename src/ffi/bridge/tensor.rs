@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::data::{Input, Output, Scalar, check_type, with_element};
+use super::data::{Input, Output, check_type, from_double, with_element};
 use super::failure::Outcome;
 use super::handles::{Handle, Object};
 use super::report::Report;
@@ -45,7 +45,7 @@ pub fn new_as(device: Handle, shape: &[usize], data: Input, format: &str) -> Out
 }
 
 pub fn full(device: Handle, shape: &[usize], of: ElementType, value: f64) -> Outcome<Handle> {
-    call(device, |gpu, _: &Home| gpu.add_tensor(with_element!(of, T => gpu.full(shape, T::from_double(value)?))?))
+    call(device, |gpu, _: &Home| gpu.add_tensor(with_element!(of, T => gpu.full(shape, from_double::<T>(value)?))?))
 }
 
 pub fn info(tensor: Handle) -> Outcome<Report> {
@@ -76,7 +76,7 @@ pub fn write(tensor: Handle, data: Input, stride: Option<usize>) -> Outcome<()> 
 }
 
 pub fn fill(tensor: Handle, value: f64) -> Outcome<()> {
-    changing(tensor, |tensor| Ok(with_element!(tensor.element_type(), T => tensor.fill(T::from_double(value)?))?))
+    changing(tensor, |tensor| Ok(with_element!(tensor.element_type(), T => tensor.fill(from_double::<T>(value)?))?))
 }
 
 pub fn read(tensor: Handle, out: Output, stride: Option<usize>) -> Outcome<()> {

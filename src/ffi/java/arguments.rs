@@ -6,7 +6,7 @@ use jni::strings::JNIString;
 use jni::{Env, EnvUnowned, jni_sig, jni_str};
 
 use super::host_data::HostData;
-use crate::ffi::bridge::data::{element_type, zeroed};
+use crate::ffi::bridge::data::element_type;
 use crate::ffi::bridge::failure::{Failure, Outcome, Status, barrier};
 use crate::ffi::bridge::handles::{self, Handle};
 use crate::ffi::bridge::report::Report;
@@ -200,7 +200,7 @@ pub fn text(env: &Env, text: &JString, name: &str) -> Outcome<String> {
 }
 
 pub fn doubles(env: &Env, array: &JDoubleArray) -> Outcome<Vec<f64>> {
-    let mut numbers = zeroed(array.len(env)?)?;
+    let mut numbers = crate::error::try_zeroed(array.len(env)?)?;
     Ok(array.get_region(env, 0, &mut numbers).map(|()| numbers)?)
 }
 

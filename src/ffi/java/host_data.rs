@@ -121,7 +121,7 @@ impl<'l> HostData<'l> {
         }
         // Writing all of it back could undo another thread's writes to the rest of the array.
         let start = self.elements.start as jni::sys::jsize;
-        let mut part = data::zeroed::<T>(self.elements.len())?;
+        let mut part = crate::error::try_zeroed::<T>(self.elements.len())?;
         array.get_region(env, start, &mut part)?;
         body(part.as_mut_ptr().cast(), length)?;
         if changes {

@@ -1,6 +1,6 @@
 //! The built-in functions, in terms of the few operations that every back end has.
 
-use super::types::Value;
+use super::types::Rvalue;
 use crate::ScalarType::{self, Bool, Float, Int, Uint};
 use crate::expr::Nodes;
 use crate::expr::evaluate::math_named;
@@ -109,10 +109,10 @@ pub(crate) fn is_built_in(name: &str) -> bool {
 }
 
 /// The result of the built-in `name`, if it has a form that takes these scalars and vectors.
-pub(super) fn call(graph: &mut Nodes, name: &str, values: &[Value]) -> Option<Value> {
+pub(super) fn call(graph: &mut Nodes, name: &str, values: &[Rvalue]) -> Option<Rvalue> {
     let width = values.iter().map(|value| value.ty.width).max()?;
     let scalar = values[0].ty.scalar;
-    let suits = |(letter, value): (char, &Value)| {
+    let suits = |(letter, value): (char, &Rvalue)| {
         value.ty.scalar == if letter == 'b' { Bool } else { scalar }
             && (value.ty.width == width || (letter == 's' && value.ty.width == 1))
     };
@@ -135,10 +135,10 @@ pub(super) fn call(graph: &mut Nodes, name: &str, values: &[Value]) -> Option<Va
         _ => geometric(graph, name, values)?,
     };
     let result = ANY.iter().find(|scalar| scalar.kind() == graph.kind(parts[0]))?;
-    Some(Value::vector(*result, parts))
+    Some(Rvalue::vector(*result, parts))
 }
 
-fn geometric(g: &mut Nodes, name: &str, values: &[Value]) -> Option<Vec<Id>> {
+fn geometric(g: &mut Nodes, name: &str, values: &[Rvalue]) -> Option<Vec<Id>> {
     let expected = |at| if name == "refract" && at == 2 { 1 } else { values[0].ty.width };
     if !values.iter().enumerate().all(|(at, value)| value.ty.scalar == Float && value.ty.width == expected(at)) {
         return None;

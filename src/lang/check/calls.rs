@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use glsl_lang::ast::{self, ExprData, FunIdentifierData};
 
-use super::frame::{Binding, Frame, Target};
+use super::frame::{Binding, Frame, JumpTarget};
 use super::pushes::PUSH;
 use super::statements::CONSTANT;
-use super::types::{Operand, Passing, Spelling, Type, Value, within_array_limit};
-use super::{Checker, Function};
+use super::types::{Evaluated, Passing, Rvalue, Spelling, Type, within_array_limit};
+use super::{Checker, UserFunction};
 use crate::ScalarType;
 use crate::expr::ir::{Kind, Op};
 use crate::lang::mistake::{Checked, Mistake, Span};
@@ -20,27 +20,27 @@ impl<'a> Checker<'a> {
         callee: &'a ast::FunIdentifier,
         arguments: &'a [ast::Expr],
         span: Span,
-    ) -> Checked<Operand> {
+    ) -> Checked<Evaluated> {
         let callee = match &callee.content {
-            FunIdentifierData::TypeSpecifier(ty) => return self.construct(ty, arguments, span).map(Operand::Value),
+            FunIdentifierData::TypeSpecifier(ty) => return self.construct(ty, arguments, span).map(Evaluated::Rvalue),
             FunIdentifierData::Expr(callee) => callee,
         };
         match &callee.content {
             ExprData::Variable(name) => self.call_named(name, arguments),
             ExprData::Dot(whole, method) if method.as_str() == "length" && arguments.is_empty() => {
-                self.length(whole).map(Operand::Value)
+                self.length(whole).map(Evaluated::Rvalue)
             }
             _ => Err(Mistake::new(span_of(callee), "this is not a function")),
         }
     }
 
-    fn length(&mut self, whole: &'a ast::Expr) -> Checked<Value> {
+    fn length(&mut self, whole: &'a ast::Expr) -> Checked<Rvalue> {
         match self.operand(whole)? {
-            Operand::View(view) => {
+            Evaluated::Subarray(view) => {
                 let length = Op::Length { parameter: view.parameter, axis: view.index.len() };
-                Ok(Value::vector(ScalarType::Int, vec![self.graph.add(length, Kind::Int)]))
+                Ok(Rvalue::vector(ScalarType::Int, vec![self.graph.add(length, Kind::Int)]))
             }
-            Operand::Value(Value { ty, .. }) if !ty.is_scalar() => {
+            Evaluated::Rvalue(Rvalue { ty, .. }) if !ty.is_scalar() => {
                 Ok(self.literal(ScalarType::Int, ty.length.unwrap_or(ty.width) as u32))
             }
             other => Err(Mistake::new(span_of(whole), format!("{other} has no length"))),
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         specifier: &'a ast::TypeSpecifier,
         arguments: &'a [ast::Expr],
         span: Span,
-    ) -> Checked<Value> {
+    ) -> Checked<Rvalue> {
         let Spelling { mut ty, open } = self.spelling(specifier, None)?;
         if open > 1 || arguments.is_empty() {
             return Err(Mistake::new(span, "a constructor needs arguments, and builds at most one dimension"));
@@ -78,15 +78,15 @@ impl<'a> Checker<'a> {
             return Err(Mistake::new(span, format!("{ty} needs {} components, not {}", ty.size(), parts.len())));
         }
         parts.resize(ty.size(), parts[0]);
-        Ok(Value { ty, parts })
+        Ok(Rvalue { ty, parts })
     }
 
-    fn call_named(&mut self, name: &ast::Identifier, arguments: &'a [ast::Expr]) -> Checked<Operand> {
+    fn call_named(&mut self, name: &ast::Identifier, arguments: &'a [ast::Expr]) -> Checked<Evaluated> {
         let (text, span) = (name.as_str(), span_of(name));
         let overloads = self.functions.get(text).cloned().unwrap_or_default();
         let native = self.natives.iter().position(|native| native.name == text);
         if text == PUSH && overloads.is_empty() && native.is_none() {
-            return self.push(arguments, span).map(|()| Operand::Void);
+            return self.push(arguments, span).map(|()| Evaluated::Void);
         }
         // An argument is evaluated once, so whether it is a place is settled before its type is known.
         let (mut operands, mut places) = (Vec::new(), Vec::new());
@@ -95,12 +95,12 @@ impl<'a> Checker<'a> {
             let place =
                 if formals.any(|formals| formals[at].passing.writes()) { Some(self.place(argument)?) } else { None };
             operands.push(match &place {
-                Some(place) => Operand::Value(self.read(place)),
+                Some(place) => Evaluated::Rvalue(self.read(place)),
                 None => self.operand(argument)?,
             });
             places.push(place);
         }
-        let types: Vec<_> = operands.iter().map(Operand::to_string).collect();
+        let types: Vec<_> = operands.iter().map(Evaluated::to_string).collect();
         self.steps += overloads.len();
         if let Some(function) =
             overloads.iter().find(|f| f.signature.parameters.iter().map(|p| p.spelling()).eq(types.clone()))
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
             return Err(Mistake::new(span, format!("there is no function named `{text}`")));
         }
         let values = operands.into_iter().map(|operand| match operand {
-            Operand::Value(value) if value.ty.length.is_none() => Some(value),
+            Evaluated::Rvalue(value) if value.ty.length.is_none() => Some(value),
             _ => None,
         });
         let result = values.collect::<Option<Vec<_>>>().and_then(|values| match native {
@@ -126,11 +126,11 @@ impl<'a> Checker<'a> {
             None => super::builtins::call(&mut self.graph, text, &values),
         });
         result
-            .map(Operand::Value)
+            .map(Evaluated::Rvalue)
             .ok_or_else(|| Mistake::new(span, format!("no form of `{text}` takes ({})", types.join(", "))))
     }
 
-    fn call_native(&mut self, function: usize, values: &[Value]) -> Option<Value> {
+    fn call_native(&mut self, function: usize, values: &[Rvalue]) -> Option<Rvalue> {
         let native = &self.natives[function];
         let expected = native.parameters.iter().map(|&width| Type::vector(ScalarType::Float, width));
         if !expected.eq(values.iter().map(|value| value.ty)) {
@@ -141,16 +141,16 @@ impl<'a> Checker<'a> {
         let parts = (0..native.components).map(|component| {
             self.graph.add(Op::Native { function, arguments: arguments.clone(), component, active }, Kind::Float)
         });
-        Some(Value::vector(ScalarType::Float, parts.collect()))
+        Some(Rvalue::vector(ScalarType::Float, parts.collect()))
     }
 
     /// Walks a function's body. Returns its result, and the last values of its `out` and `inout` parameters.
     pub(super) fn inline(
         &mut self,
-        function: &Rc<Function<'a>>,
-        arguments: Vec<Operand>,
+        function: &Rc<UserFunction<'a>>,
+        arguments: Vec<Evaluated>,
         span: Span,
-    ) -> Checked<(Operand, Vec<Value>)> {
+    ) -> Checked<(Evaluated, Vec<Rvalue>)> {
         let name = function.name();
         if self.calls.iter().any(|caller| Rc::ptr_eq(caller, function)) {
             let message =
@@ -169,11 +169,11 @@ impl<'a> Checker<'a> {
                     frame.bind(&formal.name, Binding::Stream, formal.span.clone())?;
                     continue;
                 }
-                Operand::View(view) => {
-                    frame.bind(&formal.name, Binding::View(view), formal.span.clone())?;
+                Evaluated::Subarray(view) => {
+                    frame.bind(&formal.name, Binding::Subarray(view), formal.span.clone())?;
                     continue;
                 }
-                Operand::Value(value) if formal.passing != Passing::Out => value,
+                Evaluated::Rvalue(value) if formal.passing != Passing::Out => value,
                 _ => self.zero(formal.ty),
             };
             if formal.passing.writes() {
@@ -186,7 +186,7 @@ impl<'a> Checker<'a> {
                 formal.span.clone(),
             )?;
         }
-        frame.targets.push(Target::new(frame.slots.len()));
+        frame.targets.push(JumpTarget::new(frame.slots.len()));
 
         let caller = std::mem::replace(&mut self.frame, frame);
         self.calls.push(Rc::clone(function));
@@ -200,8 +200,8 @@ impl<'a> Checker<'a> {
         self.land();
         self.calls.pop();
         let slots = std::mem::replace(&mut self.frame, caller).slots;
-        let value = |(ty, first): (Type, usize)| Value { ty, parts: slots[first..][..ty.size()].to_vec() };
-        let result = signature.result.map_or(Operand::Void, |ty| Operand::Value(value((ty, 0))));
+        let value = |(ty, first): (Type, usize)| Rvalue { ty, parts: slots[first..][..ty.size()].to_vec() };
+        let result = signature.result.map_or(Evaluated::Void, |ty| Evaluated::Rvalue(value((ty, 0))));
         Ok((result, written.into_iter().map(value).collect()))
     }
 }

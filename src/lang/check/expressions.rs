@@ -6,7 +6,7 @@ use super::Checker;
 use super::frame::Binding;
 use super::operators::assignment_operator;
 use super::statements::CONSTANT;
-use super::types::{Operand, Type, Value, View};
+use super::types::{Evaluated, Rvalue, Subarray, Type};
 use crate::ScalarType;
 use crate::expr::ir::{Binary, Id, Kind, Op};
 use crate::lang::mistake::{Checked, Mistake};
@@ -15,13 +15,13 @@ use crate::lang::parse::span_of;
 pub(super) const THREAD: &str = "thread";
 
 /// Something that can be assigned. A computed index makes it one of several runs of slots.
-pub(super) struct Place {
+pub(super) struct Lvalue {
     pub ty: Type,
     /// Each run, with the condition under which it is meant. None is, when an index is out of range.
     choices: Vec<(Id, Vec<usize>)>,
 }
 
-pub(super) fn expect(value: Value, ty: Type, at: &ast::Expr) -> Checked<Value> {
+pub(super) fn expect(value: Rvalue, ty: Type, at: &ast::Expr) -> Checked<Rvalue> {
     if value.ty == ty {
         return Ok(value);
     }
@@ -45,22 +45,22 @@ fn element_of(ty: Type, whole: &ast::Expr) -> Checked<Type> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn value(&mut self, expression: &'a ast::Expr) -> Checked<Value> {
+    pub(super) fn value(&mut self, expression: &'a ast::Expr) -> Checked<Rvalue> {
         let operand = self.operand(expression)?;
         Self::as_value(operand, expression)
     }
 
-    pub(super) fn as_value(operand: Operand, at: &ast::Expr) -> Checked<Value> {
+    pub(super) fn as_value(operand: Evaluated, at: &ast::Expr) -> Checked<Rvalue> {
         match operand {
-            Operand::Value(value) => Ok(value),
-            Operand::Void => Err(Mistake::new(span_of(at), "this gives no value")),
+            Evaluated::Rvalue(value) => Ok(value),
+            Evaluated::Void => Err(Mistake::new(span_of(at), "this gives no value")),
             view => {
                 Err(Mistake::new(span_of(at), format!("this is a whole array ({view}): index it, as in `a[thread.x]`")))
             }
         }
     }
 
-    pub(super) fn value_of_type(&mut self, expression: &'a ast::Expr, ty: Type) -> Checked<Value> {
+    pub(super) fn value_of_type(&mut self, expression: &'a ast::Expr, ty: Type) -> Checked<Rvalue> {
         expect(self.value(expression)?, ty, expression)
     }
 
@@ -80,17 +80,17 @@ impl<'a> Checker<'a> {
         Ok(self.graph.reinterpret(value.parts[0], Kind::Int))
     }
 
-    pub(super) fn operand(&mut self, expression: &'a ast::Expr) -> Checked<Operand> {
+    pub(super) fn operand(&mut self, expression: &'a ast::Expr) -> Checked<Evaluated> {
         self.nested(span_of(expression), |this| match &expression.content {
             ExprData::Variable(name) => this.variable(name),
             ExprData::Bracket(whole, index) => this.index(whole, index),
             ExprData::FunCall(callee, arguments) => this.call(callee, arguments, span_of(expression)),
             ExprData::Comma(first, second) => this.operand(first).and_then(|_| this.operand(second)),
-            _ => this.computed(expression).map(Operand::Value),
+            _ => this.computed(expression).map(Evaluated::Rvalue),
         })
     }
 
-    fn computed(&mut self, expression: &'a ast::Expr) -> Checked<Value> {
+    fn computed(&mut self, expression: &'a ast::Expr) -> Checked<Rvalue> {
         let span = span_of(expression);
         match &expression.content {
             ExprData::IntConst(value) => {
@@ -113,43 +113,47 @@ impl<'a> Checker<'a> {
             ExprData::Dot(whole, field) => {
                 let whole = self.value(whole)?;
                 let parts = swizzle(whole.ty, field)?.into_iter().map(|at| whole.parts[at]);
-                Ok(Value::vector(whole.ty.scalar, parts.collect()))
+                Ok(Rvalue::vector(whole.ty.scalar, parts.collect()))
             }
             _ => Err(Mistake::new(span, "kernels have no double precision")),
         }
     }
 
-    pub(super) fn literal(&mut self, scalar: ScalarType, bits: u32) -> Value {
-        Value::vector(scalar, vec![self.graph.constant(scalar.kind(), bits)])
+    pub(super) fn literal(&mut self, scalar: ScalarType, bits: u32) -> Rvalue {
+        Rvalue::vector(scalar, vec![self.graph.constant(scalar.kind(), bits)])
     }
 
-    fn variable(&mut self, name: &ast::Identifier) -> Checked<Operand> {
+    fn variable(&mut self, name: &ast::Identifier) -> Checked<Evaluated> {
         let text = name.as_str();
         let value = match (self.frame.find(text), self.constants.get(text)) {
-            (Some(Binding::View(view)), _) => return Ok(Operand::View(view.clone())),
+            (Some(Binding::Subarray(view)), _) => return Ok(Evaluated::Subarray(view.clone())),
             (Some(Binding::Stream), _) => {
                 let message = format!("`{text}` is a stream, which can only be added to: write `push({text}, value)`");
                 return Err(Mistake::new(span_of(name), message));
             }
             (Some(&Binding::Variable { ty, first_slot, .. }), _) => {
-                Value { ty, parts: self.frame.slots[first_slot..][..ty.size()].to_vec() }
+                Rvalue { ty, parts: self.frame.slots[first_slot..][..ty.size()].to_vec() }
             }
             (None, Some((ty, bits))) => {
                 self.steps += bits.len() / 16;
-                Value { ty: *ty, parts: bits.iter().map(|&bits| self.graph.constant(ty.scalar.kind(), bits)).collect() }
+                Rvalue {
+                    ty: *ty,
+                    parts: bits.iter().map(|&bits| self.graph.constant(ty.scalar.kind(), bits)).collect(),
+                }
             }
-            _ if text == THREAD => {
-                Value::vector(ScalarType::Int, (0..3).map(|axis| self.graph.add(Op::Thread(axis), Kind::Int)).collect())
-            }
+            _ if text == THREAD => Rvalue::vector(
+                ScalarType::Int,
+                (0..3).map(|axis| self.graph.add(Op::Thread(axis), Kind::Int)).collect(),
+            ),
             _ => return Err(Mistake::new(span_of(name), format!("`{text}` is not declared"))),
         };
-        Ok(Operand::Value(value))
+        Ok(Evaluated::Rvalue(value))
     }
 
-    fn index(&mut self, whole: &'a ast::Expr, index: &'a ast::Expr) -> Checked<Operand> {
+    fn index(&mut self, whole: &'a ast::Expr, index: &'a ast::Expr) -> Checked<Evaluated> {
         let indexed = self.operand(whole)?;
         let index = self.integer(index, "an index")?;
-        if let Operand::View(view) = indexed {
+        if let Evaluated::Subarray(view) = indexed {
             return Ok(self.index_view(view, index));
         }
         let indexed = Self::as_value(indexed, whole)?;
@@ -161,7 +165,7 @@ impl<'a> Checker<'a> {
                 *part = self.graph.select(meant, candidate, *part);
             }
         }
-        Ok(Operand::Value(value))
+        Ok(Evaluated::Rvalue(value))
     }
 
     fn is_index(&mut self, index: Id, position: usize) -> Id {
@@ -169,17 +173,17 @@ impl<'a> Checker<'a> {
         self.graph.with_constant(Binary::Equal, index, position as u32)
     }
 
-    fn index_view(&mut self, mut view: View, index: Id) -> Operand {
+    fn index_view(&mut self, mut view: Subarray, index: Id) -> Evaluated {
         view.index.push(index);
         view.dimensions -= 1;
         if view.dimensions > 0 {
-            return Operand::View(view);
+            return Evaluated::Subarray(view);
         }
-        let View { parameter, element, index, .. } = view;
+        let Subarray { parameter, element, index, .. } = view;
         let parts = (0..element.width).map(|component| {
             self.graph.add(Op::Load { parameter, index: index.clone(), component }, element.scalar.kind())
         });
-        Operand::Value(Value { ty: element, parts: parts.collect() })
+        Evaluated::Rvalue(Rvalue { ty: element, parts: parts.collect() })
     }
 
     fn conditional(
@@ -187,15 +191,15 @@ impl<'a> Checker<'a> {
         condition: &'a ast::Expr,
         then: &'a ast::Expr,
         otherwise: &'a ast::Expr,
-    ) -> Checked<Value> {
+    ) -> Checked<Rvalue> {
         let condition = self.condition(condition)?;
         let (a, b) = self.branch(condition, |this| this.value(then), |this| this.value(otherwise))?;
         let b = expect(b, a.ty, otherwise)?;
         let parts = a.parts.iter().zip(b.parts).map(|(&a, b)| self.graph.select(condition, a, b));
-        Ok(Value { ty: a.ty, parts: parts.collect() })
+        Ok(Rvalue { ty: a.ty, parts: parts.collect() })
     }
 
-    fn assignment(&mut self, target: &'a ast::Expr, op: &ast::AssignmentOp, source: &'a ast::Expr) -> Checked<Value> {
+    fn assignment(&mut self, target: &'a ast::Expr, op: &ast::AssignmentOp, source: &'a ast::Expr) -> Checked<Rvalue> {
         let place = self.place(target)?;
         let mut value = self.value(source)?;
         if let Some(operator) = assignment_operator(op) {
@@ -208,7 +212,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Applies `++` or `--`, and returns the values before and after.
-    fn step(&mut self, target: &'a ast::Expr, op: Binary) -> Checked<(Value, Value)> {
+    fn step(&mut self, target: &'a ast::Expr, op: Binary) -> Checked<(Rvalue, Rvalue)> {
         let place = self.place(target)?;
         let old = self.read(&place);
         let one = self.literal(old.ty.scalar, if old.ty.scalar == ScalarType::Float { 1f32.to_bits() } else { 1 });
@@ -217,7 +221,7 @@ impl<'a> Checker<'a> {
         Ok((old, new))
     }
 
-    pub(super) fn place(&mut self, target: &'a ast::Expr) -> Checked<Place> {
+    pub(super) fn place(&mut self, target: &'a ast::Expr) -> Checked<Lvalue> {
         self.nested(span_of(target), |this| match &target.content {
             ExprData::Variable(name) => this.variable_place(name),
             ExprData::Dot(whole, field) => {
@@ -227,7 +231,7 @@ impl<'a> Checker<'a> {
                     return Err(Mistake::new(span_of(field), "an assigned swizzle may not repeat a component"));
                 }
                 let pick = |(meant, slots): (Id, Vec<usize>)| (meant, picked.iter().map(|&at| slots[at]).collect());
-                Ok(Place {
+                Ok(Lvalue {
                     ty: Type::vector(whole.ty.scalar, picked.len()),
                     choices: whole.choices.into_iter().map(pick).collect(),
                 })
@@ -243,26 +247,26 @@ impl<'a> Checker<'a> {
                         choices.push((this.graph.binary(Binary::And, outer_meant, meant), element.to_vec()));
                     }
                 }
-                Ok(Place { ty, choices })
+                Ok(Lvalue { ty, choices })
             }
             _ => Err(Mistake::new(span_of(target), "only a variable, or a part of one, can be assigned")),
         })
     }
 
-    fn variable_place(&mut self, name: &ast::Identifier) -> Checked<Place> {
+    fn variable_place(&mut self, name: &ast::Identifier) -> Checked<Lvalue> {
         let reason = match self.frame.find(name.as_str()) {
             Some(&Binding::Variable { ty, first_slot, locked: None }) => {
                 let slots = (first_slot..first_slot + ty.size()).collect();
-                return Ok(Place { ty, choices: vec![(self.graph.boolean(true), slots)] });
+                return Ok(Lvalue { ty, choices: vec![(self.graph.boolean(true), slots)] });
             }
             Some(&Binding::Variable { locked: Some(reason), .. }) => reason,
-            Some(Binding::View(_)) => "tensors are read-only; return the value, or use an `out` parameter",
+            Some(Binding::Subarray(_)) => "tensors are read-only; return the value, or use an `out` parameter",
             Some(Binding::Stream) | None => self.variable(name).map(|_| CONSTANT)?,
         };
         Err(Mistake::new(span_of(name), format!("`{}` cannot be assigned: {reason}", name.as_str())))
     }
 
-    pub(super) fn read(&mut self, place: &Place) -> Value {
+    pub(super) fn read(&mut self, place: &Lvalue) -> Rvalue {
         let mut value = self.zero(place.ty);
         for (meant, slots) in &place.choices {
             for (part, &slot) in value.parts.iter_mut().zip(slots) {
@@ -272,7 +276,7 @@ impl<'a> Checker<'a> {
         value
     }
 
-    pub(super) fn write(&mut self, place: &Place, value: &Value) {
+    pub(super) fn write(&mut self, place: &Lvalue, value: &Rvalue) {
         for (meant, slots) in &place.choices {
             for (&part, &slot) in value.parts.iter().zip(slots) {
                 self.frame.slots[slot] = self.graph.select(*meant, part, self.frame.slots[slot]);

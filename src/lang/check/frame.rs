@@ -1,7 +1,7 @@
 //! The variables of the function being walked, and the paths through it.
 
 use super::Checker;
-use super::types::{Type, Value, View};
+use super::types::{Rvalue, Subarray, Type};
 use crate::expr::ir::{Binary, Id};
 use crate::expr::limits;
 use crate::lang::mistake::{Checked, Mistake, Span};
@@ -14,19 +14,19 @@ pub(super) enum Binding {
         /// Why it may not be assigned, if it may not.
         locked: Option<&'static str>,
     },
-    View(View),
+    Subarray(Subarray),
     Stream,
 }
 
 /// Where a jump goes, and the paths that have jumped there.
-pub(super) struct Target {
+pub(super) struct JumpTarget {
     /// How many slots are in scope there.
     slots: usize,
     /// Whether a jump was taken, and the values that it brought.
     arrived: Option<(Id, Vec<Id>)>,
 }
 
-impl Target {
+impl JumpTarget {
     pub fn new(slots: usize) -> Self {
         Self { slots, arrived: None }
     }
@@ -43,7 +43,7 @@ pub(super) struct Frame {
     /// Whether that was entered, given that the innermost loop body was.
     pub entered: Id,
     /// The function's end, then the `break` and `continue` targets of each loop around this point.
-    pub targets: Vec<Target>,
+    pub targets: Vec<JumpTarget>,
     /// The result takes the first slots, followed by one that says it has been returned.
     pub result: Option<Type>,
 }
@@ -73,7 +73,7 @@ impl Frame {
         Ok(())
     }
 
-    pub fn declare(&mut self, name: &str, value: Value, locked: Option<&'static str>, span: Span) -> Checked<()> {
+    pub fn declare(&mut self, name: &str, value: Rvalue, locked: Option<&'static str>, span: Span) -> Checked<()> {
         let first_slot = self.slots.len();
         if first_slot + value.parts.len() > limits::VARIABLES {
             let message = format!("a function's variables may hold {} scalars in all", limits::VARIABLES);

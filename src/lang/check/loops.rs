@@ -6,7 +6,7 @@ use glsl_lang::ast::{self, BinaryOpData, ExprData, UnaryOpData};
 use glsl_lang::visitor::{Host, Visit, Visitor};
 
 use super::Checker;
-use super::frame::{Binding, Target};
+use super::frame::{Binding, JumpTarget};
 use super::operators::assignment_operator;
 use super::types::Type;
 use crate::expr::ir::{Binary, Id, Kind, Op, Schedule};
@@ -233,7 +233,7 @@ impl<'a> Checker<'a> {
 
         let always = self.graph.boolean(true);
         (self.frame.path, self.frame.entered) = (always, always);
-        self.frame.targets.extend([Target::new(before.len()), Target::new(before.len())]);
+        self.frame.targets.extend([JumpTarget::new(before.len()), JumpTarget::new(before.len())]);
         self.scoped(|this| {
             let locked = Some("it counts the loop around this statement");
             this.frame.bind(

@@ -1,4 +1,4 @@
-//! Checks a syntax tree and, in the same walk, turns it into a [`Program`].
+//! Checks a syntax tree and, in the same walk, turns it into a [`ScalarProgram`].
 //!
 //! The walk follows every path at once. A variable maps to the nodes that hold its value, and
 //! where two paths meet, a selection chooses between their values.
@@ -22,11 +22,11 @@ pub(crate) use self::builtins::is_built_in;
 use self::frame::Frame;
 pub(crate) use self::loops::changed_variable;
 use self::pushes::Pushes;
-use self::types::{Formal, Operand, Value, View};
+use self::types::{Evaluated, Formal, Rvalue, Subarray};
 pub(crate) use self::types::{Passing, Signature, Type};
 use super::mistake::{Checked, Mistake, Span};
 use super::parse::{parse, span_of};
-use super::{Output, Parameter, Program, limits};
+use super::{Output, Parameter, ScalarProgram, limits};
 use crate::expr::Nodes;
 use crate::expr::ir::{Id, Op, Schedule};
 use crate::expr::streams::Stream;
@@ -34,12 +34,12 @@ use crate::expr::{Native, Source};
 
 pub(super) const KERNEL: &str = "kernel";
 
-struct Function<'a> {
+struct UserFunction<'a> {
     definition: &'a ast::FunctionDefinition,
     signature: Signature,
 }
 
-impl<'a> Function<'a> {
+impl<'a> UserFunction<'a> {
     fn name(&self) -> &'a ast::Identifier {
         &self.definition.prototype.name
     }
@@ -48,7 +48,7 @@ impl<'a> Function<'a> {
 struct Checker<'a> {
     wide_literals: &'a HashMap<usize, u32>,
     natives: &'a [Native],
-    functions: HashMap<&'a str, Vec<Rc<Function<'a>>>>,
+    functions: HashMap<&'a str, Vec<Rc<UserFunction<'a>>>>,
     /// The bits of each global constant.
     constants: HashMap<&'a str, (Type, Vec<u32>)>,
     graph: Nodes,
@@ -56,14 +56,14 @@ struct Checker<'a> {
     frame: Frame,
     pushes: Pushes,
     /// The functions being inlined, outermost first.
-    calls: Vec<Rc<Function<'a>>>,
+    calls: Vec<Rc<UserFunction<'a>>>,
     depth: usize,
     loop_depth: usize,
     steps: usize,
 }
 
 /// The program starts at the function named `entry_point`.
-pub(crate) fn check(source: &Source, entry_point: &str, natives: Vec<Native>) -> Checked<Program> {
+pub(crate) fn check(source: &Source, entry_point: &str, natives: Vec<Native>) -> Checked<ScalarProgram> {
     let syntax = parse(&source.text)?;
     let mut checker = Checker::new(&syntax.wide_literals, &natives);
     let functions = checker.declare(&syntax.unit)?;
@@ -83,7 +83,7 @@ pub(crate) fn check(source: &Source, entry_point: &str, natives: Vec<Native>) ->
     let parameters = inputs.map(|formal| parameter(&formal.name, formal.ty, formal.dimensions())).collect();
     let returns = entry.signature.result.is_some();
     let (nodes, schedules) = (checker.graph.nodes, checker.schedules);
-    Ok(Program {
+    Ok(ScalarProgram {
         source: source.clone(),
         past_limit: Some(|source, span, message| source.error(&Mistake::limit(span, message))),
         parameters,
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Evaluates the global constants, and returns the functions in their order.
-    fn declare(&mut self, unit: &'a ast::TranslationUnit) -> Checked<Vec<Rc<Function<'a>>>> {
+    fn declare(&mut self, unit: &'a ast::TranslationUnit) -> Checked<Vec<Rc<UserFunction<'a>>>> {
         let mut functions = Vec::new();
         for declaration in &unit.0 {
             match &declaration.content {
@@ -134,16 +134,16 @@ impl<'a> Checker<'a> {
         Ok(functions)
     }
 
-    fn declare_function(&mut self, definition: &'a ast::FunctionDefinition) -> Checked<Rc<Function<'a>>> {
+    fn declare_function(&mut self, definition: &'a ast::FunctionDefinition) -> Checked<Rc<UserFunction<'a>>> {
         let mut signature = self.signature(&definition.prototype)?;
         for formal in signature.parameters.iter_mut().filter(|_| definition.prototype.name.as_str() == KERNEL) {
             if formal.passing == Passing::Out && formal.ty.length.is_some() {
                 formal.passing = Passing::Stream;
             }
         }
-        let function = Rc::new(Function { definition, signature });
+        let function = Rc::new(UserFunction { definition, signature });
         let name = function.name().as_str();
-        let types = |f: &Function| f.signature.parameters.iter().map(Formal::spelling).collect::<Vec<_>>();
+        let types = |f: &UserFunction| f.signature.parameters.iter().map(Formal::spelling).collect::<Vec<_>>();
         let overloads = self.functions.entry(name).or_default();
         if overloads.iter().any(|other| types(other) == types(&function)) || self.natives.iter().any(|n| n.name == name)
         {
@@ -154,7 +154,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Inlines `function` into an empty graph, with the inputs of a kernel as its arguments.
-    fn check_alone(&mut self, function: &Rc<Function<'a>>) -> Checked<(Operand, Vec<Value>)> {
+    fn check_alone(&mut self, function: &Rc<UserFunction<'a>>) -> Checked<(Evaluated, Vec<Rvalue>)> {
         self.graph = Nodes::default();
         self.schedules.clear();
         let always = self.graph.boolean(true);
@@ -165,15 +165,15 @@ impl<'a> Checker<'a> {
         for formal in &function.signature.parameters {
             let kind = formal.ty.scalar.kind();
             arguments.push(match formal.passing {
-                Passing::Out => Operand::Value(self.zero(formal.ty)),
-                Passing::Stream => Operand::Void,
-                Passing::View(dimensions) => {
-                    Operand::View(View { parameter, element: formal.ty, index: Vec::new(), dimensions })
+                Passing::Out => Evaluated::Rvalue(self.zero(formal.ty)),
+                Passing::Stream => Evaluated::Void,
+                Passing::Subarray(dimensions) => {
+                    Evaluated::Subarray(Subarray { parameter, element: formal.ty, index: Vec::new(), dimensions })
                 }
                 _ => {
                     let parts = (0..formal.ty.size())
                         .map(|component| self.graph.add(Op::Argument { parameter, component }, kind));
-                    Operand::Value(Value { ty: formal.ty, parts: parts.collect() })
+                    Evaluated::Rvalue(Rvalue { ty: formal.ty, parts: parts.collect() })
                 }
             });
             parameter += usize::from(!formal.is_output());
@@ -181,7 +181,7 @@ impl<'a> Checker<'a> {
         self.inline(function, arguments, span_of(function.name()))
     }
 
-    fn entry_point(&mut self, function: &Rc<Function<'a>>) -> Checked<(Vec<Output>, Vec<Stream>)> {
+    fn entry_point(&mut self, function: &Rc<UserFunction<'a>>) -> Checked<(Vec<Output>, Vec<Stream>)> {
         let span = span_of(function.name());
         let formals = &function.signature.parameters;
         for formal in formals {
@@ -192,7 +192,7 @@ impl<'a> Checker<'a> {
         }
         let (returned, written) = self.check_alone(function)?;
         let mut outputs = Vec::new();
-        if let Operand::Value(value) = returned {
+        if let Evaluated::Rvalue(value) = returned {
             if value.ty.length.is_some() {
                 return Err(Mistake::new(span, "`kernel` returns a scalar or a vector, not an array"));
             }
@@ -217,8 +217,8 @@ impl<'a> Checker<'a> {
         Ok((outputs, streams))
     }
 
-    fn zero(&mut self, ty: Type) -> Value {
-        Value { ty, parts: vec![self.graph.constant(ty.scalar.kind(), 0); ty.size()] }
+    fn zero(&mut self, ty: Type) -> Rvalue {
+        Rvalue { ty, parts: vec![self.graph.constant(ty.scalar.kind(), 0); ty.size()] }
     }
 
     /// Runs one level of the walk, within the limits on depth and size.
@@ -246,12 +246,12 @@ impl Formal {
 
     fn dimensions(&self) -> usize {
         match self.passing {
-            Passing::View(dimensions) => dimensions,
+            Passing::Subarray(dimensions) => dimensions,
             _ => 0,
         }
     }
 
-    /// The type, spelt as [`Operand`] displays an argument that suits it.
+    /// The type, spelt as [`Evaluated`] displays an argument that suits it.
     fn spelling(&self) -> String {
         format!("{}{}", self.ty, "[]".repeat(self.dimensions()))
     }

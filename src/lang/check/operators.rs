@@ -4,7 +4,7 @@ use glsl_lang::ast::{self, AssignmentOpData, BinaryOpData, UnaryOpData};
 
 use super::Checker;
 use super::expressions::expect;
-use super::types::{Type, Value};
+use super::types::{Rvalue, Type};
 use crate::ScalarType;
 use crate::expr::Nodes;
 use crate::expr::ir::{Binary, Id};
@@ -34,7 +34,7 @@ pub(super) fn assignment_operator(op: &ast::AssignmentOp) -> Option<Binary> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn prefix_operator(&mut self, op: &ast::UnaryOp, operand: &'a ast::Expr) -> Checked<Value> {
+    pub(super) fn prefix_operator(&mut self, op: &ast::UnaryOp, operand: &'a ast::Expr) -> Checked<Rvalue> {
         let value = self.value(operand)?;
         let apply: fn(&mut Nodes, Id) -> Id = match (&op.content, value.ty.scalar, value.ty.length) {
             (UnaryOpData::Not, ..) if value.ty == Type::BOOL => Nodes::not,
@@ -43,7 +43,7 @@ impl<'a> Checker<'a> {
             (UnaryOpData::Add, scalar, None) if scalar != ScalarType::Bool => |_, a| a,
             _ => return Err(Mistake::new(span_of(op), format!("this operator does not apply to {}", value.ty))),
         };
-        Ok(Value { ty: value.ty, parts: value.parts.iter().map(|&part| apply(&mut self.graph, part)).collect() })
+        Ok(Rvalue { ty: value.ty, parts: value.parts.iter().map(|&part| apply(&mut self.graph, part)).collect() })
     }
 
     pub(super) fn infix_operator(
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
         op: &ast::BinaryOp,
         left: &'a ast::Expr,
         right: &'a ast::Expr,
-    ) -> Checked<Value> {
+    ) -> Checked<Rvalue> {
         let a = self.value(left)?;
         if let Some(operator) = arithmetic_operator(op) {
             let b = self.value(right)?;
@@ -70,10 +70,10 @@ impl<'a> Checker<'a> {
             let b = self.value_of_type(right, a.ty)?;
             self.comparison(op, &a, &b)?
         };
-        Ok(Value::vector(ScalarType::Bool, vec![result]))
+        Ok(Rvalue::vector(ScalarType::Bool, vec![result]))
     }
 
-    fn comparison(&mut self, op: &ast::BinaryOp, a: &Value, b: &Value) -> Checked<Id> {
+    fn comparison(&mut self, op: &ast::BinaryOp, a: &Rvalue, b: &Rvalue) -> Checked<Id> {
         let (operator, low, high) = match op.content {
             BinaryOpData::Lt => (Binary::Less, a, b),
             BinaryOpData::Gt => (Binary::Less, b, a),
@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
         Ok(if op.content == BinaryOpData::NonEqual { self.graph.not(all) } else { all })
     }
 
-    pub(super) fn arithmetic(&mut self, op: Binary, a: &Value, b: &Value, span: Span) -> Checked<Value> {
+    pub(super) fn arithmetic(&mut self, op: Binary, a: &Rvalue, b: &Rvalue, span: Span) -> Checked<Rvalue> {
         let (left, right) = (a.ty, b.ty);
         let shift = matches!(op, Binary::Shl | Binary::Shr);
         let takes = |ty: Type| match ty.scalar {
@@ -108,7 +108,7 @@ impl<'a> Checker<'a> {
             ": their sizes differ"
         } else {
             let parts = (0..left.width.max(right.width)).map(|at| self.graph.binary(op, a.part(at), b.part(at)));
-            return Ok(Value::vector(left.scalar, parts.collect()));
+            return Ok(Rvalue::vector(left.scalar, parts.collect()));
         };
         Err(Mistake::new(span, format!("this operator does not apply to {left} and {right}{remedy}")))
     }

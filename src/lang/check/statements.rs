@@ -4,7 +4,7 @@ use glsl_lang::ast::{self, JumpStatementData, SelectionRestStatementData, Statem
 
 use super::Checker;
 use super::expressions::THREAD;
-use super::types::{Passing, Spelling, Type, Value, passing};
+use super::types::{Passing, Rvalue, Spelling, Type, passing};
 use crate::lang::mistake::{Checked, Mistake};
 use crate::lang::parse::span_of;
 
@@ -106,7 +106,7 @@ impl<'a> Checker<'a> {
         name: &ast::Identifier,
         Spelling { ty, open }: Spelling,
         initializer: Option<&'a ast::Initializer>,
-    ) -> Checked<Value> {
+    ) -> Checked<Rvalue> {
         match (initializer.map(|initializer| &initializer.content), open) {
             (None, 0) => Ok(self.zero(ty)),
             (Some(ast::InitializerData::Simple(expression)), 0) => self.value_of_type(expression, ty),
@@ -122,7 +122,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn declare_constant(&mut self, name: &'a ast::Identifier, value: &Value) -> Checked<()> {
+    fn declare_constant(&mut self, name: &'a ast::Identifier, value: &Rvalue) -> Checked<()> {
         let bits: Option<Vec<u32>> = value.parts.iter().map(|&part| self.graph.known(part)).collect();
         let bits = bits.ok_or_else(|| Mistake::new(span_of(name), "a global's value must be a constant expression"))?;
         match self.constants.insert(name.as_str(), (value.ty, bits)) {

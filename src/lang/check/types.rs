@@ -51,12 +51,12 @@ impl fmt::Display for Type {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Value {
+pub(super) struct Rvalue {
     pub ty: Type,
     pub parts: Vec<Id>,
 }
 
-impl Value {
+impl Rvalue {
     pub fn vector(scalar: ScalarType, parts: Vec<Id>) -> Self {
         Self { ty: Type::vector(scalar, parts.len()), parts }
     }
@@ -69,7 +69,7 @@ impl Value {
 
 /// One of the kernel's tensors, or a plane or row of it.
 #[derive(Clone, Debug)]
-pub(super) struct View {
+pub(super) struct Subarray {
     pub parameter: usize,
     pub element: Type,
     /// The indices given so far.
@@ -80,17 +80,17 @@ pub(super) struct View {
 
 /// What an expression gives.
 #[derive(Clone, Debug)]
-pub(super) enum Operand {
-    Value(Value),
-    View(View),
+pub(super) enum Evaluated {
+    Rvalue(Rvalue),
+    Subarray(Subarray),
     Void,
 }
 
-impl fmt::Display for Operand {
+impl fmt::Display for Evaluated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Value(value) => value.ty.fmt(f),
-            Self::View(view) => write!(f, "{}{}", view.element, "[]".repeat(view.dimensions)),
+            Self::Rvalue(value) => value.ty.fmt(f),
+            Self::Subarray(view) => write!(f, "{}{}", view.element, "[]".repeat(view.dimensions)),
             Self::Void => f.write_str("void"),
         }
     }
@@ -103,7 +103,7 @@ pub(crate) enum Passing {
     Out,
     InOut,
     /// A tensor with this many dimensions.
-    View(usize),
+    Subarray(usize),
     /// An `out` array of `kernel`, whose size is how often a thread may push to it.
     Stream,
 }
@@ -242,7 +242,7 @@ impl<'a> Checker<'a> {
             let Spelling { ty, open } = self.spelling(&named.ty, named.ident.array_spec.as_ref())?;
             let passing = match (passing(qualifier.as_ref())?, open) {
                 (passing, 0) => passing,
-                (Passing::In | Passing::Const, 1..=3) => Passing::View(open),
+                (Passing::In | Passing::Const, 1..=3) => Passing::Subarray(open),
                 (_, 1..=3) => {
                     return Err(Mistake::new(
                         span,

@@ -2,7 +2,7 @@
 
 use super::programs::{ImagePrograms, ImageShader};
 use super::sums::TapSum;
-use super::{ColorMatrix, Edge, Effect, Frame, ImageOperation, Turn};
+use super::{ColorMatrix, Edge, Effect, ImageOperation, ImageShape, Rotation};
 use crate::Result;
 use crate::caps::{MAX_HALF_SIDE, MIN_SIDE};
 use crate::format::{Array, Coding, HostCells, Layout, TexelType};
@@ -74,7 +74,7 @@ impl ImageOperation {
                 Effect::None => {
                     planner.fill(target, whole, &|planner, block| Ok(planner.gather(source, block, Edge::Nearest)))
                 }
-                Effect::Turn(quarters) => {
+                Effect::Rotation(quarters) => {
                     planner.fill(target, whole, &|planner, block| Ok(planner.turn(source, *quarters, block)))
                 }
                 Effect::Filter(_, edge) => planner.filter(source, &sums[0], *edge, target),
@@ -98,7 +98,7 @@ impl ImagePlanner<'_, '_> {
     }
 
     fn fill(&mut self, target: &Image, block: [usize; 2], source: SheetMaker<'_>) -> Result<()> {
-        let (size, before) = (Frame::of(&target.view).size, self.builder.len());
+        let (size, before) = (ImageShape::of(&target.view).size, self.builder.len());
         let blocks = size[0].div_ceil(block[0]) * size[1].div_ceil(block[1]);
         for (index, window) in tiling(size, block).enumerate() {
             let sheet = source(self, window)?;
@@ -132,7 +132,7 @@ impl ImagePlanner<'_, '_> {
             return self.fill(target, block, &|planner, block| planner.sum(second, block, between));
         }
         // Each span would run the first filter again, so its whole result is kept.
-        let shape = first.filter.result(Frame::of(&source.view)).shape();
+        let shape = first.filter.result(ImageShape::of(&source.view)).shape();
         let between =
             Array::whole(self.builder.scratch(Layout::for_shape(&shape, self.builder.caps), Coding::BYTES), &shape);
         self.filter(source, first, edge, &between)?;
@@ -140,7 +140,7 @@ impl ImagePlanner<'_, '_> {
     }
 
     fn turn(&mut self, source: &Image, quarters: usize, block: Tract) -> Slot {
-        let turn = Turn::new(quarters, Frame::of(&source.view).size);
+        let turn = Rotation::new(quarters, ImageShape::of(&source.view).size);
         let first = turn.source(block.at);
         let last = turn.source([0, 1].map(|axis| block.at[axis] + block.size[axis] as isize - 1));
         let at = [0, 1].map(|axis| first[axis].min(last[axis]));

@@ -1,10 +1,10 @@
 //! The image operations on the CPU device, a row of the result at a time.
 
-use super::{Edge, Effect, Filter, Frame, ImageOperation, Resampling, Stencil, TIE_BREAK, Turn};
+use super::{Edge, Effect, Filter, ImageOperation, ImageShape, Resampling, Rotation, Stencil, TIE_BREAK};
 use crate::Result;
 use crate::error::try_zeroed;
 use crate::format::{Array, HostCells};
-use crate::ops::Report;
+use crate::ops::Progress;
 
 /// Rows between two reports of progress.
 const REPORT_EVERY: usize = 16;
@@ -12,7 +12,7 @@ const REPORT_EVERY: usize = 16;
 #[derive(Clone, Copy)]
 struct Pixels<'a> {
     bytes: &'a [u8],
-    frame: Frame,
+    frame: ImageShape,
 }
 
 impl<'a> Pixels<'a> {
@@ -30,13 +30,13 @@ impl ImageOperation {
         &self,
         arguments: &[Array<&HostCells>],
         result: &mut Array<HostCells>,
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         let sources: Vec<_> = arguments
             .iter()
-            .map(|image| Pixels { bytes: image.data.as_slice(), frame: Frame::of(&image.view) })
+            .map(|image| Pixels { bytes: image.data.as_slice(), frame: ImageShape::of(&image.view) })
             .collect();
-        let frame = Frame::of(&result.view);
+        let frame = ImageShape::of(&result.view);
         let Some(lookup) = &self.lookup else {
             return run(&self.effect, &sources, frame, result.data.as_mut_slice(), report);
         };
@@ -51,14 +51,20 @@ impl ImageOperation {
 }
 
 /// Fills `cells`, which hold an image of `frame`.
-fn run(effect: &Effect, sources: &[Pixels<'_>], frame: Frame, cells: &mut [u8], report: Report<'_>) -> Result<()> {
+fn run(
+    effect: &Effect,
+    sources: &[Pixels<'_>],
+    frame: ImageShape,
+    cells: &mut [u8],
+    report: Progress<'_>,
+) -> Result<()> {
     let source = sources[0];
     match effect {
         Effect::None => {
             each_pixel(cells, frame, report, |at, pixel| pixel.copy_from_slice(&source.pixel(at)[..frame.channels]))
         }
-        Effect::Turn(quarters) => {
-            let turn = Turn::new(*quarters, source.frame.size);
+        Effect::Rotation(quarters) => {
+            let turn = Rotation::new(*quarters, source.frame.size);
             each_pixel(cells, frame, report, |at, pixel| {
                 pixel.copy_from_slice(source.pixel(turn.source(at.map(|n| n as isize)).map(|n| n as usize)));
             })
@@ -98,7 +104,12 @@ fn nearest(level: f64) -> u8 {
     (level + 0.5) as u8
 }
 
-fn each_row<T>(cells: &mut [T], frame: Frame, report: Report<'_>, mut fill: impl FnMut(usize, &mut [T])) -> Result<()> {
+fn each_row<T>(
+    cells: &mut [T],
+    frame: ImageShape,
+    report: Progress<'_>,
+    mut fill: impl FnMut(usize, &mut [T]),
+) -> Result<()> {
     for (y, row) in cells.chunks_exact_mut(frame.row_len()).enumerate() {
         if y % REPORT_EVERY == 0 {
             report(y as f64 / frame.size[1] as f64)?;
@@ -108,13 +119,18 @@ fn each_row<T>(cells: &mut [T], frame: Frame, report: Report<'_>, mut fill: impl
     Ok(())
 }
 
-fn each_pixel<T>(cells: &mut [T], frame: Frame, report: Report<'_>, fill: impl Fn([usize; 2], &mut [T])) -> Result<()> {
+fn each_pixel<T>(
+    cells: &mut [T],
+    frame: ImageShape,
+    report: Progress<'_>,
+    fill: impl Fn([usize; 2], &mut [T]),
+) -> Result<()> {
     each_row(cells, frame, report, |y, row| {
         row.chunks_exact_mut(frame.channels).enumerate().for_each(|(x, pixel)| fill([x, y], pixel));
     })
 }
 
-fn filter(filter: &Filter, edge: Edge, source: Pixels<'_>, cells: &mut [u8], report: Report<'_>) -> Result<()> {
+fn filter(filter: &Filter, edge: Edge, source: Pixels<'_>, cells: &mut [u8], report: Progress<'_>) -> Result<()> {
     let frame = filter.result(source.frame);
     let mut sums = vec![0.0; frame.row_len()];
     each_row(cells, frame, report, |y, row| {
@@ -131,7 +147,7 @@ fn add(sums: &mut [f64], weight: f64, bytes: &[u8]) {
 }
 
 fn stencil_row(stencil: &Stencil, edge: Edge, source: Pixels<'_>, y: usize, sums: &mut [f64]) {
-    let Frame { size: [width, height], channels } = source.frame;
+    let ImageShape { size: [width, height], channels } = source.frame;
     sums.fill(stencil.offset);
     for (down, weights) in stencil.weights.chunks(stencil.size[0]).enumerate() {
         let Some(y) = edge.source((y + down) as isize + stencil.origin[1], height) else { continue };
@@ -153,7 +169,7 @@ fn stencil_row(stencil: &Stencil, edge: Edge, source: Pixels<'_>, y: usize, sums
 }
 
 fn resampled_row(resampling: &Resampling, source: Pixels<'_>, y: usize, sums: &mut [f64]) {
-    let Frame { size: [width, height], channels } = source.frame;
+    let ImageShape { size: [width, height], channels } = source.frame;
     sums.fill(0.0);
     if resampling.axis == 1 {
         for (&weight, y) in resampling.weights_of(y).iter().zip(resampling.first[y]..height) {

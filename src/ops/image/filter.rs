@@ -1,6 +1,6 @@
 //! Which pixels a weighted sum reads, and how it is cut up to fit a sheet.
 
-use super::{Frame, Resampling, Stencil};
+use super::{ImageShape, Resampling, Stencil};
 
 pub(crate) enum Filter {
     Stencil(Stencil),
@@ -8,12 +8,12 @@ pub(crate) enum Filter {
 }
 
 impl Filter {
-    pub(super) fn result(&self, source: Frame) -> Frame {
+    pub(super) fn result(&self, source: ImageShape) -> ImageShape {
         let mut size = source.size;
         if let Self::Resampling(resampling) = self {
             size[resampling.axis] = resampling.first.len();
         }
-        Frame { size, ..source }
+        ImageShape { size, ..source }
     }
 
     pub(super) fn taps(&self) -> [usize; 2] {

@@ -24,7 +24,7 @@ pub(crate) use resampling::Resampling;
 pub use resampling::ResizeFilter;
 pub(crate) use stencil::Stencil;
 
-use super::{Node, Operation, Pattern, Report};
+use super::{Node, Operation, Pattern, Progress};
 use crate::caps::Caps;
 use crate::format::{Array, Coding, HostCells, View};
 use crate::plan::{Builder, Grid};
@@ -40,12 +40,12 @@ const TIE_BREAK: f64 = 1.0 / 1024.0;
 
 /// The shape of an image. Here and in all this module, x comes before y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Frame {
+pub(crate) struct ImageShape {
     pub size: [usize; 2],
     pub channels: usize,
 }
 
-impl Frame {
+impl ImageShape {
     fn of(view: &View) -> Self {
         Self { size: [view.shape[1], view.shape[0]], channels: view.shape[2] }
     }
@@ -76,7 +76,7 @@ impl Operation for ImageOperation {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         self.on_host(arguments, &mut results[0], report)
     }
@@ -119,7 +119,7 @@ pub(crate) enum Effect {
     /// The first channels as they are.
     None,
     /// Counterclockwise, by one to three quarters.
-    Turn(usize),
+    Rotation(usize),
     Filter(Filter, Edge),
     /// One filter along each axis, with bytes between them.
     Separable([Filter; 2], Edge),
@@ -157,12 +157,12 @@ impl Effect {
 }
 
 /// Where a turned image's pixel comes from: `corner + x * axes[0] + y * axes[1]`.
-struct Turn {
+struct Rotation {
     corner: [isize; 2],
     axes: [[isize; 2]; 2],
 }
 
-impl Turn {
+impl Rotation {
     fn new(quarters: usize, source_size: [usize; 2]) -> Self {
         let [right, bottom] = source_size.map(|side| side as isize - 1);
         match quarters {

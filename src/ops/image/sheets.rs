@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::blocks::{Image, ImagePlanner, Tract};
 use super::programs::ImageShader;
-use super::{Edge, Frame};
+use super::{Edge, ImageShape};
 use crate::format::Cell;
 use crate::plan::{ALL_CHANNELS, Pass, Patch, Slot, with_inverse};
 
@@ -72,7 +72,7 @@ impl ImagePlanner<'_, '_> {
 
     /// A sheet with the pixels of `window`. Channels that the image lacks hold anything.
     pub(super) fn gather(&mut self, source: &Image, window: Tract, edge: Edge) -> Slot {
-        let (layout, Frame { size, channels }) = (source.data.layout, Frame::of(&source.view));
+        let (layout, ImageShape { size, channels }) = (source.data.layout, ImageShape::of(&source.view));
         let longest = if channels == 4 { usize::MAX } else { self.longest_run() / channels };
         let runs = runs(window, size[0], edge);
         // By tile, step, whether it is blank, and colour mask.

@@ -8,10 +8,10 @@ use super::{Input, Map};
 use crate::ElementType::{self, F32, U8};
 use crate::caps::Caps;
 use crate::expr::ir::{Kind, Op, Unary};
-use crate::expr::{Call, Expr, Formula, Function, Scope};
+use crate::expr::{Call, Expr, Formula, GlslFunction, Scope};
 use crate::format::{Array, Cell, Coding, HostCells, View};
 use crate::ops::routine::Routine;
-use crate::ops::{Moves, Node, Operation, Pattern, Report};
+use crate::ops::{Moves, Node, Operation, Pattern, Progress};
 use crate::plan::{Builder, Grid};
 use crate::shader::Real;
 use crate::signature::Bound;
@@ -74,9 +74,9 @@ impl Map {
         (self.formula.of(&given).finish(), parameters, Call::new(&views[views.len() - 1].shape, arguments))
     }
 
-    pub(in crate::ops) fn function(&self, caps: &Caps, real: Real) -> Result<Function> {
+    pub(in crate::ops) fn function(&self, caps: &Caps, real: Real) -> Result<GlslFunction> {
         let (formula, parameters, call) = self.bound(&[], &[1]);
-        Function::new(&formula.into_program(parameters, F32.scalar_type(), self.keeps_range), &call, caps, real)
+        GlslFunction::new(&formula.into_program(parameters, F32.scalar_type(), self.keeps_range), &call, caps, real)
     }
 
     /// The same on the codes of 8-bit tensors, which takes a multiply-add for each where a codec takes dozens.
@@ -142,24 +142,24 @@ impl Operation for Map {
             return self.draw(builder, arguments, result).map(drop);
         }
         #[derive(Clone, Copy, PartialEq)]
-        enum Reading {
+        enum Access {
             InPlaceIfQuick,
             /// A small chip may have room for the formula or for the arguments' addresses, but not for both.
             Copies,
             InPlace,
         }
-        let readings = [Reading::InPlaceIfQuick, Reading::Copies, Reading::InPlace];
+        let readings = [Access::InPlaceIfQuick, Access::Copies, Access::InPlace];
         builder.first_of(
-            readings.into_iter().filter(|&reading| !converts || reading == Reading::Copies),
+            readings.into_iter().filter(|&reading| !converts || reading == Access::Copies),
             |builder, reading| {
                 let mut arguments = arguments.to_vec();
-                for (argument, &coding) in arguments.iter_mut().zip(&codings).filter(|_| reading == Reading::Copies) {
+                for (argument, &coding) in arguments.iter_mut().zip(&codings).filter(|_| reading == Access::Copies) {
                     if argument.data.layout.len > 1 || argument.data.coding != coding {
                         *argument = result.of(builder.laid_out(argument, layout, coding)?);
                     }
                 }
                 let has_room = builder.available / (arguments.len() + 1) >= 4 * layout.len;
-                if self.draw(builder, &arguments, result)? && reading == Reading::InPlaceIfQuick && has_room {
+                if self.draw(builder, &arguments, result)? && reading == Access::InPlaceIfQuick && has_room {
                     return Err(builder.too_large("long addresses"));
                 }
                 Ok(())
@@ -171,7 +171,7 @@ impl Operation for Map {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         if self.gives == F32 && results[0].data.coding.cell.is_fixed() {
             let mut reals = [results[0].of(HostCells::zeroed(results[0].data.len, Coding::FLOAT)?)];

@@ -3,7 +3,7 @@
 use super::{Dimensions, position};
 use crate::Result;
 use crate::format::Array;
-use crate::ops::Report;
+use crate::ops::Progress;
 
 /// Multiply-adds between two reports of progress.
 const WORK_BETWEEN_REPORTS: usize = 1 << 31;
@@ -14,7 +14,7 @@ pub(crate) fn product(
     b: &Array<&[f32]>,
     output: &mut [f32],
     finish: impl Fn(usize, &mut [f32]),
-    report: Report<'_>,
+    report: Progress<'_>,
 ) -> Result<()> {
     let dimensions @ Dimensions { m, k, n, .. } = Dimensions::new(&a.view, output.len());
     let band = (WORK_BETWEEN_REPORTS / (k * n)).max(1);

@@ -1,7 +1,7 @@
 //! Adds stacked partial sums as a tree, which keeps the error of a long sum near that of a short one.
 
 use crate::Result;
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::format::{Cell, Coding};
 use crate::ops::epilogue::uniforms_of;
 use crate::plan::{Builder, Pass, Patch, Program, Slot, Trial};
@@ -13,7 +13,7 @@ pub(super) fn fold(
     (partial, entry): (Coding, [usize; 2]),
     (source, count): (Slot, usize),
     target: (Slot, usize),
-    epilogue: Option<&Function>,
+    epilogue: Option<&GlslFunction>,
 ) -> Result<()> {
     let floats = partial.cell == Cell::Float;
     builder.first_of(if floats { &[8][..] } else { &[4, 2] }, |builder, &fan_in| {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Method, Product, Right, Variant};
 use crate::caps::Caps;
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::format::{Cell, Coding, ValueRange};
 use crate::ops::epilogue::uniforms_of;
 use crate::ops::remap::Arrangement;
@@ -165,7 +165,7 @@ impl Microkernel {
         self.sum == Some(Summing::Fixed) && terms % self.granule() != 0
     }
 
-    pub fn program(&self, caps: &Caps, ragged: bool, epilogue: Option<&Function>) -> Rc<Program> {
+    pub fn program(&self, caps: &Caps, ragged: bool, epilogue: Option<&GlslFunction>) -> Rc<Program> {
         let unroll = self.unroll();
         // A finite sum takes one term a step anyway. Under one name, a refused shader is compiled only once.
         let method =

@@ -6,7 +6,7 @@ use super::{Dimensions, Packed, Product, Right, Variant, cpu};
 use crate::Result;
 use crate::format::{Array, HostCells, View};
 use crate::ops::epilogue::real_map;
-use crate::ops::{Epilogue, Node, Operation, Report};
+use crate::ops::{Epilogue, Node, Operation, Progress};
 use crate::plan::{Builder, Grid};
 
 /// How a dense layer's arguments make up a [`Packed`]: the sections, and then any anchors and gains.
@@ -52,7 +52,7 @@ impl Operation for Matmul {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         let values = arguments.iter().map(|argument| argument.data.values()).collect::<Result<Vec<_>>>()?;
         let operand = |index: usize| arguments[index].of(&*values[index]);

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Window;
-use super::filter::{ByteFilter, Coefficients, Loaded};
+use super::filter::{ByteFilter, Coefficients, PlacedCoefficients};
 use super::numbers::{Numbers, Store};
 use super::sheet::{Canvas, Region};
 use super::slide::{KnownWindow, Reach, Sides, Slide, Sweep, sliding};
@@ -70,7 +70,7 @@ struct Sweeps<'a> {
     combine: Tapping<'a>,
     /// Of the input and the result, as the shader has them.
     codings: [Coding; 2],
-    loaded: Option<Loaded>,
+    loaded: Option<PlacedCoefficients>,
     /// The taps that one pass takes, down and across.
     chunk: [usize; 2],
     /// For the passes before the last, and for the last.

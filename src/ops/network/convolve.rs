@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::filter::{ByteFilter, Coefficients, Loaded};
+use super::filter::{ByteFilter, Coefficients, PlacedCoefficients};
 use super::merge::Parts;
 use super::numbers::{Numbers, Store};
 use super::sheet::{Canvas, Region};
@@ -134,7 +134,7 @@ impl Builder<'_> {
         &mut self,
         slide: &Slide<'_>,
         direct: Direct,
-        loaded: &Loaded,
+        loaded: &PlacedCoefficients,
         codings: [Coding; 2],
     ) -> Result<()> {
         let ([batch, rows, columns, outputs], inputs) = (slide.output.shape, slide.input.shape[3]);

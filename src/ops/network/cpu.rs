@@ -4,7 +4,7 @@ use super::{Layer, LayerKind, Window};
 use crate::Result;
 use crate::error::try_zeroed;
 use crate::format::{Array, HostCells, padded};
-use crate::ops::Report;
+use crate::ops::Progress;
 use crate::ops::matmul::{cpu::product, in_rows};
 
 /// Elements of patches that are gathered for one product: about what a small core's cache holds.
@@ -17,7 +17,7 @@ impl Layer {
         arguments: &[Array<&HostCells>],
         shape: [usize; 4],
         result: &mut [f32],
-        report: Report,
+        report: Progress,
     ) -> Result<()> {
         let values = arguments.iter().map(|argument| argument.data.values()).collect::<Result<Vec<_>>>()?;
         let taps =
@@ -93,7 +93,7 @@ impl Taps<'_> {
         }
     }
 
-    fn for_pixels(&self, result: &mut [f32], report: Report, compute: impl Fn(usize, &mut [f32])) -> Result<()> {
+    fn for_pixels(&self, result: &mut [f32], report: Progress, compute: impl Fn(usize, &mut [f32])) -> Result<()> {
         let [batch, height, width, channels] = self.shape;
         for (line, values) in result.chunks_mut(width * channels).enumerate() {
             report(line as f64 / (batch * height) as f64)?;
@@ -106,7 +106,7 @@ impl Taps<'_> {
     fn convolve(
         &self,
         result: &mut [f32],
-        report: Report,
+        report: Progress,
         multiply: impl Fn(&[f32], &mut [f32]) -> Result<()>,
     ) -> Result<()> {
         let (channels, outputs) = (self.image_shape[3], self.shape[3]);
@@ -131,7 +131,7 @@ impl Taps<'_> {
         Ok(())
     }
 
-    fn depthwise(&self, weights: &[f32], result: &mut [f32], report: Report) -> Result<()> {
+    fn depthwise(&self, weights: &[f32], result: &mut [f32], report: Progress) -> Result<()> {
         let outputs = self.shape[3];
         let multiplier = outputs / self.image_shape[3];
         self.for_pixels(result, report, |pixel, sums| {
@@ -147,7 +147,7 @@ impl Taps<'_> {
         })
     }
 
-    fn pool(&self, takes_max: bool, result: &mut [f32], report: Report) -> Result<()> {
+    fn pool(&self, takes_max: bool, result: &mut [f32], report: Progress) -> Result<()> {
         self.for_pixels(result, report, |pixel, pooled| match takes_max {
             false => {
                 let mut taps = 0u32;

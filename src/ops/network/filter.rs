@@ -27,7 +27,7 @@ pub(super) enum Coefficients<'a> {
 }
 
 /// Coefficients in a plan.
-pub(super) struct Loaded {
+pub(super) struct PlacedCoefficients {
     pub weights: Maps,
     /// The bias, or for bytes the table of gains and biases.
     start: Option<Maps>,
@@ -111,7 +111,12 @@ impl Builder<'_> {
     }
 
     /// The weights as an image of `shape`, and the bias for `outputs` channels, as real values.
-    pub(super) fn load(&mut self, coefficients: Coefficients<'_>, shape: [usize; 4], outputs: usize) -> Result<Loaded> {
+    pub(super) fn load(
+        &mut self,
+        coefficients: Coefficients<'_>,
+        shape: [usize; 4],
+        outputs: usize,
+    ) -> Result<PlacedCoefficients> {
         let (weights, start) = match coefficients {
             Coefficients::Known(filter) => {
                 let [weights, bias] = self.real_values(filter)?;
@@ -122,25 +127,25 @@ impl Builder<'_> {
                 (Maps { data: weights.data.clone(), view, shape }, bias.map(Maps::of))
             }
         };
-        Ok(Loaded { weights, start, codings: [self.target.floating; 2] })
+        Ok(PlacedCoefficients { weights, start, codings: [self.target.floating; 2] })
     }
 
-    pub(super) fn load_bytes(&mut self, filter: &ByteFilter<'_>, shape: [usize; 4]) -> Result<Loaded> {
+    pub(super) fn load_bytes(&mut self, filter: &ByteFilter<'_>, shape: [usize; 4]) -> Result<PlacedCoefficients> {
         let weights = self.padded_bytes(filter.codes, shape, filter.zero)?;
         let row = |row: usize| filter.table.iter().map(move |entries| entries.as_flattened()[row]);
         let cells: Vec<u8> = (0..TABLE_ROWS).flat_map(row).collect();
         let table = self.padded_bytes(&cells, [1, TABLE_ROWS, 1, filter.table.len()], 0)?;
-        Ok(Loaded { codings: [weights.data.coding, table.data.coding], weights, start: Some(table) })
+        Ok(PlacedCoefficients { codings: [weights.data.coding, table.data.coding], weights, start: Some(table) })
     }
 
     /// A region of the weights, with the padding after its channels if the weights have that.
-    pub(super) fn weights_sheet(&mut self, loaded: &Loaded, region: Region) -> Result<(Sheet, Coding)> {
+    pub(super) fn weights_sheet(&mut self, loaded: &PlacedCoefficients, region: Region) -> Result<(Sheet, Coding)> {
         let coding = loaded.codings[0];
         let region = Region { channels: widened(region.channels, &loaded.weights, coding), ..region };
         Ok((self.sheet(&loaded.weights, &region, coding)?, coding))
     }
 
-    pub(super) fn start_sheet(&mut self, loaded: &Loaded, channels: Range<usize>) -> Result<Option<Sheet>> {
+    pub(super) fn start_sheet(&mut self, loaded: &PlacedCoefficients, channels: Range<usize>) -> Result<Option<Sheet>> {
         let Some(start) = &loaded.start else { return Ok(None) };
         let coding = loaded.codings[1];
         let sheet = self.sheet(start, &Region::across(start, widened(channels, start, coding)), coding)?;

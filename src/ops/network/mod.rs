@@ -27,7 +27,7 @@ use self::constant::Parameters;
 use self::filter::Coefficients;
 use self::sheet::Maps;
 use self::slide::Slide;
-use super::{Epilogue, Node, Operation, Report};
+use super::{Epilogue, Node, Operation, Progress};
 use crate::Result;
 use crate::format::{Array, HostCells, View};
 use crate::plan::{Builder, Grid};
@@ -78,7 +78,7 @@ impl Operation for Layer {
         &self,
         arguments: &[Array<&HostCells>],
         results: &mut [Array<HostCells>],
-        report: Report<'_>,
+        report: Progress<'_>,
     ) -> Result<()> {
         let shape = crate::format::padded(&results[0].view.shape);
         results[0].data.fill(|values| self.on_host(arguments, shape, values, report))

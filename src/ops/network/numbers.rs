@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::Result;
 use crate::caps::Caps;
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::format::{Cell, Coding, ValueRange};
 use crate::ops::Epilogue;
 use crate::ops::epilogue::uniforms_of;
@@ -46,7 +46,7 @@ impl Numbers {
 pub(super) struct Store {
     pub numbers: Numbers,
     coding: Coding,
-    epilogue: Option<Rc<Function>>,
+    epilogue: Option<Rc<GlslFunction>>,
     limits: [f32; 2],
 }
 

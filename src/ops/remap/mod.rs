@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::caps::Caps;
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::format::{Cell, Coding, Layout};
 use crate::plan::{Builder, Grid, Pass, Patch, Slot, with_inverse};
 
@@ -43,7 +43,7 @@ pub(crate) struct Conversion<'a> {
     pub alpha: f32,
     pub gain: Option<Side>,
     pub addend: Option<(f32, Side)>,
-    pub epilogue: Option<&'a Function>,
+    pub epilogue: Option<&'a GlslFunction>,
 }
 
 impl Conversion<'_> {

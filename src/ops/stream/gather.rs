@@ -8,7 +8,7 @@ use super::table::{Batch, StreamAxis, TableShape, batches};
 use crate::Result;
 use crate::caps::Caps;
 use crate::format::{Array, Cell, Coding, HostCells, ValueRange, View};
-use crate::ops::{Operation, Report};
+use crate::ops::{Operation, Progress};
 use crate::plan::{Builder, Grid, Pass, Patch, Program, Trial, with_inverse};
 use crate::shader::{Shader, glsl};
 
@@ -79,7 +79,12 @@ impl Operation for Gather {
         Ok(())
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let (source, shape) = (arguments[0].data, &arguments[0].view.shape);
         let size = shape[2] * source.coding.cell.size();
         for (element, &index) in

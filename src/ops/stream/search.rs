@@ -10,7 +10,7 @@ use super::tree::{Outputs, Trees};
 use crate::Result;
 use crate::caps::Caps;
 use crate::format::{Array, Coding, HostCells, Layout, View};
-use crate::ops::{Operation, Report};
+use crate::ops::{Operation, Progress};
 use crate::plan::{Builder, Grid, Pass, Program, Trial, Uniform, uniform, with_inverse};
 use crate::shader::{Shader, glsl};
 
@@ -56,7 +56,12 @@ impl Operation for Expand {
         Ok(())
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let (outputs, mut start) = (results[0].data.as_mut_slice::<u32>(), 0);
         for (&end, index) in arguments[0].data.as_slice::<u32>().iter().zip(0..) {
             (start..end)
@@ -128,7 +133,12 @@ impl Operation for Histogram {
         Ok(())
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let (counts, terms) =
             (results[0].data.as_mut_slice::<u32>(), Terms { cells: arguments[0].data.as_slice(), term: self.term });
         for key in (0..arguments[0].data.len).map(|index| u64::from(terms.key(Ranking::ASCENDING, index))) {

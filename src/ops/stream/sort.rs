@@ -9,7 +9,7 @@ use super::term::{Ranking, Term};
 use crate::Result;
 use crate::error::try_zeroed;
 use crate::format::{Array, Coding, HostCells, Layout, View};
-use crate::ops::{Moves, Operation, Report};
+use crate::ops::{Moves, Operation, Progress};
 use crate::plan::{Builder, Grid, Pass, Program, Trial};
 use crate::shader::{Shader, glsl};
 
@@ -37,7 +37,12 @@ impl Operation for Sort {
         }
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let terms = Terms { cells: arguments[0].data.as_slice(), term: self.term };
         let mut indices: Vec<u32> = try_zeroed(arguments[0].data.len)?;
         indices.iter_mut().zip(0..).for_each(|(place, index)| *place = index);

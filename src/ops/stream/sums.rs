@@ -7,7 +7,7 @@ use super::term::{Number, Term};
 use super::tree::{Outputs, Trees};
 use crate::Result;
 use crate::format::{Array, Cell, Coding, HostCells, View};
-use crate::ops::{Operation, Report};
+use crate::ops::{Operation, Progress};
 use crate::plan::{Builder, Grid, Pass, Program};
 use crate::shader::glsl;
 
@@ -36,7 +36,12 @@ impl Operation for Reduce {
         })
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let axis = StreamAxis::of(&arguments[0].view.shape, 1);
         for (which, result) in (usize::from(!self.totals)..).zip(results) {
             let size = result.data.coding.cell.size();
@@ -77,7 +82,12 @@ impl Operation for PrefixSums {
         results.get(1).map_or(Ok(()), |wraps| self.count_wraps(builder, source, sums, &wraps.data))
     }
 
-    fn compute(&self, arguments: &[Array<&HostCells>], results: &mut [Array<HostCells>], _: Report<'_>) -> Result<()> {
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
         let axis = StreamAxis::of(&arguments[0].view.shape, 1);
         let wrapped =
             cpu::scan(self.fold, arguments[0].data.as_slice(), axis, self.inclusive, results[0].data.as_mut_slice());

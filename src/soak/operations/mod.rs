@@ -12,7 +12,7 @@ use super::case::Case;
 use crate::Result;
 
 #[derive(Clone, Copy)]
-pub(super) struct Operation {
+pub(super) struct Exercise {
     pub name: &'static str,
     pub run: fn(&mut Case) -> Result<()>,
 }
@@ -20,12 +20,12 @@ pub(super) struct Operation {
 /// A table of a module's operations, named after their functions.
 macro_rules! operations {
     ($($name:ident),*) => {
-        pub(super) const OPERATIONS: &[super::Operation] = &[$(super::Operation { name: stringify!($name), run: $name }),*];
+        pub(super) const OPERATIONS: &[super::Exercise] = &[$(super::Exercise { name: stringify!($name), run: $name }),*];
     };
 }
 use operations;
 
-pub(super) fn all() -> Vec<Operation> {
+pub(super) fn all() -> Vec<Exercise> {
     let groups = [
         tensors::OPERATIONS,
         products::OPERATIONS,

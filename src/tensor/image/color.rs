@@ -2,7 +2,7 @@
 
 use super::{check_weights, run};
 use crate::format::HostCells;
-use crate::ops::image::{ColorMatrix, Effect, Frame};
+use crate::ops::image::{ColorMatrix, Effect, ImageShape};
 use crate::{Error, ErrorKind, Result, Tensor};
 
 /// Within these, no normalised byte overflows or is flushed to zero.
@@ -41,7 +41,7 @@ impl Tensor {
             row.iter_mut().zip(&given[..inputs]).for_each(|(factor, &given)| *factor = given.into());
             row[4] = given[inputs].into();
         }
-        self.image_from(Effect::Color(ColorMatrix(rows)), Frame { channels: outputs, ..frame })
+        self.image_from(Effect::Color(ColorMatrix(rows)), ImageShape { channels: outputs, ..frame })
     }
 
     /// Multiplies an image's colours by its alpha, which is the last of two or four channels.
@@ -121,7 +121,7 @@ impl Tensor {
             *value = ((level as f64 - f64::from(mean[channel])) / f64::from(deviation[channel])) as f32;
         }
         let largest = table.as_slice::<f32>().iter().fold(0f32, |largest, value| largest.max(value.abs()));
-        Ok(run(&[self], Effect::None, Some(table), Frame { channels: mean.len(), ..frame })?
+        Ok(run(&[self], Effect::None, Some(table), ImageShape { channels: mean.len(), ..frame })?
             .at_most(Some(largest.into())))
     }
 }

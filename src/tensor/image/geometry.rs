@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Edge, ResizeFilter, checked_frame};
 use crate::format::View;
-use crate::ops::image::{Effect, Filter, Frame, Resampling};
+use crate::ops::image::{Effect, Filter, ImageShape, Resampling};
 use crate::{Error, Result, Tensor};
 
 /// Pixels that are too few to matter.
@@ -39,7 +39,7 @@ impl Tensor {
         let along = |axis: usize| Filter::Resampling(Resampling::new(filter, axis, from.size[axis], to.size[axis]));
         let pixels = |width: usize, height: usize| width as u64 * height as u64;
         let largest =
-            [from, to].map(|Frame { size, .. }| 4 * pixels(size[0], size[1])).into_iter().fold(SMALL, u64::max);
+            [from, to].map(|ImageShape { size, .. }| 4 * pixels(size[0], size[1])).into_iter().fold(SMALL, u64::max);
         let operation = match [0, 1].map(|axis| to.size[axis] == from.size[axis]) {
             [true, true] => return Ok(self.clone()),
             [x, y] if x || y => Effect::Filter(along(usize::from(x)), Edge::Nearest),
@@ -83,6 +83,6 @@ impl Tensor {
             return Ok(self.clone());
         }
         frame.size.rotate_left(quarters % 2);
-        self.image_from(Effect::Turn(quarters), frame)
+        self.image_from(Effect::Rotation(quarters), frame)
     }
 }

@@ -14,7 +14,7 @@ pub use yuv::{YuvColors, YuvFrame};
 use super::Tensor;
 use crate::format::{Coding, ElementType, HostCells, View, element_count};
 pub use crate::ops::image::{Edge, ResizeFilter};
-use crate::ops::image::{Effect, Frame, ImageOperation, MAX_SIDE};
+use crate::ops::image::{Effect, ImageOperation, ImageShape, MAX_SIDE};
 use crate::{Error, ErrorKind, Result};
 
 /// The most that the absolute weights of one result may add up to, and the largest offset. Both keep fp16 finite.
@@ -26,13 +26,13 @@ fn past_limit(message: String) -> Error {
 }
 
 /// The frame of `[height, width]` pixels, if it is within the limits.
-fn checked_frame([height, width]: [usize; 2], channels: usize) -> Result<Frame> {
+fn checked_frame([height, width]: [usize; 2], channels: usize) -> Result<ImageShape> {
     if height.max(width) > MAX_SIDE {
         return Err(past_limit(format!(
             "an image {width} wide and {height} high is past the limit of {MAX_SIDE} pixels a side; cut it into parts"
         )));
     }
-    element_count(&[height, width, channels]).map(|_| Frame { size: [width, height], channels })
+    element_count(&[height, width, channels]).map(|_| ImageShape { size: [width, height], channels })
 }
 
 /// Checks the weights and the offset of one result.
@@ -52,7 +52,7 @@ fn check_weights(operation: &str, weights: &[f32], offset: f32) -> Result<()> {
 
 impl Tensor {
     /// Its shape as an image, if it is one.
-    fn frame(&self, operation: &str) -> Result<Frame> {
+    fn frame(&self, operation: &str) -> Result<ImageShape> {
         self.check_element::<u8>(operation)?;
         match *self.shape() {
             [height, width] => checked_frame([height, width], 1),
@@ -68,7 +68,7 @@ impl Tensor {
     }
 
     /// The bytes that `effect` makes of this image. A grey one with two axes keeps to two.
-    fn image_from(&self, effect: Effect, frame: Frame) -> Result<Self> {
+    fn image_from(&self, effect: Effect, frame: ImageShape) -> Result<Self> {
         self.keeping_axes(run(&[self], effect, None, frame)?)
     }
 
@@ -78,7 +78,7 @@ impl Tensor {
 }
 
 /// Applies `effect` to images, for a result of `frame`. With a `lookup` table that holds `f32`.
-fn run(sources: &[&Tensor], effect: Effect, lookup: Option<HostCells>, frame: Frame) -> Result<Tensor> {
+fn run(sources: &[&Tensor], effect: Effect, lookup: Option<HostCells>, frame: ImageShape) -> Result<Tensor> {
     let (element, coding) =
         lookup.as_ref().map_or((ElementType::U8, Coding::BYTES), |table| (ElementType::F32, table.coding));
     let images =

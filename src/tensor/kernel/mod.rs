@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub(super) use call::Destination;
 pub use call::KernelCall;
 
-use crate::expr::Program;
+use crate::expr::ScalarProgram;
 use crate::expr::streams::Carry;
 use crate::ops::routine::Routine;
 use crate::signature::listed;
@@ -55,7 +55,7 @@ enum Derived {
 }
 
 impl Compiled {
-    fn new(program: Program) -> Rc<Self> {
+    fn new(program: ScalarProgram) -> Rc<Self> {
         let mut outputs: Vec<_> = program.outputs.iter().map(|output| output.declared.clone()).collect();
         for stream in &program.streams {
             outputs[stream.output] = stream.declared.clone();
@@ -105,7 +105,7 @@ impl Kernel {
         Self::builder(source).build(device)
     }
 
-    pub(super) fn program(&self) -> &Program {
+    pub(super) fn program(&self) -> &ScalarProgram {
         &self.0.routine.program
     }
 

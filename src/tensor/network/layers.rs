@@ -13,7 +13,7 @@ use crate::ops::network::constant::{Parameters, filled_count, mismatch};
 use crate::ops::network::{LONGEST_RUN, Layer, LayerKind, Window};
 use crate::ops::stream::table::StreamAxis;
 use crate::ops::{Moves, Operation};
-use crate::tensor::operators::{Scalar, broadcast};
+use crate::tensor::operators::{Elementwise, broadcast};
 use crate::tensor::{Known, Spec, Viewed};
 use crate::{Activation, Device, Error, Reduction, Result, Storage, Tensor, ValueRange};
 
@@ -82,7 +82,7 @@ impl Alignment {
 }
 
 /// `formula` of some tensors, broadcast, and then of some numbers. It has the range of a single on every device.
-pub(crate) fn map_layer(tensors: &[&Tensor], numbers: &[f32], ending: Ending, formula: Scalar) -> Result<Tensor> {
+pub(crate) fn map_layer(tensors: &[&Tensor], numbers: &[f32], ending: Ending, formula: Elementwise) -> Result<Tensor> {
     let (shape, arguments) = broadcast("arithmetic", tensors)?;
     let inputs = tensors.iter().map(|_| Input::Tensor(F32)).chain(numbers.iter().copied().map(Input::float));
     let map = Map::new(inputs.collect(), F32, formula).then(&ending.activation.as_map());

@@ -124,7 +124,8 @@ fn random_layer(kind: usize, seed: u32, side: usize, quantized: bool) -> (Layer,
         6 => Box::new(move |x, ending| x[0].softmax_layer([1.0, 3.0, -2.0][choice], ending)),
         7 => {
             shapes = (0..2).map(|_| shape.map(|side| if below(3) == 0 { 1 } else { side })).collect();
-            let formulas: [crate::tensor::operators::Scalar; 3] = [|x| x[0] + x[1], |x| x[0] - x[1], |x| x[0] * x[1]];
+            let formulas: [crate::tensor::operators::Elementwise; 3] =
+                [|x| x[0] + x[1], |x| x[0] - x[1], |x| x[0] * x[1]];
             Box::new(move |x, ending| map_layer(&[&x[0], &x[1]], &[], ending, formulas[choice]))
         }
         _ => {

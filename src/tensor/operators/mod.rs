@@ -17,7 +17,7 @@ use crate::{ElementType, Error, ErrorKind, Result, Tensor};
 type Typed<'a> = (Input, Option<&'a Tensor>);
 
 /// A formula of the elements of some operands.
-pub(crate) type Scalar = for<'a> fn(&[Expr<'a>]) -> Expr<'a>;
+pub(crate) type Elementwise = for<'a> fn(&[Expr<'a>]) -> Expr<'a>;
 
 /// The shape that `tensors` broadcast to, and each as a view of that shape.
 pub(super) fn broadcast<'a>(operation: &str, tensors: &[&'a Tensor]) -> Result<(Vec<usize>, Vec<Viewed<'a>>)> {
@@ -37,7 +37,13 @@ pub(super) fn broadcast<'a>(operation: &str, tensors: &[&'a Tensor]) -> Result<(
 
 impl Tensor {
     /// `formula` of this tensor's elements and those of the `others`.
-    fn elementwise(&self, operation: &str, others: &[Typed<'_>], gives: ElementType, formula: Scalar) -> Result<Self> {
+    fn elementwise(
+        &self,
+        operation: &str,
+        others: &[Typed<'_>],
+        gives: ElementType,
+        formula: Elementwise,
+    ) -> Result<Self> {
         let operands = [&[(Input::Tensor(self.element), Some(self))], others].concat();
         let (shape, arguments) =
             broadcast(operation, &Vec::from_iter(operands.iter().filter_map(|(_, tensor)| *tensor)))?;

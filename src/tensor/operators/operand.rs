@@ -62,26 +62,16 @@ impl<'a> Operand<'a> {
             TensorOrNumber::Tensor(tensor) if tensor.element == element => {
                 return Ok((Input::Tensor(element), Some(tensor)));
             }
-            TensorOrNumber::Number(number, _) if holds(element, number) => {
-                let bits = if element == ElementType::F32 { (number as f32).to_bits() } else { number as i64 as u32 };
-                return Ok((Input::Number(element, bits), None));
-            }
             TensorOrNumber::Tensor(tensor) => {
                 format!("{operation}: the tensors hold {element} and {}; `cast` one", tensor.element)
             }
-            TensorOrNumber::Number(number, _) => {
-                format!("{operation}: {element} does not hold {number:?}; change the number, or `cast` the tensor")
-            }
+            TensorOrNumber::Number(number, _) => match element.bits_of(number) {
+                Some(bits) => return Ok((Input::Number(element, bits), None)),
+                None => {
+                    format!("{operation}: {element} does not hold {number:?}; change the number, or `cast` the tensor")
+                }
+            },
         };
         Err(Error::new(ErrorKind::TypeMismatch, message))
-    }
-}
-
-fn holds(element: ElementType, number: f64) -> bool {
-    match element {
-        ElementType::F32 => (number as f32).is_finite() == number.is_finite(),
-        ElementType::I32 => f64::from(number as i32) == number,
-        ElementType::U32 => f64::from(number as u32) == number,
-        ElementType::U8 => f64::from(number as u8) == number,
     }
 }

@@ -1,6 +1,6 @@
 //! Every operator of one or two operands: its method, the types that it takes, and its formula for each.
 
-use super::{Operand, Scalar};
+use super::{Elementwise, Operand};
 use crate::ElementType::{self, F32, I32, U8, U32};
 use crate::expr::ir::{Binary, Kind, Unary};
 use crate::expr::{Expr, Nodes};
@@ -15,7 +15,7 @@ pub(crate) struct Operator {
     pub name: &'static str,
     /// `None` for the type of its operands.
     gives: Option<ElementType>,
-    formulas: &'static [(&'static [ElementType], Scalar)],
+    formulas: &'static [(&'static [ElementType], Elementwise)],
 }
 
 impl Operator {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::trace::{Recorder, Trace, stray_stand_in};
-use super::{Body, Output, Recording, Source};
+use super::{Body, OutputSource, RecordedOutput, Recording};
 use crate::format::Array;
 use crate::graph::Graph;
 use crate::plan::{Role, Step};
@@ -21,7 +21,7 @@ impl Recorder {
         let mut source = |tensor: &Tensor| {
             device.check_same(tensor.device(), "record")?;
             match Trace::among(&[tensor.whole()])? {
-                None => return Ok(Source::Constant(tensor.data.place.clone())),
+                None => return Ok(OutputSource::Constant(tensor.data.place.clone())),
                 Some(other) if !Rc::ptr_eq(other, trace) => return Err(stray_stand_in()),
                 Some(_) => {}
             }
@@ -30,14 +30,18 @@ impl Recorder {
                 graph.outputs.push(value);
                 results.push(tensor.spec());
             }
-            Ok(graph.outputs.iter().position(|output| *output == value).map_or(Source::Input(value.id), Source::Result))
+            Ok(graph
+                .outputs
+                .iter()
+                .position(|output| *output == value)
+                .map_or(OutputSource::Input(value.id), OutputSource::Result))
         };
         let mut describe = |tensor: &Tensor| {
             let checks = tensor.data.checks.borrow().clone().into_iter();
             let checks = checks
                 .map(|check| Ok((source(&check.witness)?, check.witness.spec(), check.verdict)))
                 .collect::<Result<_>>()?;
-            Ok(Output { source: source(tensor)?, spec: tensor.spec(), known: tensor.known(), checks })
+            Ok(RecordedOutput { source: source(tensor)?, spec: tensor.spec(), known: tensor.known(), checks })
         };
         let outputs = outputs.iter().map(&mut describe).collect::<Result<_>>()?;
         let mut graph = trace.graph.take();

@@ -34,7 +34,7 @@ pub struct Recording {
     inputs: Vec<Spec>,
     /// What the body fills.
     results: Vec<Spec>,
-    outputs: Vec<Output>,
+    outputs: Vec<RecordedOutput>,
     /// For an input that came stored in another way, and whether it was known to be finite.
     adapters: RefCell<Vec<((usize, Stored, bool), Rc<Recording>)>>,
     device: Device,
@@ -45,18 +45,18 @@ enum Body {
     Gpu { plan: Rc<Plan>, executable: Executable, narrowed: Vec<(usize, String)> },
 }
 
-enum Source {
+enum OutputSource {
     Input(usize),
     Result(usize),
     Constant(Place),
 }
 
-struct Output {
-    source: Source,
+struct RecordedOutput {
+    source: OutputSource,
     spec: Spec,
     known: Known,
     /// Each with its witness.
-    checks: Vec<(Source, Spec, Verdict)>,
+    checks: Vec<(OutputSource, Spec, Verdict)>,
 }
 
 impl Device {
@@ -255,17 +255,17 @@ impl Recording {
 
     /// The outputs, from where the body put its results.
     fn hand_out(&self, inputs: &[Tensor], results: &[Place]) -> Vec<Tensor> {
-        let tensor = |source: &Source, spec: &Spec| {
+        let tensor = |source: &OutputSource, spec: &Spec| {
             let place = match source {
-                Source::Input(index) => &inputs[*index].data.place,
-                Source::Result(index) => &results[*index],
-                Source::Constant(place) => place,
+                OutputSource::Input(index) => &inputs[*index].data.place,
+                OutputSource::Result(index) => &results[*index],
+                OutputSource::Constant(place) => place,
             };
             spec.of(&self.device, place.clone())
         };
         let may_overflow = inputs.iter().any(|input| input.known().may_overflow);
         let finite = inputs.iter().all(|input| input.element != crate::ElementType::F32 || input.known().is_finite());
-        let output = |Output { source, spec, known, checks }: &Output| {
+        let output = |RecordedOutput { source, spec, known, checks }: &RecordedOutput| {
             let (may_overflow, should_be_finite) =
                 (known.may_overflow || may_overflow, known.should_be_finite && finite);
             let output = tensor(source, spec).knowing(|_| Known { may_overflow, should_be_finite, ..*known });

@@ -9,31 +9,28 @@ use serde::Serialize;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Time a convolution layer beside the matrix multiply, and check it against f64 on the CPU.
-    Conv {
-        /// The side of the image.
-        #[arg(long, default_value_t = 56, value_parser = value_parser!(u16).range(1..))]
-        size: u16,
-        /// The channels of the input, and of the result.
-        #[arg(long, default_value_t = 128, value_parser = value_parser!(u16).range(1..))]
-        channels: u16,
-        /// The side of the window.
-        #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
-        kernel: u16,
-        /// Time only the layer.
-        #[arg(long)]
-        no_baselines: bool,
-        /// Timings for each median. Slow cases stop after half a minute.
-        #[arg(long, default_value_t = 15, value_parser = value_parser!(u16).range(1..))]
-        rounds: u16,
-    },
+#[derive(clap::Args)]
+pub struct Args {
+    /// The side of the image.
+    #[arg(long, default_value_t = 56, value_parser = value_parser!(u16).range(1..))]
+    size: u16,
+    /// The channels of the input, and of the result.
+    #[arg(long, default_value_t = 128, value_parser = value_parser!(u16).range(1..))]
+    channels: u16,
+    /// The side of the window.
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
+    kernel: u16,
+    /// Time only the layer.
+    #[arg(long)]
+    no_baselines: bool,
+    /// Timings for each median. Slow cases stop after half a minute.
+    #[arg(long, default_value_t = 15, value_parser = value_parser!(u16).range(1..))]
+    rounds: u16,
 }
 
-impl Command {
+impl Args {
     pub fn run(self, globals: &Globals) -> Outcome {
-        let Self::Conv { size, channels, kernel, no_baselines, rounds } = self;
+        let Self { size, channels, kernel, no_baselines, rounds } = self;
         let [size, channels, kernel, rounds] = [size, channels, kernel, rounds].map(usize::from);
         let case = ConvCase { size, channels, kernel, baseline: !no_baselines, rounds };
         let report = Conv(conv(&globals.open_device()?, &case)?);

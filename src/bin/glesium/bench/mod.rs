@@ -33,10 +33,10 @@ enum What {
         #[arg(long, default_value_t = 1 << 24, value_parser = clap::value_parser!(u32).range(1..))]
         size: u32,
     },
-    #[command(flatten)]
-    Streams(streams::Command),
-    #[command(flatten)]
-    Layers(layers::Command),
+    /// Time sums, scans, compaction and sorting beside a copy pass, at one length and at a tenth of it.
+    Streams(streams::Args),
+    /// Time a convolution layer beside the matrix multiply, and check it against f64 on the CPU.
+    Conv(layers::Args),
     /// Time the host's part of a recording's draws, beside the bare GL calls.
     Recording,
     /// Time opening a device and its first product. Switch the driver's shader cache off first.
@@ -77,8 +77,8 @@ impl Args {
             What::Kernel { size } => {
                 globals.print(&Elementwise(bench::elementwise(&globals.open_device()?, size as usize, KERNEL_ROUNDS)?))
             }
-            What::Streams(command) => command.run(globals),
-            What::Layers(command) => command.run(globals),
+            What::Streams(args) => args.run(globals),
+            What::Conv(args) => args.run(globals),
             What::Recording => globals.print(&Recorded(bench::recording(&globals.open_device()?, KERNEL_ROUNDS)?)),
             What::Startup => globals.print(&Startup(bench::startup(&globals.device_builder())?)),
             What::Targets => globals.print(&targets::measure(globals)?),

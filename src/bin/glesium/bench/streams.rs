@@ -8,17 +8,14 @@ use serde::Serialize;
 use crate::failure::Outcome;
 use crate::globals::Globals;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Time sums, scans, compaction and sorting beside a copy pass, at one length and at a tenth of it.
-    Streams {
-        /// Elements in the longer stream.
-        #[arg(long, default_value_t = 1 << 22, value_parser = clap::value_parser!(u32).range(50_000..))]
-        size: u32,
-        /// Timings for each median.
-        #[arg(long, default_value_t = 41, value_parser = clap::value_parser!(u16).range(1..))]
-        rounds: u16,
-    },
+#[derive(clap::Args)]
+pub struct Args {
+    /// Elements in the longer stream.
+    #[arg(long, default_value_t = 1 << 22, value_parser = clap::value_parser!(u32).range(50_000..))]
+    size: u32,
+    /// Timings for each median.
+    #[arg(long, default_value_t = 41, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
 }
 
 #[derive(Serialize)]
@@ -38,9 +35,9 @@ struct Table {
     rows: Vec<Row>,
 }
 
-impl Command {
+impl Args {
     pub fn run(self, globals: &Globals) -> Outcome {
-        let (Self::Streams { size, rounds }, device) = (self, globals.open_device()?);
+        let (Self { size, rounds }, device) = (self, globals.open_device()?);
         let [long, short] = [size, size / 10].map(|len| streams(&device, len as usize, rounds.into()));
         let (long, short) = (long?, short?);
         let time_of = |name| long.iter().find(|timing| timing.name == name).map_or(f64::NAN, |timing| timing.ms);

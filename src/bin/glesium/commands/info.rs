@@ -16,7 +16,7 @@ impl Args {
         // The CPU device works where there is no EGL to ask.
         let adapters = Device::adapters().inspect_err(|error| log::info!("no adapters: {error}")).unwrap_or_default();
         let device = globals.open_device()?;
-        globals.print(&Report { device: device.info(), adapters: adapters.into_iter().map(Listed::from).collect() })
+        globals.print(&Report { device: device.info(), adapters })
     }
 }
 
@@ -24,26 +24,7 @@ impl Args {
 struct Report<'a> {
     #[serde(flatten)]
     device: &'a DeviceInfo,
-    adapters: Vec<Listed>,
-}
-
-#[derive(Serialize)]
-struct Listed {
-    index: usize,
-    name: String,
-    render_node: Option<String>,
-    software: bool,
-}
-
-impl From<Adapter> for Listed {
-    fn from(adapter: Adapter) -> Self {
-        Self {
-            index: adapter.index,
-            name: adapter.name,
-            render_node: adapter.render_node.map(|path| path.display().to_string()),
-            software: adapter.software,
-        }
-    }
+    adapters: Vec<Adapter>,
 }
 
 impl Display for Report<'_> {
@@ -57,7 +38,7 @@ impl Display for Report<'_> {
             let kind = if adapter.software { "software" } else { "hardware" };
             write!(f, "  {}: {} ({kind}", adapter.index, adapter.name)?;
             if let Some(node) = &adapter.render_node {
-                write!(f, ", {node}")?;
+                write!(f, ", {}", node.display())?;
             }
             writeln!(f, ")")?;
         }

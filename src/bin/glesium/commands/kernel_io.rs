@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use glesium::{Argument, Device, DeviceInfo, Element, ElementType, Format, Parameter, ScalarType, Tensor};
+use glesium::{Argument, Device, DeviceInfo, ElementType, Format, Parameter, ScalarType, Tensor};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::array::{Array, FileKind, Reader, Scalar};
+use crate::array::{FileKind, Reader, Scalar};
 use crate::console;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
@@ -107,9 +107,7 @@ impl KernelIo {
             FileKind::of(path).map_err(|failure| failure.about(format_args!("`{parameter}`")))?;
             match stored_as(parameter) {
                 (ElementType::F32, format) => reader.read::<f32>(path)?.upload(device, format, text),
-                (ElementType::I32, _) => upload(device, reader.read::<i32>(path)?),
-                (ElementType::U32, _) => upload(device, reader.read::<u32>(path)?),
-                _ => upload(device, reader.read::<u8>(path)?),
+                (element, _) => reader.read_typed(path, Some(element))?.upload(device, path),
             }
             .map(Input::Tensor)
         };
@@ -141,10 +139,6 @@ impl KernelIo {
     }
 }
 
-fn upload<T: Scalar + Element>(device: &Device, array: Array<T>) -> Outcome<Tensor> {
-    Ok(device.tensor(&array.shape, &array.values)?)
-}
-
 /// Where each output of a kernel goes.
 pub struct Outputs {
     places: Vec<(String, Output)>,
@@ -169,25 +163,10 @@ impl Outputs {
         let several = self.places.len() > 1;
         let mut outputs = Map::new();
         for ((name, place), result) in self.places.into_iter().zip(results) {
-            let heading = several.then_some(name.as_str());
-            let report = match result.element_type() {
-                ElementType::F32 => deliver::<f32>(place, result, heading),
-                ElementType::I32 => deliver::<i32>(place, result, heading),
-                ElementType::U32 => deliver::<u32>(place, result, heading),
-                _ => deliver::<u8>(place, result, heading),
-            }?;
+            let details = json!({ "type": result.element_type(), "storage": result.storage() });
+            let report = place.deliver_tensor(several.then_some(&name), result, details)?;
             outputs.insert(name, report);
         }
         if several && self.json { console::print_json(&Report { outputs, device: device.info() }) } else { Ok(()) }
-    }
-}
-
-/// One of several outputs has a `name`, and gives its part of the report of `--json`.
-fn deliver<T: Scalar + Element>(place: Output, result: &Tensor, name: Option<&str>) -> Outcome<Value> {
-    let array = Array::<T>::download(result)?;
-    let details = json!({ "type": result.element_type(), "storage": result.storage() });
-    match name {
-        None => place.deliver(&array, result.device(), details).map(|()| Value::Null),
-        Some(name) => place.deliver_part(name, &array, details),
     }
 }

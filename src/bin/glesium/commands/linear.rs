@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use glesium::{Activation, Linear, Storage, ValueRange};
+use glesium::{Activation, Linear, LinearBuilder, Storage, ValueRange};
 use serde::Serialize;
 
 use crate::array::{Array, FileKind, Reader, Shape};
 use crate::failure::{Failure, Outcome};
 use crate::formats::{self, ResultFormat};
-use crate::globals::Globals;
+use crate::globals::{Given, Globals};
 use crate::output::OutputArgs;
 use crate::{parse, progress};
 
@@ -95,17 +95,12 @@ impl Args {
         }
 
         let device = globals.open_device()?;
-        let mut builder = Linear::builder(&device, [outputs, inputs], &weights.values).activation(self.activation);
-        if let Some(bias) = &bias {
-            builder = builder.bias(bias);
-        }
-        if let Some(storage) = self.storage_a.or(globals.storage) {
-            builder = builder.storage(storage);
-        }
-        if let Some(format) = result_format {
-            builder = builder.output(format);
-        }
-        let layer = builder.build()?;
+        let layer = Linear::builder(&device, [outputs, inputs], &weights.values)
+            .activation(self.activation)
+            .given(bias.as_deref(), LinearBuilder::bias)
+            .given(self.storage_a.or(globals.storage), LinearBuilder::storage)
+            .given(result_format, LinearBuilder::output)
+            .build()?;
         let x = x.upload(&device, x_format, self.x.display())?;
         let y = progress::show(&device, "applying", || layer.apply(&x))?;
         let details = Details { storage: y.storage().to_string(), layer_bytes: layer.size_in_bytes() };

@@ -36,10 +36,10 @@ pub enum Command {
     Stream(stream::Command),
     #[command(flatten)]
     Image(image::Command),
-    #[command(flatten)]
-    Model(model::Command),
-    #[command(flatten)]
-    Soak(soak::Command),
+    /// Run a TensorFlow Lite model on real values
+    Infer(model::Args),
+    /// Run seeded random operations against the CPU device, with injected faults
+    Soak(soak::Args),
     /// Time the matrix multiply variants, and save the fastest
     Tune(tune::Args),
     /// Write the shaders that the self-test compiles on this device
@@ -59,8 +59,8 @@ impl Command {
             Self::Replay(args) => args.run(globals),
             Self::Stream(command) => command.run(globals),
             Self::Image(command) => command.run(globals),
-            Self::Model(command) => command.run(globals),
-            Self::Soak(command) => command.run(globals),
+            Self::Infer(args) => args.run(globals),
+            Self::Soak(args) => args.run(globals),
             Self::Tune(args) => args.run(globals),
             Self::Shaders(args) => args.run(globals),
             Self::Bench(args) => args.run(globals),

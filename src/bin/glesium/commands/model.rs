@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use glesium::{Device, DeviceInfo, Model, ModelLayer, ModelTensor, Tensor};
+use glesium::{DeviceInfo, Model, ModelLayer, ModelTensor, Tensor};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,21 +12,7 @@ use crate::array::{self, Array, FileKind, Reader, Shape};
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 use crate::output::Output;
-use crate::whole_file::{self, WholeFile};
-use crate::{console, progress};
-
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Run a TensorFlow Lite model on real values
-    Infer(Args),
-}
-
-impl Command {
-    pub fn run(self, globals: &Globals) -> Outcome {
-        let Self::Infer(args) = self;
-        args.run(globals)
-    }
-}
+use crate::{console, progress, whole_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -83,7 +69,7 @@ struct Several<'a> {
 }
 
 impl Args {
-    fn run(mut self, globals: &Globals) -> Outcome {
+    pub fn run(mut self, globals: &Globals) -> Outcome {
         let mut places = self.output.iter().map(|path| Output::at(Some(path), globals)).collect::<Outcome<Vec<_>>>()?;
         let arrays = self.x.iter().map(|path| self.reader.read(path)).collect::<Outcome<Vec<Array<f32>>>>()?;
         self.shaders.as_deref().map_or(Ok(()), whole_file::create_folder)?;
@@ -104,7 +90,7 @@ impl Args {
         let results = progress::show(&device, "running", || batch.results(shapes))?;
         let times = self.repeat.map(|rounds| batch.time(rounds.get())).transpose()?;
         let layers = self.layers.then(|| model.measure(&Vec::from_iter(&batch.upload(0)?))).transpose()?;
-        self.shaders.as_deref().map_or(Ok(()), |folder| write_shaders(&device, folder))?;
+        self.shaders.as_deref().map(|folder| super::shaders::write_shaders(&device, folder)).transpose()?;
 
         let timing = times.as_ref().map(|Times { resident_ms, end_to_end_ms }| {
             format!("a run takes {resident_ms:.3} ms, or {end_to_end_ms:.3} ms with its upload and readback")
@@ -133,17 +119,6 @@ fn check_count(ends: &[ModelTensor], given: usize, remedy: &str) -> Outcome {
     }
     let ends: Vec<_> = ends.iter().map(|end| format!("{:?} ({})", end.name, Shape(&end.shape))).collect();
     Err(Failure::WrongCall(format!("give {remedy} of the model, in this order: {}", ends.join(", "))))
-}
-
-fn write_shaders(device: &Device, folder: &Path) -> Outcome {
-    for source in device.shader_sources() {
-        let write = |extension, text: &str| {
-            let file = WholeFile::check(&folder.join(format!("{}.{extension}", source.name)))?;
-            file.write(|out| out.write_all(text.as_bytes()))
-        };
-        write("vert", &source.vertex).and_then(|()| write("frag", &source.fragment))?;
-    }
-    Ok(())
 }
 
 /// The inputs of one run or more.

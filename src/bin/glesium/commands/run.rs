@@ -10,7 +10,7 @@ use super::kernel_io::{Input, KernelIo};
 use crate::array::count_elements;
 use crate::failure::{Failure, Outcome};
 use crate::formats::ResultFormat;
-use crate::globals::Globals;
+use crate::globals::{Given, Globals};
 use crate::progress;
 use crate::whole_file::WholeFile;
 
@@ -98,11 +98,9 @@ impl Args {
         let shape = self.shape.map_or_else(|| default_shape(kernel.parameters(), &inputs), Ok)?;
 
         let named = kernel.parameters().iter().zip(&inputs);
-        let mut call =
+        let call =
             named.fold(kernel.call(&shape), |call, (parameter, input)| call.arg(&parameter.name, input.argument()));
-        if let Some(format) = result_format {
-            call = call.output(format);
-        }
+        let call = call.given(result_format, KernelCall::output);
         let text =
             self.export.as_deref().map(|path| exported(call.clone(), device.info().profile, path)).transpose()?;
         let results = progress::show(&device, "running", || call.run_all())?;

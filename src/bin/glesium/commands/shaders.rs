@@ -1,7 +1,9 @@
 //! `glesium shaders`.
 
 use std::fmt::{self, Display};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use glesium::{Device, ShaderSource};
 
 use serde::Serialize;
 
@@ -24,14 +26,7 @@ impl Args {
 
         let device = globals.open_device()?;
         let passed = device.self_test().passed();
-        let mut programs = Vec::new();
-        for source in device.shader_sources() {
-            for (extension, text) in [("vert", &source.vertex), ("frag", &source.fragment)] {
-                let path = folder.join(format!("{}.{extension}", source.name));
-                WholeFile::check(&path)?.write(|out| out.write_all(text.as_bytes()))?;
-            }
-            programs.push(source.name);
-        }
+        let programs = write_shaders(&device, folder)?;
         if programs.is_empty() {
             return Err(Failure::Other("this device compiled no shaders; choose --backend gles or gl".into()));
         }
@@ -42,6 +37,18 @@ impl Args {
         }
         Err(Failure::Other("the self-test failed, so some shaders may be missing; see `glesium selftest`".into()))
     }
+}
+
+/// Writes both stages of each program that `device` has compiled, and gives their names.
+pub fn write_shaders(device: &Device, folder: &Path) -> Outcome<Vec<String>> {
+    let write = |source: ShaderSource| {
+        for (extension, text) in [("vert", &source.vertex), ("frag", &source.fragment)] {
+            let path = folder.join(format!("{}.{extension}", source.name));
+            WholeFile::check(&path)?.write(|out| out.write_all(text.as_bytes()))?;
+        }
+        Ok(source.name)
+    };
+    device.shader_sources().into_iter().map(write).collect()
 }
 
 #[derive(Serialize)]

@@ -11,12 +11,6 @@ use crate::globals::Globals;
 /// Two for each profile.
 const DEVICES: u64 = 14;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Run seeded random operations against the CPU device, with injected faults
-    Soak(Args),
-}
-
 #[derive(clap::Args)]
 pub struct Args {
     /// Decides every operation, shape, value and fault
@@ -45,9 +39,9 @@ pub struct Args {
     from: u64,
 }
 
-impl Command {
+impl Args {
     pub fn run(self, globals: &Globals) -> Outcome {
-        let Self::Soak(Args { seed, steps, steps_per_device, cases, threads, from }) = self;
+        let Self { seed, steps, steps_per_device, cases, threads, from } = self;
         if from >= steps.get() {
             return Err(Failure::WrongCall(format!("there is no step {from} among {steps}; raise --steps")));
         }

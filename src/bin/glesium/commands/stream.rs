@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use glesium::{Device, ElementType, Order, Reduction, Scan, Tensor};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::array::{Array, FileKind, Reader, Scalar, Typed};
+use crate::array::{Array, FileKind, Reader, Typed};
 use crate::failure::Outcome;
 use crate::globals::Globals;
 use crate::output::{Output, OutputArgs};
@@ -81,19 +81,11 @@ fn upload_list(array: &Typed, device: &Device, path: &Path) -> Outcome<Tensor> {
 }
 
 fn deliver(output: Output, result: &Tensor, bound: Option<f64>) -> Outcome {
-    fn typed<T: Scalar + glesium::Element>(output: Output, result: &Tensor, details: Value) -> Outcome {
-        output.deliver(&Array::<T>::download(result)?, result.device(), details)
-    }
     let mut details = json!({ "type": result.element_type() });
     if let Some(bound) = bound.filter(|_| result.element_type() == ElementType::F32) {
         details["error_bound"] = bound.into();
     }
-    match result.element_type() {
-        ElementType::F32 => typed::<f32>(output, result, details),
-        ElementType::I32 => typed::<i32>(output, result, details),
-        ElementType::U32 => typed::<u32>(output, result, details),
-        _ => typed::<u8>(output, result, details),
-    }
+    output.deliver_tensor(None, result, details).map(drop)
 }
 
 fn whole_numbers(tensor: &Tensor) -> glesium::Result<Vec<i64>> {

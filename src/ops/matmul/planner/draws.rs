@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Block, ProductPlanner};
 use crate::Result;
 use crate::caps::Method;
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::format::pieces;
 use crate::ops::epilogue::uniforms_of;
 use crate::ops::matmul::blocking::Blocking;
@@ -32,7 +32,7 @@ impl ProductPlanner<'_, '_> {
         block: &Block,
         slices: Range<usize>,
         (targets, index): (&[Slot], usize),
-        epilogue: Option<&Function>,
+        epilogue: Option<&GlslFunction>,
     ) -> Result<()> {
         let Blocking { panel, slice, .. } = self.blocking;
         let k = self.product.dimensions.k;
@@ -55,7 +55,7 @@ impl ProductPlanner<'_, '_> {
         terms: Range<usize>,
         run: &Slices,
         targets: &[Slot],
-        epilogue: Option<&Function>,
+        epilogue: Option<&GlslFunction>,
     ) -> Result<()> {
         let kernel = self.kernel;
         let ragged = kernel.is_ragged(run.len);

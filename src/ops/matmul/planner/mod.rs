@@ -14,7 +14,7 @@ use super::panel::Panel;
 use super::{Dimensions, Product, Variant};
 use crate::Result;
 use crate::caps::Class;
-use crate::expr::Function;
+use crate::expr::GlslFunction;
 use crate::format::{Layout, View, check_batch, pieces};
 use crate::ops::remap::{Arrangement, Conversion, Remap, Side};
 use crate::plan::{Builder, Grid, Liveness, Program, Slot};
@@ -83,7 +83,7 @@ struct ProductPlanner<'a, 'b> {
     builder: &'a mut Builder<'b>,
     product: &'a Product,
     kernel: &'a Microkernel,
-    epilogue: Option<&'a Function>,
+    epilogue: Option<&'a GlslFunction>,
     /// For whole slices and for a ragged one, each without and with the epilogue.
     programs: [[Option<Rc<Program>>; 2]; 2],
     blocking: Blocking,
@@ -146,7 +146,7 @@ impl ProductPlanner<'_, '_> {
         block: &Block,
         slices: Range<usize>,
         (targets, index): (&[Slot], usize),
-        epilogue: Option<&Function>,
+        epilogue: Option<&GlslFunction>,
     ) -> Result<()> {
         if slices.len() == 1 {
             return self.draw_slices(block, slices, (targets, index), epilogue);

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ir::{Binary, Id, Node, Op, Unary};
+use super::ir::{Binary, Id, Op, ScalarNode, Unary};
 use super::range::Range;
 
 /// How many operations deep a node is taken apart.
@@ -11,12 +11,12 @@ const DEPTH: usize = 8;
 
 /// Equal to its node modulo 2^32, and so equal outright if its range lies within an `int`'s.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Linear {
+pub(crate) struct Affine {
     pub terms: BTreeMap<Id, i64>,
     pub constant: i64,
 }
 
-impl Linear {
+impl Affine {
     pub fn constant(constant: i64) -> Self {
         Self { terms: BTreeMap::new(), constant }
     }
@@ -25,11 +25,11 @@ impl Linear {
         Self { terms: BTreeMap::from([(id, 1)]), constant: 0 }
     }
 
-    pub fn of(id: Id, nodes: &[Node], ranges: &[Range]) -> Self {
+    pub fn of(id: Id, nodes: &[ScalarNode], ranges: &[Range]) -> Self {
         Self::expand(id, nodes, ranges, DEPTH)
     }
 
-    fn expand(id: Id, nodes: &[Node], ranges: &[Range], depth: usize) -> Self {
+    fn expand(id: Id, nodes: &[ScalarNode], ranges: &[Range], depth: usize) -> Self {
         let inner = |id| Self::expand(id, nodes, ranges, depth - 1);
         let scaled = |id, factor| Self::default().plus(&inner(id), factor);
         match (ranges[id].single(), &nodes[id].op) {
