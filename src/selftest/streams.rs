@@ -44,7 +44,7 @@ fn integer_sums(device: &Device) -> Outcome {
 fn selections(device: &Device) -> Outcome {
     let mut reals = samples(LEN, 8);
     (reals[2345], reals[2400]) = (1.000_000_1, 1.000_000_1);
-    same(&device.tensor_as([LEN], &reals, Storage::Rgba8)?.reduce(Reduction::Argmax)?.to_vec()?, [2345])?;
+    same(&device.tensor_as([LEN], &reals, Storage::Rgba8)?.reduce(Reduction::Argmax)?.to_vec()?, [2345u32])?;
     let values = words(LEN);
     let mask: Vec<u8> = values.iter().map(|value| (value % 3) as u8).collect();
     let kept = device.tensor([LEN], &values)?.compact(&device.tensor([LEN], &mask)?)?;
