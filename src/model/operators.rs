@@ -8,7 +8,8 @@ use super::table::{Table, damaged};
 use crate::error::try_zeroed;
 use crate::ops::network::constant::{Constant, Elements, Parameters, filled_count};
 use crate::ops::network::{LayerKind, Window};
-use crate::tensor::network::layers::{Alignment, Ending, map_layer};
+use crate::tensor::network::layers::{Ending, map_layer};
+use crate::tensor::network::resize::Alignment;
 use crate::tensor::operators::Elementwise;
 use crate::{Activation, Error, MAX_RANK, Result, Tensor};
 

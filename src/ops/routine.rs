@@ -124,11 +124,9 @@ impl Routine {
     }
 }
 
-/// One call of a user's kernel. Its arguments are the tensors, in the order of their parameters.
-#[cfg(feature = "kernel")]
+/// One call of a routine. Its arguments are the tensors, in the order of their parameters.
 pub(crate) struct Invocation(pub Rc<Routine>, pub Call);
 
-#[cfg(feature = "kernel")]
 impl super::Operation for Invocation {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let mut outputs = results.iter().enumerate();

@@ -1,6 +1,7 @@
 //! When each slot of a plan is in use, and the memory that follows from that.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 
 use super::{Allocation, Mark, Plan, Role, Slot, Step};
 use crate::caps::Caps;
@@ -32,9 +33,8 @@ struct Bundle {
     allocation: Allocation,
     /// Where they are in the list of all.
     textures: std::ops::Range<usize>,
-    /// The bytes of the least slot that has used it.
-    least: usize,
-    users: usize,
+    /// The last step of each use, by its first.
+    uses: BTreeMap<usize, usize>,
 }
 
 /// The least texture that serves for both.
@@ -81,48 +81,41 @@ impl Liveness {
     }
 
     /// Shares textures between scratch slots of any sizes. Gives the textures, and the one of each slot.
+    ///
+    /// The largest slots are placed first, each in the texture that is free for its steps and must grow least.
     pub fn share(&self, plan: &Plan, caps: &Caps) -> (Vec<Allocation>, Vec<Option<usize>>) {
-        let (mut bundles, mut idle): (Vec<Bundle>, Vec<usize>) = Default::default();
-        // The bundle of each slot, and its place there.
-        let mut homes: Vec<Option<[usize; 2]>> = vec![None; plan.slots.len()];
+        let mut spans = vec![[0; 2]; plan.slots.len()];
+        self.0.iter().for_each(|event| spans[event.slot.0][usize::from(event.ends)] = event.step);
         let several = plan.passes().map(|pass| &pass.targets[..]).filter(|targets| targets.len() > 1);
         let together: HashMap<_, _> = several.flat_map(|all| all.iter().map(move |&slot| (slot, all))).collect();
-        for Event { slot, ends, .. } in self.0.iter().filter(|event| plan.slots[event.slot.0].role == Role::Scratch) {
-            if let Some([bundle, _]) = homes[slot.0] {
-                bundles[bundle].users -= usize::from(*ends);
-                idle.extend((bundles[bundle].users == 0).then_some(bundle));
-                continue;
-            }
+        let mut slots = Vec::from_iter(self.0.iter().filter(|event| event.ends).map(|event| &event.slot));
+        slots.sort_by_key(|slot| Reverse(plan.slots[slot.0].allocation.bytes()));
+        let (mut bundles, mut homes) = (Vec::<Bundle>::new(), vec![None; plan.slots.len()]);
+        for slot in slots.into_iter().filter(|slot| together.get(slot).is_none_or(|all| all[0] == **slot)) {
             let members = together.get(slot).copied().unwrap_or(std::slice::from_ref(slot));
+            let ends = members.iter().flat_map(|member| spans[member.0]);
+            let (first, last) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
             let wanted = plan.slots[slot.0].allocation;
-            let offer = |(place, &bundle): (usize, &usize)| {
-                let Bundle { allocation, ref textures, least, .. } = bundles[bundle];
-                let grown = covering(allocation, wanted).filter(|_| textures.len() == members.len())?;
+            let offer = |(index, Bundle { allocation, textures, uses }): (usize, &Bundle)| {
+                let is_free = uses.range(..=last).next_back().is_none_or(|(_, &end)| end < first);
+                let grown = covering(*allocation, wanted).filter(|_| is_free && textures.len() == members.len())?;
                 let growth = grown.bytes() - allocation.bytes();
-                let wastes = caps.tiles() && grown.bytes() > MOST_WASTE * least.min(wanted.bytes());
-                (growth < wanted.bytes() && !wastes).then_some((growth, grown.bytes(), place, grown))
+                let wastes = caps.tiles() && grown.bytes() > MOST_WASTE * wanted.bytes();
+                (growth < wanted.bytes() && !wastes).then_some((growth, grown.bytes(), index, grown))
             };
-            let bundle = if let Some((.., place, grown)) = idle.iter().enumerate().filter_map(offer).min() {
-                bundles[idle[place]].allocation = grown;
-                idle.swap_remove(place)
-            } else {
-                let first = bundles.last().map_or(0, |last| last.textures.end);
+            let (.., index, allocation) = bundles.iter().enumerate().filter_map(offer).min().unwrap_or_else(|| {
+                let start = bundles.last().map_or(0, |last| last.textures.end);
                 bundles.push(Bundle {
                     allocation: wanted,
-                    textures: first..first + members.len(),
-                    least: usize::MAX,
-                    users: 0,
+                    textures: start..start + members.len(),
+                    uses: BTreeMap::new(),
                 });
-                bundles.len() - 1
-            };
-            bundles[bundle].least = bundles[bundle].least.min(wanted.bytes());
-            bundles[bundle].users = members.len();
-            members.iter().enumerate().for_each(|(place, member)| homes[member.0] = Some([bundle, place]));
+                (0, 0, bundles.len() - 1, wanted)
+            });
+            bundles[index].allocation = allocation;
+            bundles[index].uses.insert(first, last);
+            members.iter().zip(bundles[index].textures.clone()).for_each(|(member, home)| homes[member.0] = Some(home));
         }
-        let textures = bundles.iter().flat_map(|bundle| bundle.textures.clone().map(|_| bundle.allocation)).collect();
-        (
-            textures,
-            homes.iter().map(|home| home.map(|[bundle, place]| bundles[bundle].textures.start + place)).collect(),
-        )
+        (bundles.iter().flat_map(|bundle| bundle.textures.clone().map(|_| bundle.allocation)).collect(), homes)
     }
 }

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use crate::ElementType::F32;
-use crate::format::{Cell, Coding, Layout, View, padded};
+use crate::format::{Cell, Coding, Layout, View};
 use crate::ops::map::{Input, Map};
 use crate::ops::network::constant::{Parameters, filled_count, mismatch};
 use crate::ops::network::{LONGEST_RUN, Layer, LayerKind, Window};
@@ -34,7 +34,7 @@ impl Ending {
     }
 
     /// For an operation that does the activation itself.
-    fn apply(
+    pub(super) fn apply(
         self,
         device: &Device,
         operation: impl Operation + 'static,
@@ -58,29 +58,6 @@ impl Ending {
     }
 }
 
-/// Where output `i` of `n` lies among `m` inputs. Positions are held between 0 and `m - 1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Alignment {
-    /// `i * m / n`.
-    Origin,
-    /// `i * (m - 1) / (n - 1)`, or 0 if `n` is 1.
-    Corners,
-    /// `(i + 0.5) * m / n - 0.5`.
-    Centers,
-}
-
-impl Alignment {
-    fn position(self, index: usize, inputs: usize, outputs: usize) -> f64 {
-        let [index, from, to] = [index, inputs, outputs].map(|n| n as f64);
-        let position = match self {
-            Self::Origin => index * from / to,
-            Self::Corners => index * (from - 1.0) / (to - 1.0).max(1.0),
-            Self::Centers => (index + 0.5) * from / to - 0.5,
-        };
-        position.clamp(0.0, from - 1.0)
-    }
-}
-
 /// `formula` of some tensors, broadcast, and then of some numbers. It has the range of a single on every device.
 pub(crate) fn map_layer(tensors: &[&Tensor], numbers: &[f32], ending: Ending, formula: Elementwise) -> Result<Tensor> {
     let (shape, arguments) = broadcast("arithmetic", tensors)?;
@@ -94,7 +71,7 @@ impl Tensor {
         self.knowing(|known| Known { range_is_given: true, ..known })
     }
 
-    fn image_shape(&self) -> Result<[usize; 4]> {
+    pub(super) fn image_shape(&self) -> Result<[usize; 4]> {
         self.shape[..].try_into().map_err(|_| mismatch(format!("shape {:?} should have four axes", self.shape)))
     }
 
@@ -216,46 +193,5 @@ impl Tensor {
         let peak = x.reduce_streams(if beta < 0.0 { Reduction::Min } else { Reduction::Max }, axis, &shape)?;
         let powers = map_layer(&[&x, &peak], &[beta], Ending::REAL, |x| ((x[0] - x[1]) * x[2]).math("exp"))?;
         map_layer(&[&powers, &powers.reduce_streams(Reduction::Sum, axis, &shape)?], &[], ending, |x| x[0] / x[1])
-    }
-
-    /// Bilinear, to a height and a width, one axis after the other.
-    pub(crate) fn resize_layer(&self, size: [usize; 2], alignment: Alignment, ending: Ending) -> Result<Self> {
-        let [batch, rows, columns, channels] = self.image_shape()?;
-        filled_count(&[batch, size[0], size[1], channels])?;
-        let [first, second] =
-            if size[1] == columns || size[0] != rows && rows * size[1] <= size[0] * columns { [2, 1] } else { [1, 2] };
-        let between = Ending { range: ending.range.and(self.range()), ..Ending::REAL };
-        let stretch = |image: &Self, axis: usize, ending| image.stretched(axis, size[axis - 1], alignment, ending);
-        let half_way = if size[first - 1] == self.shape[first] { self.clone() } else { stretch(self, first, between)? };
-        stretch(&half_way, second, ending)
-    }
-
-    fn stretched(&self, axis: usize, outputs: usize, alignment: Alignment, ending: Ending) -> Result<Self> {
-        const LONGEST: usize = 1 << 16;
-        if outputs > LONGEST {
-            return Err(Error::new(
-                crate::ErrorKind::LimitExceeded,
-                format!("resizing to {outputs} is past the limit of {LONGEST} a side; resize in parts"),
-            ));
-        }
-        let (mut shape, own) = (padded::<4>(&self.shape), Ending { range: self.range(), ..Ending::REAL });
-        let positions: Vec<_> = (0..outputs).map(|index| alignment.position(index, shape[axis], outputs)).collect();
-        shape[axis] = outputs;
-        let neighbours = |round: fn(f64) -> f64| {
-            let line = |shape: &[usize], at: usize| View::whole(shape).slice(axis, at..at + 1);
-            let lines: Vec<_> =
-                positions.iter().map(|&position| self.viewed(line(&self.shape, round(position) as usize))).collect();
-            own.apply(&self.device, Moves { places: (0..outputs).map(|at| line(&shape, at)).collect() }, &lines, &shape)
-        };
-        let shares =
-            Ending { range: ending.range.and(self.range()).map(|_| ValueRange::from_zero(1.0)), ..Ending::REAL };
-        let shares = shares.constant(
-            &self.device,
-            &[outputs, 1, 1][..4 - axis],
-            &Vec::from_iter(positions.iter().map(|position| position.fract() as f32)),
-        )?;
-        map_layer(&[&neighbours(f64::floor)?, &neighbours(f64::ceil)?, &shares], &[1.0], ending, |x| {
-            x[0] * (x[3] - x[2]) + x[1] * x[2]
-        })
     }
 }

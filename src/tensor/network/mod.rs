@@ -3,6 +3,7 @@
 mod convolution;
 pub(crate) mod layers;
 mod options;
+pub(crate) mod resize;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,7 @@
 //! Plans that no profile reaches, and random layers in small textures, against the CPU forms.
 
-use super::layers::{Alignment, Ending, map_layer};
+use super::layers::{Ending, map_layer};
+use super::resize::Alignment;
 use crate::ops::network::constant::{Constant, Elements, Parameters, Quantization};
 use crate::ops::network::{LayerKind, Window};
 use crate::selftest::samples;
