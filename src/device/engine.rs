@@ -7,12 +7,11 @@ use std::time::Duration;
 
 use super::pool::{Lease, MemoryUse, Pool};
 use super::programs::{Programs, ShaderSource};
-use super::{Executable, Monitor};
 use crate::Result;
 use crate::caps::{Caps, Dialect, Family};
 use crate::format::{Cell, Layout, Rectangle};
 use crate::gl::{Current, Gl, Object, Origin};
-use crate::plan::{Allocation, Pacer, Pass, Plan, Program, Quad, Slot};
+use crate::plan::{Allocation, Pacer, Pass, Program, Quad, Slot};
 
 /// Small enough to stay in the processor's cache until the GPU has fetched it.
 const UPLOAD_BUFFER: usize = 1 << 20;
@@ -62,17 +61,6 @@ impl Engine {
             programs: Programs::default(),
             pacer: RefCell::new(Pacer::new(budget)),
         }
-    }
-
-    /// Runs `plan` once on the tiles for its input slots, and returns those of its output slots.
-    pub fn run_once(&self, plan: Rc<Plan>, inputs: &[Tile], monitor: &Monitor) -> Result<Vec<Tile>> {
-        let gl = self.gl.enter()?;
-        Executable::link(self, &gl, plan, false)?.run(self, &gl, inputs, monitor)
-    }
-
-    /// Readies `plan` to be run many times, on textures of its own.
-    pub fn link(&self, plan: Rc<Plan>) -> Result<Executable> {
-        Executable::link(self, &self.gl.enter()?, plan, true)
     }
 
     /// Compiles and tries a program, unless that has been done.

@@ -34,7 +34,7 @@ pub(crate) struct Executable {
 
 impl Executable {
     /// Compiles and tries every shader, so that a failure there changes nothing.
-    pub(super) fn link(engine: &Engine, gl: &Current<'_>, plan: Rc<Plan>, keeps_textures: bool) -> Result<Self> {
+    pub fn link(engine: &Engine, gl: &Current<'_>, plan: Rc<Plan>, keeps_textures: bool) -> Result<Self> {
         let resolve = |pass: &Pass| {
             let linked = engine.programs.get(gl, &engine.caps, &pass.program)?;
             #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
-use super::{Engine, Monitor};
+use super::{Engine, Executable, Monitor};
 use crate::caps::{MAX_HALF_SIDE, MIN_SIDE, Precision, Profile, Rounding};
 use crate::format::{Cell, Layout};
 use crate::plan::{Pass, Patch, Plan, Program, Role};
@@ -87,7 +87,8 @@ fn draw(engine: &Engine, pass: Pass, cell: Cell, size: [usize; 2], source: &[u8]
     let patches = std::iter::repeat_n(Patch::new([0, 0], size, [0; 4]), draws);
     plan.draw(Pass { targets: vec![output], ..pass.texture("source", input).patches(patches) });
     let mut result = vec![0; source.len()];
-    engine.download(&engine.run_once(plan.into(), &tiles, &Monitor::default())?, layout, cell, &mut result)?;
+    let run = |gl| Executable::link(engine, &gl, plan.into(), false)?.run(engine, &gl, &tiles, &Monitor::default());
+    engine.download(&engine.gl.enter().and_then(run)?, layout, cell, &mut result)?;
     Ok(result)
 }
 

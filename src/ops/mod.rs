@@ -53,6 +53,11 @@ pub(crate) trait Operation {
         None
     }
 
+    /// Text that tells it from every other operation, if that is short. A repeated plain call is then planned once.
+    fn options(&self) -> Option<String> {
+        None
+    }
+
     /// The host memory of its constants.
     fn held_bytes(&self) -> usize {
         0

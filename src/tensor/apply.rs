@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::recent::{MOST_PATCHES, PlanRequest, RecentPlans};
 use super::recording::Trace;
 use super::{Data, Known, Place, Tensor};
 use crate::caps::Caps;
-use crate::device::{Engine, Tile};
+use crate::device::{Engine, Executable, Tile};
 use crate::format::{Array, Coding, HostCells, Layout, Stored, View, check_half_range, element_count};
 use crate::ops::Operation;
 use crate::plan::{Builder, Plan, Role, Target, Upload};
@@ -15,7 +16,7 @@ use crate::{Device, ElementType, Result};
 pub(crate) type Viewed<'a> = Array<&'a Rc<Data>>;
 
 /// All of a tensor but its values.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spec {
     pub shape: Vec<usize>,
     pub element: ElementType,
@@ -106,17 +107,7 @@ impl Device {
                 results.iter().map(|spec| Ok(Data::upload(self, spec.stored, &[])?.place)).collect::<Result<_>>()?
             }
             (Some(trace), _) => trace.add(operation, arguments, results),
-            (None, Some(engine)) => {
-                let Planned { plan, uploads, narrowed } = self.plan(engine, &*operation, arguments, results, 1)?;
-                check_narrowed(&narrowed, |index| arguments[index].data)?;
-                let tiles: Vec<_> = distinct(arguments)
-                    .map(|same| same[0].data)
-                    .chain(&uploads)
-                    .flat_map(|data| data.tiles())
-                    .cloned()
-                    .collect();
-                deal(engine.run_once(plan, &tiles, monitor)?, results)
-            }
+            (None, Some(engine)) => deal(self.draw(engine, &*operation, arguments, results)?, results),
             (None, None) => self.compute(arguments, results, |arguments, results| {
                 operation.compute(arguments, results, &|done| monitor.report(done))
             })?,
@@ -128,6 +119,32 @@ impl Device {
             tensor
         };
         Ok(results.iter().zip(places).map(tensor).collect())
+    }
+
+    /// Gives the tiles of all results.
+    fn draw(
+        &self,
+        engine: &Engine,
+        operation: &dyn Operation,
+        arguments: &[Viewed<'_>],
+        results: &[Spec],
+    ) -> Result<Vec<Tile>> {
+        let mut tiles: Vec<_> = distinct(arguments).flat_map(|same| same[0].data.tiles()).cloned().collect();
+        let recent = self.caches().get::<RecentPlans>();
+        let request = PlanRequest::new(operation, arguments, results).filter(|_| engine.pool.usage().limit.is_none());
+        if let Some(executable) = request.as_ref().and_then(|request| recent.find(request)) {
+            return executable.run(engine, &engine.gl.enter()?, &tiles, self.monitor());
+        }
+        let Planned { plan, uploads, narrowed } = self.plan(engine, operation, arguments, results, 1)?;
+        check_narrowed(&narrowed, |index| arguments[index].data)?;
+        tiles.extend(uploads.iter().flat_map(|data| data.tiles()).cloned());
+        let is_short = plan.passes().map(|pass| pass.patches.len()).sum::<usize>() <= MOST_PATCHES;
+        let gl = engine.gl.enter()?;
+        let executable = Rc::new(Executable::link(engine, &gl, plan, false)?);
+        if let Some(request) = request.filter(|_| is_short && uploads.is_empty() && narrowed.is_empty()) {
+            recent.keep(request, Rc::clone(&executable));
+        }
+        executable.run(engine, &gl, &tiles, self.monitor())
     }
 
     /// Has `fill` compute `results` on the CPU device.

@@ -21,6 +21,7 @@ pub(crate) mod network;
 pub(crate) mod operators;
 mod product;
 mod read;
+mod recent;
 pub(crate) mod recording;
 pub(crate) mod stream;
 mod streamed;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::recent::RecentPlans;
 use super::{Linear, MatmulOptions, Tensor};
 use crate::caps::{Class, Variant};
 use crate::format::Storage;
@@ -204,6 +205,7 @@ impl Device {
                 if time < to_beat {
                     (to_beat, tuned.chosen) = (time, Some(variant.to_string()));
                     self.tuning().set(class, variant);
+                    self.caches().get::<RecentPlans>().0.take();
                 }
             }
             longest = longest.max(began.elapsed());

@@ -10,14 +10,14 @@ use crate::ops::{Epilogue, Node, Operation, Progress};
 use crate::plan::{Builder, Grid};
 
 /// How a dense layer's arguments make up a [`Packed`]: the sections, and then any anchors and gains.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Packing {
     pub sections: usize,
     pub host_columns: Option<Rc<Vec<[f32; 4]>>>,
 }
 
 /// Its arguments are `A`, then `C` if there is a `beta`, and then `B`. Each matrix is a view of four axes, with no empty one.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Matmul {
     pub alpha: f32,
     pub beta: Option<f32>,
@@ -69,6 +69,10 @@ impl Operation for Matmul {
             self.epilogue.activation.apply(sums);
         };
         results[0].data.fill(|output| cpu::product(&operand(0), &operand(arguments.len() - 1), output, finish, report))
+    }
+
+    fn options(&self) -> Option<String> {
+        self.packing.as_ref().is_none_or(|packing| packing.host_columns.is_none()).then(|| format!("{self:?}"))
     }
 
     fn reads(&self, _: usize, _: &View) -> bool {

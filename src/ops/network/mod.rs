@@ -84,6 +84,10 @@ impl Operation for Layer {
         results[0].data.fill(|values| self.on_host(arguments, shape, values, report))
     }
 
+    fn options(&self) -> Option<String> {
+        self.parameters.is_none().then(|| format!("{:?}", (self.kind, self.windows, &self.epilogue)))
+    }
+
     fn reads(&self, argument: usize, view: &View) -> bool {
         argument == 0 || view.is_run()
     }

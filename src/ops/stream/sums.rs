@@ -12,12 +12,17 @@ use crate::plan::{Builder, Grid, Pass, Program};
 use crate::shader::glsl;
 
 /// Its results are the totals of the streams, their notes, or both.
+#[derive(Debug)]
 pub(crate) struct Reduce {
     pub fold: Fold,
     pub totals: bool,
 }
 
 impl Operation for Reduce {
+    fn options(&self) -> Option<String> {
+        Some(format!("{self:?}"))
+    }
+
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let (source, caps, side) = (&arguments[0], builder.caps, builder.caps.side as usize);
         let notes = results.get(usize::from(self.totals)).map(|notes| &notes.data);
@@ -60,12 +65,17 @@ impl Operation for Reduce {
 }
 
 /// The first axis has length 1. A second result, if there is one, is not zero if an integer wrapped.
+#[derive(Debug)]
 pub(crate) struct PrefixSums {
     pub fold: Fold,
     pub inclusive: bool,
 }
 
 impl Operation for PrefixSums {
+    fn options(&self) -> Option<String> {
+        Some(format!("{self:?}"))
+    }
+
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let (source, sums, caps) = (&arguments[0], &results[0].data, builder.caps);
         let [from, to] =

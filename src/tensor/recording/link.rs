@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::trace::{Recorder, Trace, stray_stand_in};
 use super::{Body, OutputSource, RecordedOutput, Recording};
+use crate::device::Executable;
 use crate::format::Array;
 use crate::graph::Graph;
 use crate::plan::{Role, Step};
@@ -77,7 +78,8 @@ fn link(
         inputs.iter().chain(&*constants).map(|data| Array::whole(data, &[data.layout.len])).collect();
     let attempt = |thrift| {
         let Planned { plan, uploads, narrowed } = device.plan(engine, &graph, &arguments, results, thrift)?;
-        Ok::<_, crate::Error>((Body::Gpu { executable: engine.link(Rc::clone(&plan))?, plan, narrowed }, uploads))
+        let executable = Executable::link(engine, &engine.gl.enter()?, Rc::clone(&plan), true)?;
+        Ok::<_, crate::Error>((Body::Gpu { executable, plan, narrowed }, uploads))
     };
     let retry = |outcome: Result<_>, &thrift| {
         outcome.or_else(|error| if error.kind() == ErrorKind::OutOfMemory { attempt(thrift) } else { Err(error) })
