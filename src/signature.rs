@@ -1,4 +1,5 @@
 //! What a kernel takes and gives, as callers see it. A replay needs this too, and has no parser.
+#![cfg_attr(not(any(feature = "kernel", feature = "replay")), allow(dead_code, reason = "only kernels bind arguments"))]
 
 use std::fmt;
 

@@ -132,10 +132,8 @@ impl Current<'_> {
         }
         let found = [name, &format!("{name}_texel")].map(|name| {
             // SAFETY: the context is current, and the program is its own.
-            Rc::new(Location {
-                raw: unsafe { self.gl.raw.get_uniform_location(linked.program, name) },
-                holds: Cell::new(None),
-            })
+            let raw = unsafe { self.gl.raw.get_uniform_location(linked.program, name) };
+            Rc::new(Location { raw, holds: Cell::new(None) })
         });
         linked.locations.borrow_mut().insert(name.to_owned(), found.clone());
         found

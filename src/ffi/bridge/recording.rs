@@ -9,13 +9,13 @@ use super::{Call, Home, call, check_room};
 use crate::tensor::recording::Recorder;
 use crate::{Kept, Recording};
 
-enum Stage {
+enum RecordingState {
     Open(Recorder),
     Failed,
-    Finished(Recording),
+    Finished(Box<Recording>),
 }
 
-pub struct RecordingObject(Kept<Stage>);
+pub struct RecordingObject(Kept<RecordingState>);
 
 impl Object for RecordingObject {
     const KIND: &str = "recording";
@@ -23,8 +23,8 @@ impl Object for RecordingObject {
 
 fn using<R: Send>(recording: Handle, body: impl FnOnce(&Call, &Recording) -> Outcome<R> + Send) -> Outcome<R> {
     call(recording, |gpu, RecordingObject(kept)| {
-        gpu.lend(kept, |stage| match stage {
-            Stage::Finished(recording) => body(gpu, recording),
+        gpu.lend(kept, |state| match state {
+            RecordingState::Finished(recording) => body(gpu, recording),
             _ => Err(Failure::invalid("this recording has not been finished: finish it, or record again")),
         })
     })
@@ -35,7 +35,7 @@ pub fn begin(device: Handle, inputs: &[Handle]) -> Outcome<Vec<Handle>> {
     call(device, |gpu, _: &Home| {
         let recorder = gpu.recorder(&Vec::from_iter(&gpu.operands(inputs)?))?;
         let mut made = gpu.add_tensors(recorder.inputs.clone())?;
-        let recording = gpu.add(RecordingObject(gpu.keep(Stage::Open(recorder))));
+        let recording = gpu.add(RecordingObject(gpu.keep(RecordingState::Open(recorder))));
         made.push(recording.inspect_err(|_| handles::remove_each(&made))?);
         Ok(made)
     })
@@ -44,10 +44,12 @@ pub fn begin(device: Handle, inputs: &[Handle]) -> Outcome<Vec<Handle>> {
 pub fn finish(recording: Handle, outputs: &[Handle]) -> Outcome<()> {
     call(recording, |gpu, RecordingObject(kept)| {
         let outputs = gpu.operands(outputs)?;
-        gpu.lend(kept, |stage| match std::mem::replace(stage, Stage::Failed) {
-            Stage::Open(recorder) => Ok(recorder.finish(&outputs).map(|made| *stage = Stage::Finished(made))?),
+        gpu.lend(kept, |state| match std::mem::replace(state, RecordingState::Failed) {
+            RecordingState::Open(recorder) => {
+                Ok(recorder.finish(&outputs).map(|made| *state = RecordingState::Finished(made.into()))?)
+            }
             ended => {
-                *stage = ended;
+                *state = ended;
                 Err(Failure::invalid("a recording is finished only once: begin another"))
             }
         })

@@ -40,7 +40,7 @@ pub unsafe fn call(
 pub struct Sum<'a>(pub &'a str, pub [Tensor; 3], pub &'a [f64], pub Options);
 
 impl Sum<'_> {
-    unsafe fn with<R>(self, body: fn(&str, &[Handle], &[f64], &[String]) -> Outcome<R>) -> Outcome<R> {
+    unsafe fn with<R>(self, body: impl FnOnce(&str, &[Handle], &[f64], &[String]) -> Outcome<R>) -> Outcome<R> {
         let Self(name, tensors, mut numbers, options) = self;
         let (handles, has_addend) = (tensors.map(|tensor| tensor.id), tensors[2].id != 0);
         if let (&[_, beta], false) = (numbers, has_addend) {

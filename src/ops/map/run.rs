@@ -20,8 +20,11 @@ use crate::{Parameter, Result};
 /// Programs that a device keeps before it forgets them all.
 pub(crate) const MOST_CACHED: usize = 256;
 
+/// A formula, its parameters, and whether it keeps the range.
+type RoutineKey = (Formula, Vec<Parameter>, bool);
+
 #[derive(Default)]
-struct Routines(RefCell<HashMap<(Formula, Vec<Parameter>, bool), Rc<Routine>>>);
+struct Routines(RefCell<HashMap<RoutineKey, Rc<Routine>>>);
 
 /// Whether these are bytes with a code for zero, whose real values, and products of two, the arithmetic holds.
 fn computes_on(coding: Coding, caps: &Caps) -> bool {

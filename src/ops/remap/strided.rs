@@ -105,7 +105,8 @@ impl Builder<'_> {
             self.check_room(0)?;
             let [mut from, mut to] = views.clone().map(|view| view.slice(0, items.clone()));
             if item > room {
-                (from.remove(0), to.remove(0));
+                from.remove(0);
+                to.remove(0);
                 self.copy_staged(source, target, [from, to])?;
                 continue;
             }

@@ -35,10 +35,12 @@ pub struct Recording {
     /// What the body fills.
     results: Vec<Spec>,
     outputs: Vec<RecordedOutput>,
-    /// For an input that came stored in another way, and whether it was known to be finite.
-    adapters: RefCell<Vec<((usize, Stored, bool), Rc<Recording>)>>,
+    adapters: RefCell<Vec<(Arrival, Rc<Recording>)>>,
     device: Device,
 }
+
+/// An input that came stored in another way: its position, its storage, and whether it was known to be finite.
+type Arrival = (usize, Stored, bool);
 
 enum Body {
     Host(Rc<Graph>),

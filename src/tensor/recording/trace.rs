@@ -52,7 +52,8 @@ impl Drop for Recorder {
     fn drop(&mut self) {
         self.trace.ended.set(true);
         // A stand-in that is kept must not keep the constants.
-        (self.trace.graph.take(), self.trace.constants.take());
+        self.trace.graph.take();
+        self.trace.constants.take();
     }
 }
 
