@@ -33,5 +33,5 @@ void test_recordings(glesium_device gpu) {
     OK(glesium_recording_info(step, &report));
     CHECK(take_number(report, "draws") <= 1);
     OK(glesium_recording_close(step));
-    FAILS(INVALID_HANDLE, glesium_recording_run(step, &y, 1, out, 1));
+    FAILS(CLOSED, glesium_recording_run(step, &y, 1, out, 1));
 }
