@@ -3,10 +3,14 @@
 
 
 #if BIT_CASTS
+#define NOT_A_NUMBER uintBitsToFloat(0x7FC00000u)
+
 bool float_is_nan(float x) {
     return (floatBitsToUint(x) & 0x7FFFFFFFu) > 0x7F800000u;
 }
 #else
+#define NOT_A_NUMBER (opaque_zero * (1.0 / opaque_zero))
+
 bool float_is_nan(float x) {
     return !(x >= opaque_zero || x <= 1.0 + opaque_zero);
 }
@@ -29,7 +33,7 @@ float float_from_wide(vec4 value) {
     // Two factors, since 2^y alone may be out of range where the product is not.
     float first = clamp(value.y, -LARGEST_SHIFT, LARGEST_SHIFT);
     float finite = value.x * pow2(first) * pow2(clamp(value.y - first, -LARGEST_SHIFT, LARGEST_SHIFT));
-    float special = value.z * value.w > 0.5 ? infinity * opaque_zero : (value.z > 0.5 ? infinity : -infinity);
+    float special = value.z * value.w > 0.5 ? NOT_A_NUMBER : (value.z > 0.5 ? infinity : -infinity);
     return wide_is_special(value) > 0.5 ? special : finite;
 }
 
@@ -39,8 +43,13 @@ float float_from_word(vec4 texel) {
     return uintBitsToFloat(bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24);
 }
 
+// A component at a time, since on Arm's drivers a vector AND can give its constant.
+vec4 texel_from_bits(uint bits) {
+    return from_bytes(vec4(float(bits & 255u), float(bits >> 8 & 255u), float(bits >> 16 & 255u), float(bits >> 24)));
+}
+
 vec4 word_from_float(float x) {
-    return from_bytes(vec4(uvec4(floatBitsToUint(x)) >> uvec4(0, 8, 16, 24) & 255u));
+    return texel_from_bits(floatBitsToUint(x));
 }
 #else
 float float_from_word(vec4 texel) {

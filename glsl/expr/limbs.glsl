@@ -217,7 +217,11 @@ float float_from_signed(Bits a) {
 // The bytes of a float's integer part, and how many times 2^24 goes into it.
 vec4 limbs_of_float(float size, out float top) {
     vec4 parts;
-    parts.x = floor(size);
+    #if !HALF
+    // Anything larger saturates, and its quotients might be more than the chip's `floor` takes.
+    size = min(size, 8589934592.0);
+#endif
+    parts.x = safe_floor(size);
     parts.y = floor(parts.x * BYTE_INVERSE);
     parts.z = floor(parts.y * BYTE_INVERSE);
     parts.w = floor(parts.z * BYTE_INVERSE);

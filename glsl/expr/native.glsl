@@ -15,9 +15,6 @@ Bits bits_from_texel(vec4 texel) {
     return bits_from_bytes(texel * 255.0 + 0.5);
 }
 
-vec4 texel_from_bits(Bits a) {
-    return from_bytes(vec4(uvec4(a) >> uvec4(0, 8, 16, 24) & 255u));
-}
 
 Bits bits_from_small(float x) { return uint(int(x)); }
 float small_from_bits(Bits a) { return float(int(a)); }

@@ -1,6 +1,6 @@
-// Between floats and Rgba8 texels. These give what `float_from_word` and `word_from_float` do. With
-// single arithmetic they need no wide numbers on the way, and take under half the instructions.
-#if HALF || BIT_CASTS
+// Between singles and Rgba8 texels. These give what `float_from_word` and `word_from_float` do. They
+// need no wide numbers on the way, and take under half the instructions.
+#if BIT_CASTS
 #define load_float float_from_word
 #define store_float word_from_float
 #else
@@ -26,7 +26,6 @@ vec4 store_float(float x) {
     vec2 fields = vec2(fract(mantissa * correction.x), exponent + correction.y);
     fields = size < 1.1754943508222875e-38 ? vec2(0.0) : (size > LARGEST_FLOAT ? vec2(0.0, 255.0) : fields);
     fields = float_is_nan(x) ? vec2(0.5, 255.0) : fields;
-    // Only its inverse shows the sign of a zero.
-    return word_from_fields(vec3(fields, min(x, 1.0 / x) < 0.0 ? 1.0 : 0.0));
+    return word_from_fields(vec3(fields, has_sign_bit(x) ? 1.0 : 0.0));
 }
 #endif

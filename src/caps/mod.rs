@@ -1,10 +1,12 @@
 //! What a device can do, as plain data that a profile can lower.
 
+mod accuracy;
 mod precision;
 mod profile;
 mod tuning;
 mod workarounds;
 
+pub use accuracy::Accuracy;
 pub use precision::{Precision, Rounding};
 pub use profile::Profile;
 pub(crate) use tuning::{Class, Method, Variant};
@@ -60,6 +62,7 @@ pub(crate) struct Caps {
     pub uniform_block_alignment: u32,
     pub pixel_buffers: bool,
     pub precision: Precision,
+    pub accuracy: Accuracy,
     pub workarounds: Workarounds,
 }
 
@@ -67,6 +70,11 @@ impl Caps {
     /// Whether shaders keep to what fp16 holds exactly. fp20 and fp24 chips take this path too.
     pub fn half(&self) -> bool {
         !self.precision.is_single()
+    }
+
+    /// Whether kernels may compute in floats that have less than a single's range.
+    pub fn gives_up_range(&self) -> bool {
+        self.half() && self.accuracy == Accuracy::Fast
     }
 
     /// Whether the GPU may load a target's old contents unless it is cleared. Elsewhere a clear only costs time.

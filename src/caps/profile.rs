@@ -1,6 +1,6 @@
 //! Profiles: the limits of a class of chip, laid over whatever device is at hand.
 
-use super::{Caps, Dialect, Precision, Rounding};
+use super::{Caps, Dialect, Precision, Rounding, Workarounds};
 use crate::names::spelled;
 
 /// Makes a device behave as a weaker one, to test for hardware that is not at hand.
@@ -19,7 +19,7 @@ pub enum Profile {
     Es2Rgba8,
     /// Mali-400 and 450: fp16 arithmetic.
     Mali400,
-    /// Raspberry Pi 0 to 3: truncating fp32, an inexact `exp2`, 2048-texel textures.
+    /// Raspberry Pi 0 to 3: truncating fp32 with no NaN, coarse built-in functions, 2048-texel textures.
     VideocoreIv,
     /// Vivante GC2000: 256 instructions and 64 uniform vectors.
     Vivante,
@@ -87,7 +87,14 @@ impl Profile {
             }
             Self::VideocoreIv => {
                 caps.precision.rounding = Rounding::Truncate;
-                caps.workarounds.inexact_exp2 = true;
+                caps.workarounds = Workarounds {
+                    inexact_exp2: true,
+                    coarse_exp2: true,
+                    coarse_sin: true,
+                    short_floor: !caps.half(),
+                    no_nan: !caps.half(),
+                    ..caps.workarounds
+                };
             }
             _ => {}
         }

@@ -7,6 +7,14 @@
 pub(crate) struct Workarounds {
     /// `exp2` of a whole number is not a power of two.
     pub inexact_exp2: bool,
+    /// `exp2` or `log2` is further off than the documented bounds allow.
+    pub coarse_exp2: bool,
+    /// So is `sin` or `cos`.
+    pub coarse_sin: bool,
+    /// `floor` and `fract` go through a 32-bit integer.
+    pub short_floor: bool,
+    /// Single arithmetic does not make NaN where it should, or does not keep it: zero times infinity is zero.
+    pub no_nan: bool,
     /// A sampled byte is too far from n / 255, or arithmetic truncates, so every byte must be rounded.
     pub inexact_bytes: bool,
     /// Computed coordinates hit their texel only when the texture's sides are powers of two.
@@ -19,6 +27,10 @@ impl Workarounds {
     pub fn names(&self) -> Vec<String> {
         [
             (self.inexact_exp2, "inexact-exp2"),
+            (self.coarse_exp2, "coarse-exp2"),
+            (self.coarse_sin, "coarse-sin"),
+            (self.short_floor, "short-floor"),
+            (self.no_nan, "no-nan"),
             (self.inexact_bytes, "inexact-bytes"),
             (self.power_of_two_textures, "power-of-two-textures"),
             (self.one_context_at_a_time, "one-context-at-a-time"),

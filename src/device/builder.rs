@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::engine::Engine;
 use super::{Device, DeviceInfo, probe};
-use crate::caps::{MIN_SIDE, Profile};
+use crate::caps::{Accuracy, MIN_SIDE, Profile};
 use crate::context::{self, Backend, Choice, Context};
 use crate::format::Storage;
 use crate::gl::{Gl, Intercept, Loader};
@@ -17,7 +17,7 @@ const DEFAULT_BUDGET: Duration = Duration::from_millis(100);
 
 /// Opens a [`Device`] with other than the defaults.
 ///
-/// `GLESIUM_BACKEND` and `GLESIUM_PROFILE` in the environment set what the program does not.
+/// `GLESIUM_BACKEND`, `GLESIUM_PROFILE` and `GLESIUM_ACCURACY` in the environment set what the program does not.
 ///
 /// ```
 /// use glesium::{Device, Profile, Storage};
@@ -32,6 +32,7 @@ const DEFAULT_BUDGET: Duration = Duration::from_millis(100);
 pub struct DeviceBuilder {
     backend: Option<Backend>,
     profile: Option<Profile>,
+    accuracy: Option<Accuracy>,
     storage: Option<Storage>,
     pub(super) choice: Choice,
     max_texture_size: Option<u32>,
@@ -62,6 +63,11 @@ impl DeviceBuilder {
     /// Makes the device behave as a weaker one. The CPU device ignores it.
     pub fn profile(self, profile: Profile) -> Self {
         Self { profile: Some(profile), ..self }
+    }
+
+    /// Whether a half-precision chip may give up range for speed. By default it may not.
+    pub fn accuracy(self, accuracy: Accuracy) -> Self {
+        Self { accuracy: Some(accuracy), ..self }
     }
 
     /// The storage that [`Device::tensor`] gives `f32` data.
@@ -139,6 +145,7 @@ impl DeviceBuilder {
     ) -> Result<Device> {
         let backend = or_environment(self.backend, "GLESIUM_BACKEND")?;
         let profile = or_environment(self.profile, "GLESIUM_PROFILE")?;
+        let accuracy = or_environment(self.accuracy, "GLESIUM_ACCURACY")?;
         if let Some(texels) = self.max_texture_size.filter(|&texels| texels < MIN_SIDE) {
             return Err(Error::invalid(format!("a texture size of {texels} is too small; give at least {MIN_SIDE}")));
         }
@@ -146,18 +153,24 @@ impl DeviceBuilder {
             return Err(Error::invalid("a submission budget of zero leaves no time to draw; give some milliseconds"));
         }
         if backend == Backend::Cpu {
-            return Ok(Device::assemble(None, DeviceInfo::cpu(self.storage, None), None));
+            return Ok(Device::assemble(None, DeviceInfo::cpu(self.storage, accuracy, None), None));
         }
-        open(backend, &|context, loader| self.on_context(context, loader, profile)).or_else(|error| {
+        open(backend, &|context, loader| self.on_context(context, loader, profile, accuracy)).or_else(|error| {
             if !self.cpu_fallback {
                 return Err(error);
             }
             log::warn!("computing on the CPU: {error}");
-            Ok(Device::assemble(None, DeviceInfo::cpu(self.storage, Some(error.to_string())), None))
+            Ok(Device::assemble(None, DeviceInfo::cpu(self.storage, accuracy, Some(error.to_string())), None))
         })
     }
 
-    fn on_context(&self, context: Box<dyn Context>, loader: Option<Loader<'_>>, profile: Profile) -> Result<Device> {
+    fn on_context(
+        &self,
+        context: Box<dyn Context>,
+        loader: Option<Loader<'_>>,
+        profile: Profile,
+        accuracy: Accuracy,
+    ) -> Result<Device> {
         let (gl, names) = Gl::load(context, loader, self.intercept)?;
         let (driver, mut caps) = {
             let current = gl.enter()?;
@@ -167,6 +180,7 @@ impl DeviceBuilder {
         };
         Profile::implied_by(&driver.renderer).lower_limits(&mut caps);
         profile.lower_limits(&mut caps);
+        caps.accuracy = accuracy;
         caps.limit_side(self.max_texture_size.unwrap_or(u32::MAX));
         if self.storage == Some(Storage::Rgba8) {
             caps.drop_floats();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::caps::{Caps, Precision, Profile};
+use crate::caps::{Accuracy, Caps, Precision, Profile};
 use crate::context::Backend;
 use crate::format::Storage;
 use crate::gl::Driver;
@@ -28,6 +28,8 @@ pub struct DeviceInfo {
     pub storage_reason: String,
     /// The arithmetic, as measured and then lowered by the profile.
     pub precision: Precision,
+    /// Whether range may be given up for speed.
+    pub accuracy: Accuracy,
     /// The side of the largest texture in use. Larger tensors are tiled.
     pub max_texture_size: u32,
     /// What is used beyond plain ES 2.0: `float-textures`, `float-blending`, `render-targets`,
@@ -42,7 +44,7 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
-    pub(super) fn cpu(forced: Option<Storage>, cpu_fallback: Option<String>) -> Self {
+    pub(super) fn cpu(forced: Option<Storage>, accuracy: Accuracy, cpu_fallback: Option<String>) -> Self {
         Self {
             renderer: "CPU".to_owned(),
             vendor: "glesium".to_owned(),
@@ -52,6 +54,7 @@ impl DeviceInfo {
             storage: forced.unwrap_or(Storage::Float),
             storage_reason: if forced.is_some() { "it was asked for" } else { "the CPU has floats" }.to_owned(),
             precision: Precision::SINGLE,
+            accuracy,
             max_texture_size: 0,
             features: Vec::new(),
             workarounds: Vec::new(),
@@ -84,6 +87,7 @@ impl DeviceInfo {
             storage: storage.0,
             storage_reason: storage.1,
             precision: caps.precision,
+            accuracy: caps.accuracy,
             max_texture_size: caps.side,
             features: features.iter().filter(|(on, _)| *on).map(|(_, name)| (*name).to_owned()).collect(),
             workarounds: caps.workarounds.names(),
@@ -114,6 +118,7 @@ impl fmt::Display for DeviceInfo {
             writeln!(f, "workarounds:  {}", list(&self.workarounds))?;
         }
         writeln!(f, "arithmetic:   {}", self.precision)?;
+        writeln!(f, "accuracy:     {}", self.accuracy)?;
         write!(f, "storage:      {}, because {}", self.storage, self.storage_reason)
     }
 }

@@ -78,7 +78,7 @@ impl Device {
 
     /// The CPU device, which runs the same API with no GL.
     pub fn cpu() -> Self {
-        Self::assemble(None, DeviceInfo::cpu(None, None), None)
+        Self::assemble(None, DeviceInfo::cpu(None, crate::Accuracy::default(), None), None)
     }
 
     /// Starts choosing a backend, adapter, profile or limits.

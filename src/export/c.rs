@@ -13,8 +13,8 @@ use crate::shader::{glsl, in_character_set, vertex_source};
 use crate::{ElementType, Error, ErrorKind, Result, ScalarType, Storage};
 
 /// With no probe to say otherwise, every workaround is on.
-const DEVICE_MACROS: &str =
-    "#version 100\n#define TARGETS 1\n#define HIGHP 1\n#define INEXACT_EXP2 1\n#define INEXACT_BYTES 1\n";
+const DEVICE_MACROS: &str = "#version 100\n#define TARGETS 1\n#define HIGHP 1\n#define INEXACT_EXP2 1\n\
+    #define COARSE_EXP2 1\n#define COARSE_SIN 1\n#define SHORT_FLOOR 1\n#define INEXACT_BYTES 1\n";
 /// C99 promises string literals of 4095 bytes.
 const LITERAL_BYTES: usize = 2000;
 

@@ -222,6 +222,10 @@ impl Output {
 }
 
 impl Program {
+    /// Whether its floats have a single's range in half arithmetic too.
+    pub fn keeps_range(&self) -> bool {
+        self.shader.contains(&format!("#define {} 1", crate::expr::KEEPS_RANGE))
+    }
     /// The parameter and component of each argument that reaches the shader as a float.
     pub fn float_arguments(&self) -> BTreeSet<(usize, usize)> {
         let values = self.passes.iter().flat_map(|pass| pass.uniforms.values().flatten());

@@ -25,6 +25,8 @@ pub(crate) fn portable_caps(device: &Caps, profile: Profile) -> Caps {
         caps.native_integers = false;
         caps.drop_floats();
     }
+    // The chips that lack NaN have neither float targets nor integers.
+    caps.workarounds.no_nan = !caps.half() && !caps.float_targets && !caps.native_integers;
     caps
 }
 
@@ -68,7 +70,10 @@ fn value(rule: Option<&Rule>, planned: f32) -> Value {
                 Value::Constant(constant(planned))
             }
         },
-        Some(Rule::Wide(..)) => unreachable!("users' kernels have no wide numbers"),
+        Some(Rule::Scaled(origin, ..) | Rule::Extended(origin, ..)) => match origin {
+            UniformSource::Fixed(_) | UniformSource::Pass(_) => Value::Constant(constant(planned)),
+            UniformSource::Argument { .. } => unreachable!("an export decodes its arguments from their bytes"),
+        },
         Some(Rule::Trial) | None => Value::Constant(constant(planned)),
     }
 }

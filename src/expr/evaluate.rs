@@ -1,54 +1,92 @@
 //! What each operation means, on the bits of its operands. The interpreter and constant folding
 //! both come here.
 
+use self::BeyondHalf::{KeepsHuge, KeepsTiny, Levels, Own};
+use self::Domain::{All, Finite, From, Unit};
 use super::ir::{Binary, Kind, Unary};
 
 /// A built-in function from one float to another.
 pub(crate) struct Math {
     pub name: &'static str,
-    /// What a shader calls. Names that start with `exact_` or `safe_` are in `glsl/expr/math.glsl`.
+    /// What a shader calls. Names that start with `exact_` or `safe_` are in `glsl/expr`.
     pub glsl: &'static str,
     /// Roughly how many instructions that takes.
     pub cost: u64,
+    pub domain: Domain,
+    pub beyond_half: BeyondHalf,
     pub evaluate: fn(f32) -> f32,
 }
 
-const fn math(name: &'static str, glsl: &'static str, cost: u64, evaluate: fn(f32) -> f32) -> Math {
-    Math { name, glsl, cost, evaluate }
+/// Where a function is not NaN.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Domain {
+    All,
+    Finite,
+    From(f32),
+    /// From -1 to 1.
+    Unit,
+}
+
+/// How a function treats the numbers that fp16 lacks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BeyondHalf {
+    /// As it does the nearest that fp16 has.
+    Levels,
+    /// So too, but it leaves a tiny number as it is.
+    KeepsTiny,
+    /// So too, but it leaves a huge number, and zero, as it is.
+    KeepsHuge,
+    /// `glsl/expr/extended_math.glsl` has a function for it.
+    Own,
+}
+
+const fn math(
+    name: &'static str,
+    (glsl, cost): (&'static str, u64),
+    domain: Domain,
+    beyond_half: BeyondHalf,
+    evaluate: fn(f32) -> f32,
+) -> Math {
+    Math { name, glsl, cost, domain, beyond_half, evaluate }
 }
 
 pub(crate) const MATH: &[Math] = &[
-    math("floor", "floor", 1, f32::floor),
-    math("ceil", "ceil", 1, f32::ceil),
-    math("trunc", "exact_trunc", 3, f32::trunc),
-    math("round", "exact_round", 9, f32::round_ties_even),
-    math("roundEven", "exact_round", 9, f32::round_ties_even),
-    math("fract", "fract", 1, |x| x - x.floor()),
-    math("sign", "sign", 1, |x| if x == 0.0 { 0.0 } else { x.signum() }),
-    math("sqrt", "sqrt", 1, f32::sqrt),
-    math("inversesqrt", "inversesqrt", 1, |x| x.sqrt().recip()),
-    math("exp", "exp", 2, f32::exp),
-    math("log", "log", 3, f32::ln),
-    math("exp2", "exact_exp2", 4, f32::exp2),
-    math("log2", "exact_log2", 8, f32::log2),
-    math("sin", "sin", 3, f32::sin),
-    math("cos", "cos", 3, f32::cos),
-    math("tan", "tan", 7, f32::tan),
-    math("asin", "safe_asin", 42, f32::asin),
-    math("acos", "safe_acos", 42, f32::acos),
-    math("atan", "atan", 24, f32::atan),
-    math("sinh", "safe_sinh", 14, f32::sinh),
-    math("cosh", "safe_cosh", 7, f32::cosh),
-    math("tanh", "safe_tanh", 17, f32::tanh),
-    math("asinh", "safe_asinh", 24, f32::asinh),
-    math("acosh", "safe_acosh", 12, f32::acosh),
-    math("atanh", "safe_atanh", 16, f32::atanh),
+    math("floor", ("safe_floor", 1), All, KeepsHuge, f32::floor),
+    math("ceil", ("safe_ceil", 1), All, KeepsHuge, f32::ceil),
+    math("trunc", ("exact_trunc", 3), All, KeepsHuge, f32::trunc),
+    math("round", ("exact_round", 9), All, KeepsHuge, f32::round_ties_even),
+    math("roundEven", ("exact_round", 9), All, KeepsHuge, f32::round_ties_even),
+    math("fract", ("safe_fract", 1), Finite, Own, |x| x - x.floor()),
+    math("sign", ("sign", 1), All, Levels, |x| if x == 0.0 { 0.0 } else { x.signum() }),
+    math("sqrt", ("sqrt", 1), From(0.0), Own, f32::sqrt),
+    math("inversesqrt", ("inversesqrt", 1), From(0.0), Own, |x| x.sqrt().recip()),
+    math("exp", ("safe_exp", 2), All, Own, f32::exp),
+    math("log", ("safe_log", 3), From(0.0), Own, f32::ln),
+    math("exp2", ("exact_exp2", 4), All, Own, f32::exp2),
+    math("log2", ("exact_log2", 8), From(0.0), Own, f32::log2),
+    math("sin", ("safe_sin", 6), Finite, KeepsTiny, f32::sin),
+    math("cos", ("safe_cos", 3), Finite, Levels, f32::cos),
+    math("tan", ("safe_tan", 10), Finite, KeepsTiny, f32::tan),
+    math("asin", ("safe_asin", 42), Unit, KeepsTiny, f32::asin),
+    math("acos", ("safe_acos", 42), Unit, Levels, f32::acos),
+    math("atan", ("atan", 24), All, KeepsTiny, f32::atan),
+    math("sinh", ("safe_sinh", 14), All, Own, f32::sinh),
+    math("cosh", ("safe_cosh", 7), All, Own, f32::cosh),
+    math("tanh", ("safe_tanh", 17), All, KeepsTiny, f32::tanh),
+    math("asinh", ("safe_asinh", 24), All, Own, f32::asinh),
+    math("acosh", ("safe_acosh", 12), From(1.0), Own, f32::acosh),
+    math("atanh", ("safe_atanh", 16), Unit, Own, f32::atanh),
 ];
 
-impl Math {
-    /// Whether it has a finite value for every finite argument. Each that has not fails at 0 or at -2.
-    pub fn is_finite_everywhere(&self) -> bool {
-        [0.0, -2.0].map(self.evaluate).iter().all(|value| value.is_finite())
+/// Kernels cannot name it.
+const SIGMOID: Math = math("sigmoid", ("safe_sigmoid", 8), All, Own, sigmoid);
+
+/// The function that `op` is, if it is one.
+pub(super) fn function_of(op: Unary) -> Option<&'static Math> {
+    match op {
+        Unary::Math(index) => Some(&MATH[index]),
+        Unary::Sigmoid => Some(&SIGMOID),
+        _ => None,
     }
 }
 

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use super::evaluate::math_named;
-use super::finite::stays_finite;
 use super::ir::{Binary, Id, Kind, Op, ScalarNode, Unary};
 use super::{Nodes, Output, Parameter, ScalarProgram, ScalarType};
 
@@ -143,11 +142,6 @@ impl Formula {
     /// Its value for these inputs.
     pub fn of<'a>(&self, inputs: &[Expr<'a>]) -> Expr<'a> {
         self.rebuilt(inputs[0].scope, |_, op| if let Op::Given(index) = *op { Some(inputs[index]) } else { None })
-    }
-
-    /// Whether exact arithmetic gives it a finite value, given which inputs are.
-    pub fn is_finite(&self, input_is_finite: impl Fn(usize) -> bool) -> bool {
-        stays_finite(&self.nodes, &[self.root], |input| matches!(*input, Op::Given(index) if input_is_finite(index)))
     }
 
     /// A program that returns it, for one whose leaves are threads, loads and arguments.

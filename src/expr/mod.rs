@@ -2,7 +2,8 @@
 //!
 //! `lang` makes a [`ScalarProgram`] of a user's source, and a [`Formula`] makes one in Rust. `interpret` runs it as it is.
 //! For a GPU, `analysis` bounds its integers and loops for one [`Call`], `tiles` finds what each part of the output
-//! reads, `lower` rewrites it in the device's terms, `emit` writes the GLSL, and `plan` ties these together.
+//! reads, `lower` rewrites it in the device's terms, `scales` bounds its floats, `emit` writes the GLSL, and `plan`
+//! ties these together.
 #![cfg_attr(not(feature = "kernel"), allow(dead_code, reason = "only users' kernels have loops and streams"))]
 
 mod affine;
@@ -12,7 +13,6 @@ mod call;
 mod draws;
 mod emit;
 pub(crate) mod evaluate;
-mod finite;
 mod formula;
 mod interpret;
 pub(crate) mod ir;
@@ -21,6 +21,8 @@ mod lower;
 mod plan;
 mod program;
 mod range;
+mod reals;
+mod scales;
 pub(crate) mod streams;
 mod tiles;
 pub(crate) mod uniforms;
@@ -29,6 +31,8 @@ pub(crate) use builder::Nodes;
 pub(crate) use call::Call;
 pub(crate) use formula::{Expr, Formula, Scope};
 pub(crate) use interpret::interpret;
+#[cfg(feature = "replay")]
+pub(crate) use plan::KEEPS_RANGE;
 pub(crate) use plan::{Assumption, GlslFunction, KernelPlan, KernelVariant, Request};
 #[cfg(feature = "kernel")]
 pub(crate) use program::{Native, Source, Twin};

@@ -2,10 +2,12 @@
 
 use super::analysis::{Analysis, Facts};
 use super::draws::Draws;
-use super::emit::{Emitted, emit, largest_float};
+use super::emit::{Emitted, Libraries, emit, largest_float};
 use super::ir::{Id, Kind, Op, live_nodes};
 use super::lower::{Arithmetic, Lowered, Options, lower};
 use super::range::Range;
+use super::reals::Reals;
+use super::scales::Supplied;
 use super::tiles::Tiling;
 use super::uniforms::{Rule, UniformSource, Uniforms};
 use super::{Call, ScalarProgram, Stored};
@@ -19,6 +21,9 @@ use crate::{Error, ErrorKind, Result};
 /// its compiler to unroll. A driver that only simulates such a chip runs this many iterations.
 const FIXED_ITERATIONS: u32 = 65_535;
 
+/// A macro in each kernel's shader. It tells the replay of an export that nothing in it overflows a half.
+pub(crate) const KEEPS_RANGE: &str = "KEEPS_RANGE";
+
 /// All that a plan depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -31,6 +36,8 @@ pub(crate) struct Request<'a> {
     /// A float goes to `Cell::Float` or `Cell::Word`, and the rest to `Cell::Word` or, as a byte, `Cell::Unorm8`.
     pub target: Stored,
     pub caps: &'a Caps,
+    /// Whether the plan must serve any floats and ranges, and take them as an export can.
+    pub exported: bool,
 }
 
 /// How much a plan assumes about the integer arguments that bound loops or go into indices.
@@ -86,7 +93,8 @@ pub(crate) struct KernelPlan {
     /// Every pass has these uniforms, in this order.
     pub uniforms: Uniforms,
     pub accepted: Vec<Accepted>,
-    /// The array parameters whose elements go through the chip's arithmetic.
+    assumed: Vec<(Supplied, Reals)>,
+    /// The array parameters whose elements go through floats that lack a single's range.
     pub decoded: Vec<usize>,
     /// Whether it finds its texels by 32-bit arithmetic on bytes, which takes several times as long as a copy.
     pub long_addresses: bool,
@@ -104,14 +112,13 @@ pub(crate) struct GlslFunction {
 impl GlslFunction {
     pub fn new(program: &ScalarProgram, call: &Call, caps: &Caps, real: Real) -> Result<Self> {
         let target = Stored { layout: Layout::of_texture([4, 1]), coding: Coding::FLOAT };
-        let request = &Request { program, call, inputs: &[], output: 0, target, caps };
+        let request = &Request { program, call, inputs: &[], output: 0, target, caps, exported: false };
         let (live, facts) = (program.live(&program.outputs), Facts::new(call));
         let options = Options { unroll: true, single_lane: true, tiling: &Tiling::new(request, &live, &facts)? };
         let lowered = lower(request, &live, &facts, &Analysis::new(program, &live, &facts), &options)?;
         let emitted = emit(request, &lowered, false, Some(real));
-        check_arguments(&emitted.uniforms, request)?;
         Ok(Self {
-            pieces: pieces(&emitted, &lowered, caps, real == Real::Wide),
+            pieces: pieces(&emitted, &lowered, caps),
             instructions: emitted.instructions as u32,
             uniforms: [false, true].map(|trial| emitted.uniforms.values(request, trial, |_| 0)),
         })
@@ -144,12 +151,16 @@ impl KernelPlan {
         let lowered = lower(request, &live, &facts, &analysis, &options)?;
         let emitted = emit(request, &lowered, variant.assumption == Assumption::Value, None);
         check_fit(&emitted, caps)?;
+        for (what, ends) in emitted.known_floats.iter().filter(|_| request.narrows()) {
+            check_half_range(what, *ends)?;
+        }
 
         let spare = (tiling.rounds() > 1).then(|| plan.slot(plan.slots[target.tiles[0].0].allocation, Role::Scratch));
         let draws = Draws { request, emitted: &emitted, tiling: &tiling, inputs: &inputs, target: &target, spare };
         let mut shader = Shader::new(if program.source.text.is_empty() { "map" } else { "kernel" })
             .define("ESTIMATED_INSTRUCTIONS", emitted.instructions)
-            .pieces(pieces(&emitted, &lowered, caps, program.keeps_range && caps.half()))
+            .flag(KEEPS_RANGE, !request.narrows())
+            .pieces(pieces(&emitted, &lowered, caps))
             .longer(emitted.instructions as u32);
         shader.loop_iterations = if caps.loops() { emitted.iterations as u32 } else { 0 };
         let shader = plan::Program::new(shader, Some(draws.trial(&live)?));
@@ -167,14 +178,17 @@ impl KernelPlan {
             })
             .collect();
         accepted.sort_by_key(|accepted| (accepted.parameter, accepted.component));
-        let decoded =
-            lowered.decoded_samplers().into_iter().filter_map(|sampler| tiling.parameter_of(sampler)).collect();
+        let narrowed = lowered.decoded_samplers().into_iter().filter(|_| request.narrows());
+        let decoded = narrowed.filter_map(|sampler| tiling.parameter_of(sampler)).collect();
         let long_addresses = lowered.has_long_addresses(Arithmetic::of(caps));
-        Ok(Self { plan, uniforms: emitted.uniforms, accepted, decoded, long_addresses })
+        Ok(Self { plan, uniforms: emitted.uniforms, accepted, assumed: emitted.assumed, decoded, long_addresses })
     }
 
-    pub fn accepts(&self, call: &Call) -> bool {
-        self.accepted.iter().all(|a| a.range.contains(Range::of_bits(a.kind, call.bits(a.parameter, a.component))))
+    pub fn accepts(&self, request: &Request) -> bool {
+        let holds =
+            |a: &Accepted| a.range.contains(Range::of_bits(a.kind, request.call.bits(a.parameter, a.component)));
+        self.accepted.iter().all(holds)
+            && self.assumed.iter().all(|(supplied, reals)| supplied.reals(request) == *reals)
     }
 
     /// Its passes, with the scalar arguments and fixed-point ranges of `request`.
@@ -194,19 +208,23 @@ impl KernelPlan {
 }
 
 impl Request<'_> {
+    /// Whether floats take an extended form, wherever the chip's own cannot be shown to give a single's answer.
+    pub(super) fn extends(&self) -> bool {
+        let keeps_range = self.program.keeps_range || !self.caps.gives_up_range();
+        (self.caps.half() && keeps_range) || self.caps.workarounds.no_nan
+    }
+
     /// Whether floats end where a half's do.
-    pub fn narrows(&self) -> bool {
-        largest_float(self.caps) < f32::MAX && !self.program.keeps_range
+    fn narrows(&self) -> bool {
+        largest_float(self.caps) < f32::MAX && !self.extends()
     }
 }
 
-/// Refuses to compute with a number that half arithmetic would make infinite, or zero.
+/// Refuses to compute with an argument that half arithmetic would make infinite, or zero.
 fn check_arguments(uniforms: &Uniforms, request: &Request) -> Result<()> {
-    let halves = largest_float(request.caps) < f32::MAX;
     uniforms.0.iter().flatten().try_for_each(|rule| match *rule {
-        Rule::Number(UniformSource::Argument { parameter, component }, Kind::Float) if halves => {
-            let number = f32::from_bits(request.call.bits(parameter, component));
-            check_half_range(&request.program.parameters[parameter], [number; 2])
+        Rule::Number(UniformSource::Argument { parameter, .. }, _) if request.narrows() => {
+            check_half_range(&request.program.describe(parameter), [rule.value(request.call, request.inputs, |_| 0); 2])
         }
         _ => Ok(()),
     })
@@ -263,12 +281,24 @@ fn check_fit(emitted: &Emitted, caps: &Caps) -> Result<()> {
 }
 
 /// The emitted text, after the libraries that it may call.
-fn pieces(emitted: &Emitted, lowered: &Lowered, caps: &Caps, has_wide_numbers: bool) -> Vec<Piece> {
+fn pieces(emitted: &Emitted, lowered: &Lowered, caps: &Caps) -> Vec<Piece> {
     let has_integers = lowered.nodes.iter().zip(lowered.live()).any(|(node, live)| live && node.kind.is_integer());
-    let bits = if Arithmetic::of(caps).native { glsl!("expr/native.glsl") } else { glsl!("expr/limbs.glsl") };
-    let floats = [glsl!("codec/float.glsl"), glsl!("codec/fixed.glsl"), glsl!("expr/math.glsl")];
-    let integers = has_integers.then_some([glsl!("lib/divide.glsl"), glsl!("expr/stored.glsl"), bits]);
-    let libraries = WORD_CODEC.into_iter().chain(floats).chain(integers.into_iter().flatten());
-    let wide = has_wide_numbers.then_some(glsl!("expr/wide_math.glsl"));
-    libraries.chain(wide).chain([Piece::generated(emitted.text.clone())]).collect()
+    let Libraries { extended, extended_math, remainder } = emitted.libraries;
+    let (half, native) = (caps.half(), Arithmetic::of(caps).native);
+    let libraries = [
+        (true, glsl!("codec/float.glsl")),
+        (true, glsl!("codec/fixed.glsl")),
+        (true, glsl!("expr/repairs.glsl")),
+        (true, glsl!("expr/math.glsl")),
+        (has_integers, glsl!("lib/divide.glsl")),
+        (has_integers && native, glsl!("expr/native.glsl")),
+        (has_integers && !native, glsl!("expr/limbs.glsl")),
+        (!half, glsl!("expr/stored.glsl")),
+        (extended && !half, glsl!("expr/extended_single.glsl")),
+        (extended && half, glsl!("expr/extended_half.glsl")),
+        (extended_math && half, glsl!("expr/extended_math.glsl")),
+        (remainder, glsl!("expr/remainder.glsl")),
+    ];
+    let needed = libraries.into_iter().filter_map(|(needed, piece)| needed.then_some(piece));
+    WORD_CODEC.into_iter().chain(needed).chain([Piece::generated(emitted.text.clone())]).collect()
 }

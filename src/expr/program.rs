@@ -29,7 +29,7 @@ pub(crate) struct ScalarProgram {
     pub streams: Vec<Stream>,
     /// Whether the first output is a returned value.
     pub returns: bool,
-    /// Whether floats must have the range of a single in half arithmetic too.
+    /// Whether floats keep the range of a single even where the device may give it up.
     pub keeps_range: bool,
     pub nodes: Vec<ScalarNode>,
     /// By `Loop` node.
@@ -61,6 +61,15 @@ pub(crate) struct Native {
 }
 
 impl ScalarProgram {
+    /// What messages call a parameter. Those of an operator have no name that its user knows.
+    pub fn describe(&self, parameter: usize) -> String {
+        match &self.parameters[parameter] {
+            declared if !self.source.text.is_empty() => format!("`{declared}`"),
+            Parameter { dimensions: 0, .. } => "the number given to an operator".to_owned(),
+            _ => "the tensor given to an operator".to_owned(),
+        }
+    }
+
     /// Marks the nodes that these outputs need.
     pub fn live(&self, outputs: &[Output]) -> Vec<bool> {
         let roots: Vec<_> = outputs.iter().flat_map(|output| output.values.clone()).collect();

@@ -1,8 +1,8 @@
 //! What a kernel's shader finds in its uniforms, as data: a plan can take new arguments without its source.
 
 use super::ir::{Kind, PassValue};
+use super::reals::binade;
 use super::{Call, Request, Stored};
-use crate::format::wide;
 use crate::plan::{Uniform, uniform};
 
 /// A 32-bit value that the shader needs.
@@ -20,19 +20,51 @@ pub(crate) enum Rule {
     Number(UniformSource, Kind),
     /// One of the four bytes, lowest first.
     Byte(UniformSource, u32),
-    /// One of the four components of a float as a wide number.
-    Wide(UniformSource, usize),
+    /// As `Number`, divided by 2 to this power.
+    Scaled(UniformSource, Kind, i32),
+    /// One of the two components of such a number in its [`extended`] form.
+    Extended(UniformSource, Kind, ExtendedPart),
     /// One of six numbers that decode a fixed-point tensor: its `range_uniform`, then two factors of its scale.
     Coding { parameter: usize, index: usize },
     /// Zero, except in the trial that checks only that the shader draws.
     Trial,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ExtendedPart {
+    pub half: bool,
+    pub index: usize,
+}
+
+/// The value of `bits` as a float.
+pub(super) fn number(bits: u32, kind: Kind) -> f32 {
+    match kind {
+        Kind::Float => f32::from_bits(bits),
+        Kind::Int => bits as i32 as f32,
+        _ => bits as f32,
+    }
+}
+
+/// `value` as the `Extended` of `glsl/expr/extended_half.glsl`, or of `extended_single.glsl`.
+pub(super) fn extended(value: f32, half: bool) -> [f32; 2] {
+    const END: f32 = 300.0;
+    match (value.is_nan(), half) {
+        (true, _) => [0.0, f32::from(!half)],
+        (false, false) => [value, 0.0],
+        _ if !value.is_normal() => [value.signum(), if value.is_infinite() { END } else { -END }],
+        _ => {
+            let power = binade(value.into()) as f32;
+            // Rounded here, since the driver's rounding could reach 2.
+            [(value / power * 1024.0).round().clamp(-2047.0, 2047.0) / 1024.0, power.log2().round()]
+        }
+    }
+}
+
 impl Rule {
     /// Whether its value can differ between two calls that share a plan.
     pub fn follows_call(self) -> bool {
         match self {
-            Self::Number(origin, _) | Self::Byte(origin, _) | Self::Wide(origin, _) => {
+            Self::Number(origin, _) | Self::Byte(origin, _) | Self::Scaled(origin, ..) | Self::Extended(origin, ..) => {
                 matches!(origin, UniformSource::Argument { .. })
             }
             Self::Coding { .. } => true,
@@ -47,11 +79,10 @@ impl Rule {
             UniformSource::Pass(value) => pass(value) as u32,
         };
         match self {
-            Self::Number(origin, Kind::Float) => f32::from_bits(bits(origin)),
-            Self::Number(origin, Kind::Int) => bits(origin) as i32 as f32,
-            Self::Number(origin, _) => bits(origin) as f32,
+            Self::Number(origin, kind) => number(bits(origin), kind),
             Self::Byte(origin, byte) => (bits(origin) >> (8 * byte) & 255) as f32,
-            Self::Wide(origin, component) => wide(f32::from_bits(bits(origin)))[component],
+            Self::Scaled(origin, kind, shift) => (f64::from(number(bits(origin), kind)) / 2f64.powi(shift)) as f32,
+            Self::Extended(origin, kind, part) => extended(number(bits(origin), kind), part.half)[part.index],
             Self::Coding { parameter, index } => inputs[parameter].map_or(0.0, |Stored { coding, .. }| {
                 // The scale comes in two, as it may be out of range where the values are not.
                 let [first, whole] = [(coding.exponent() / 2.0).floor(), coding.exponent()];

@@ -15,7 +15,8 @@ pub(crate) fn check_half_range(operand: &dyn Display, ends: [f32; 2]) -> Result<
     let lost = |end: &f32| (end.is_finite() && end.abs() > largest) || (vanishes && *end != 0.0);
     let Some(value) = ends.into_iter().find(lost) else { return Ok(()) };
     let message = format!(
-        "`{operand}` holds {value}, and half-precision floats reach only from {smallest:.1e} to {largest}; scale the values, or use integers"
+        "{operand} holds {value}, and half-precision floats reach only from {smallest:.1e} to {largest}; \
+         scale the values, or compute with full accuracy"
     );
     Err(Error::new(ErrorKind::InsufficientPrecision, message))
 }

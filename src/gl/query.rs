@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::Current;
-use crate::caps::{Caps, Dialect, Family, MAX_SIDE, Precision, Workarounds};
+use crate::caps::{Accuracy, Caps, Dialect, Family, MAX_SIDE, Precision, Workarounds};
 
 /// llvmpipe ends all loops of a fragment, silently, after this many iterations. No other driver allows fewer.
 const LOOP_ITERATIONS: u32 = 65_535;
@@ -87,6 +87,7 @@ impl Current<'_> {
             uniform_block_alignment: if modern { integer(glow::UNIFORM_BUFFER_OFFSET_ALIGNMENT) } else { 0 },
             pixel_buffers: modern,
             precision: Precision::SINGLE,
+            accuracy: Accuracy::default(),
             workarounds: Workarounds { one_context_at_a_time: lower.contains("llvmpipe"), ..Workarounds::default() },
         };
         let [wide, tall] = integers(glow::MAX_VIEWPORT_DIMS);

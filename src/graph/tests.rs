@@ -44,6 +44,7 @@ impl Sketch {
             uniform_block_alignment: 256,
             pixel_buffers: true,
             precision: Precision::SINGLE,
+            accuracy: crate::Accuracy::Full,
             workarounds: Workarounds::default(),
         };
         profile.lower_limits(&mut caps);

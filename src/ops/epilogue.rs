@@ -54,11 +54,7 @@ impl Epilogue {
 
     pub fn as_map(&self) -> Map {
         let activation = self.activation.as_map();
-        // An activation does no arithmetic that could leave the range.
-        self.fused.as_ref().map_or_else(
-            || activation.clone(),
-            |fused| Map { keeps_range: fused.keeps_range, ..activation.then(fused) },
-        )
+        self.fused.as_ref().map_or_else(|| activation.clone(), |fused| activation.then(fused))
     }
 
     /// Its GLSL, unless it does nothing.

@@ -72,17 +72,17 @@ impl Routine {
             output,
             target: target.stored(),
             caps: builder.caps,
+            exported: false,
         };
         let add = |builder: &mut Builder<'_>, plan: Rc<KernelPlan>| {
             let tiles = arguments.iter().flat_map(|argument| &argument.data.tiles).copied();
             builder.plan.append(plan.bound(&request)?, tiles, target.tiles.iter().copied());
-            let narrowed = plan.decoded.iter().filter(|_| request.narrows());
-            let named = |&at: &usize| Some((*grids[at]?.tiles.first()?, self.program.parameters[at].to_string()));
-            builder.plan.narrowed.extend(narrowed.filter_map(named));
+            let named = |&at: &usize| Some((*grids[at]?.tiles.first()?, self.program.describe(at)));
+            builder.plan.narrowed.extend(plan.decoded.iter().filter_map(named));
             Ok(plan)
         };
         let (key, mut plans) = (PlanKey::of(&request), self.plans.borrow_mut());
-        let plan = match plans.iter().rposition(|(known, plan)| *known == key && plan.accepts(call)) {
+        let plan = match plans.iter().rposition(|(known, plan)| *known == key && plan.accepts(&request)) {
             Some(at) => add(builder, plans.remove(at).1),
             None => builder.first_of(KernelVariant::all(&request, Assumption::Size), |builder, variant| {
                 add(builder, Rc::new(KernelPlan::new(&request, variant)?))

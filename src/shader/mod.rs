@@ -130,6 +130,9 @@ impl Shader {
             .flag("TEXEL_FETCH", caps.native_integers)
             .flag("BIT_CASTS", caps.native_integers && !caps.half())
             .flag("INEXACT_EXP2", caps.workarounds.inexact_exp2)
+            .flag("COARSE_EXP2", caps.workarounds.coarse_exp2)
+            .flag("COARSE_SIN", caps.workarounds.coarse_sin)
+            .flag("SHORT_FLOOR", caps.workarounds.short_floor)
             .flag("INEXACT_BYTES", caps.workarounds.inexact_bytes);
         source.extend([&*device.defines, &self.defines, &glsl!("dialect/fragment.glsl").text]);
         let mut packing = UniformPacking::default();

@@ -250,9 +250,15 @@ impl Tensor {
         self.knowing(|known| Known { magnitude, ..known })
     }
 
-    /// Marks a kernel's output. `is_finite` tells whether exact arithmetic would have given finite values only.
-    pub(super) fn of_kernel(self, is_finite: impl FnOnce() -> bool) -> Self {
-        let may_overflow = self.element == ElementType::F32 && !self.device.info().precision.is_single();
-        self.knowing(|known| Known { may_overflow, should_be_finite: may_overflow && is_finite(), ..known })
+    /// Marks the output of a kernel or an operator.
+    pub(super) fn of_kernel(self) -> Self {
+        let gave_up_range = self.device.caps().is_some_and(Caps::gives_up_range);
+        self.unless_it_overflowed(gave_up_range)
+    }
+
+    /// Has a read warn of what looks like an overflow, if there `may` be one.
+    pub(super) fn unless_it_overflowed(self, may: bool) -> Self {
+        let may = may && self.element == ElementType::F32;
+        self.knowing(|known| Known { may_overflow: known.may_overflow || may, ..known })
     }
 }

@@ -64,8 +64,7 @@ impl Tensor {
         if stored.coding == self.data.coding || !stored.coding.cell.is_fixed() {
             return Ok(self.moved(copy));
         }
-        let should_be_finite = self.known().should_be_finite;
-        copy.knowing(|known| Known { range_is_given: true, should_be_finite, ..known }).unless_nan_in(self)
+        copy.knowing(|known| Known { range_is_given: true, ..known }).unless_nan_in(self)
     }
 
     /// This fixed-point tensor, provided that `source`, which it was made from, holds no NaN.
@@ -89,9 +88,10 @@ impl Tensor {
     }
 
     /// The least and greatest of its `f32` values, for `purpose`. Unless they are known, this waits for the GPU.
+    /// They are not remembered, since a query must not change what later calls do.
     pub(crate) fn extent(&self, purpose: &str) -> Result<Extent> {
         self.check_readable(purpose)?;
-        let extent = match (self.known().extent, self.data.host_cells()) {
+        Ok(match (self.known().extent, self.data.host_cells()) {
             (Some(known), _) => known,
             (_, Some(cells)) => Extent::of(&cells.values()?),
             _ if self.is_empty() => Extent::of(&[]),
@@ -102,8 +102,6 @@ impl Tensor {
                 let (min, max) = (find(Reduction::Min)?, find(Reduction::Max)?);
                 Extent { min: min.to_vec()?[0], max: max.to_vec()?[0] }
             }
-        };
-        self.data.known.set(self.known().with_extent(extent));
-        Ok(extent)
+        })
     }
 }

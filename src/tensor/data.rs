@@ -21,22 +21,15 @@ pub(crate) enum Place {
 pub(crate) struct Known {
     /// Whether a fixed-point range was given, and so outlives an overwrite.
     pub range_is_given: bool,
-    /// Whether these floats come from a kernel in half arithmetic, where they may have overflowed.
+    /// Whether these floats come from a kernel that gave up range, so that they may have overflowed.
     pub may_overflow: bool,
-    /// Whether nothing but such an overflow can have made one of them infinite or NaN.
-    pub should_be_finite: bool,
     /// A bound on the absolute values, as the tensor's element type reads them, if all are known to be finite.
     pub magnitude: Option<f64>,
-    /// The least and greatest value, once they have been measured.
+    /// The least and greatest value, if they came from the host.
     pub extent: Option<Extent>,
 }
 
 impl Known {
-    /// Whether exact arithmetic would have given finite values only.
-    pub fn is_finite(&self) -> bool {
-        self.should_be_finite || self.magnitude.is_some()
-    }
-
     pub fn with_extent(self, extent: Extent) -> Self {
         Self {
             extent: Some(extent),

@@ -68,7 +68,7 @@ impl Replay {
     /// # Errors
     /// If an argument does not suit its parameter, or a tensor is not as [`Export::input`] says;
     /// [`ErrorKind::LimitExceeded`] for an integer outside the range that the shaders were made for; and
-    /// [`ErrorKind::InsufficientPrecision`] for an input known to be outside the range of a half-precision export.
+    /// [`ErrorKind::InsufficientPrecision`] for an input known to be outside the range of an export that gave range up.
     pub fn run(&self, arguments: &[Argument<'_>]) -> Result<Tensor> {
         let outputs = self.export.outputs();
         if outputs.len() != 1 {
@@ -102,8 +102,9 @@ impl Replay {
             let spec =
                 Spec { stored: Stored { layout: planner::layout(array, &engine.caps), ..own.stored }, ..own.clone() };
             let drawn = monitor.part(index as f64 * share, share, || device.apply(plan, &inputs, spec))?;
+            let narrows = engine.caps.half() && output.program.as_ref().is_some_and(|program| !program.keeps_range());
             // Other operations expect the device's own tiles.
-            let result = moved(&drawn, own.stored)?.of_kernel(|| false);
+            let result = moved(&drawn, own.stored)?.unless_it_overflowed(narrows);
             match &output.fixed_point {
                 Some(fixed) => monitor.part(0.0, 0.0, || result.to_storage(fixed.format()?)),
                 None => Ok(result),
@@ -143,7 +144,12 @@ impl Replay {
                     .computes_with
                     .iter()
                     .filter_map(|&at| Some((at, arguments[at].tensor()?.data.known_ends()?)));
-                floats.chain(arrays).try_for_each(|(at, ends)| check_half_range(&parameters[at], ends))?;
+                floats
+                    .chain(arrays)
+                    .try_for_each(|(at, ends)| check_half_range(&format_args!("`{}`", parameters[at]), ends))?;
+                if program.keeps_range() {
+                    parameters.iter().zip(&given).try_for_each(|(parameter, given)| check_scale(parameter, given))?;
+                }
             }
         }
         Ok(given)
@@ -171,6 +177,18 @@ fn check_tensor(parameter: &Parameter, array: &Array, tensor: &Tensor, bound: Bo
         return refuse(ErrorKind::TypeMismatch, &array.storage, &tensor.storage(), "convert it with `to_storage`");
     }
     Ok(())
+}
+
+/// A file gives its shaders the scale of a fixed-point tensor as two factors, each of which a half must hold.
+fn check_scale(parameter: &Parameter, given: &Supplied) -> Result<()> {
+    if given.coding.exponent().abs() <= 28.0 {
+        return Ok(());
+    }
+    let message = format!(
+        "the fixed-point range of `{parameter}` must end between 6e-8 and 4e9 for a half-precision export; \
+         scale the values, or export for rgba8 storage"
+    );
+    Err(Error::new(ErrorKind::InsufficientPrecision, message))
 }
 
 fn check_integer(
@@ -264,8 +282,15 @@ mod exporting {
                 let format = format.filter(|_| declared.scalar_type == ScalarType::Float);
                 let target = stored(&shape, kernel.target(&shape, Destination { element, format })?.stored.coding);
                 let array = record::array(&shape, element, target);
-                let request =
-                    Request { program: kernel.program(), call: &call, inputs: &inputs, output, target, caps: &caps };
+                let request = Request {
+                    program: kernel.program(),
+                    call: &call,
+                    inputs: &inputs,
+                    output,
+                    target,
+                    caps: &caps,
+                    exported: true,
+                };
                 let attempt = |variant| {
                     let plan = KernelPlan::new(&request, variant)?;
                     plan.plan.passes().try_for_each(|pass| pass.check_limits(&caps))?;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::product::{Multiplication, PackedWeights, SecondFactor};
-use super::{Data, Known, Tensor, check_length};
+use super::{Data, Tensor, check_length};
 use crate::caps::Variant;
 use crate::format::{Format, Storage, Stored};
 use crate::ops::Activation;
@@ -112,9 +112,7 @@ fn store(device: &Device, shape: [usize; 2], values: &[f32], storage: Storage) -
     let (mut parts, largest_row_sum) = (Vec::new(), weights.largest_row_sum());
     for section in weights.sections(caps) {
         let (layout, cells) = section?;
-        let data = Data::upload(device, Stored { layout, coding: weights.coding(caps) }, &cells)?;
-        data.known.set(Known { should_be_finite: largest_row_sum.is_finite(), ..Known::default() });
-        parts.push(Rc::new(data));
+        parts.push(Rc::new(Data::upload(device, Stored { layout, coding: weights.coding(caps) }, &cells)?));
     }
     let feeds = storage == Storage::Float && Variant::feeds_uniforms(caps);
     let packing = Packing {

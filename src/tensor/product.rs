@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Data, Known, Tensor, Viewed};
+use super::{Data, Tensor, Viewed};
 use crate::format::{Array, Cell, Coding, ElementType, Format, ValueRange, View};
 use crate::ops::matmul::{Matmul, Packing, in_rows};
 use crate::{Device, Result};
@@ -75,11 +75,7 @@ impl Multiplication<'_> {
             .filter(|&all| all < SAFE_MAGNITUDE);
         let magnitude =
             argument.map(|all| matmul.epilogue.activation.magnitude(all)).filter(|magnitude| magnitude.is_finite());
-        let is_finite = arguments.iter().all(|operand| operand.data.known.get().is_finite());
-        let result = device.apply(Matmul { finite: sums.is_some(), ..matmul }, &arguments, spec)?;
-        // A recording has no magnitudes from which an overflow after the product could be told.
-        let should_be_finite = is_finite && result.is_traced();
-        let result = result.knowing(|known| Known { magnitude, should_be_finite, ..known });
+        let result = device.apply(Matmul { finite: sums.is_some(), ..matmul }, &arguments, spec)?.at_most(magnitude);
         device.monitor().part(1.0, 0.0, || result.to_storage(format))
     }
 }

@@ -7,14 +7,14 @@ use super::{Tensor, check_length};
 use crate::device::Transfer;
 use crate::error::try_zeroed;
 use crate::format::{Element, Strided};
-use crate::{ElementType, Error, ErrorKind, Result};
+use crate::{ElementType, Result};
 
 impl Tensor {
     /// Waits for the tensor, and reads it in row-major order.
     ///
     /// # Errors
-    /// If `T` is not the element type, or the context is lost; [`ErrorKind::InsufficientPrecision`] if it is
-    /// the result of a kernel that overflowed half precision; and what a [`Recording`](crate::Recording) left to be checked.
+    /// If `T` is not the element type, or the context is lost;
+    /// and what a [`Recording`](crate::Recording) left to be checked.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
         self.read_new(None)
     }
@@ -84,7 +84,7 @@ impl Tensor {
         if self.range().is_none() {
             read_cells(bytemuck::cast_slice_mut(out))?;
             if known.may_overflow && T::TYPE == ElementType::F32 {
-                check_overflow(bytemuck::cast_slice(out), known.should_be_finite)?;
+                warn_of_overflow(bytemuck::cast_slice(out));
             }
             return Ok(());
         }
@@ -95,19 +95,16 @@ impl Tensor {
     }
 }
 
-/// It is only a warning where a kernel may also have made an infinity on purpose.
-fn check_overflow(values: &[f32], should_be_finite: bool) -> Result<()> {
-    const REMEDY: &str = "scale the values, use integers, or require single precision";
-    if let Some(at) = values.iter().position(|value| should_be_finite && !value.is_finite()) {
-        let message = format!("a kernel passed 65504 at element {at}, and there half precision overflows; {REMEDY}");
-        return Err(Error::new(ErrorKind::InsufficientPrecision, message));
-    }
+/// It is only a warning, since a kernel may also make an infinity on purpose.
+fn warn_of_overflow(values: &[f32]) {
     // A chip with no infinities stops at the largest half.
-    let count = values.iter().filter(|value| value.is_infinite() || value.abs() == 65_504.0).count();
+    let count = values.iter().filter(|value| !value.is_finite() || value.abs() == 65_504.0).count();
     if count > 0 {
-        log::warn!("{count} results of a kernel are infinite or 65504, where half precision overflows; {REMEDY}");
+        log::warn!(
+            "{count} results of a kernel are infinite, NaN or 65504, where half precision overflows; \
+             scale the values, or compute with full accuracy"
+        );
     }
-    Ok(())
 }
 
 /// A read that [`Tensor::start_read`] has started.

@@ -1,6 +1,6 @@
 //! Floats that are moved, tested and cast keep their bits; arithmetic keeps the device's precision.
 
-use glesium::{Device, ErrorKind, Profile, Storage, Tensor};
+use glesium::{Device, Storage, Tensor};
 
 use crate::support::*;
 
@@ -64,10 +64,7 @@ fn stored_floats_are_classified_and_compared_exactly() {
 #[test]
 fn multiplying_by_one_keeps_what_the_arithmetic_holds() {
     on_every_device(|device| {
-        let held = |value: &f32| {
-            value.is_normal()
-                && (!is_half(device) || (half::f16::from_f32(*value).is_normal() && value.to_bits() << 19 == 0))
-        };
+        let held = |value: &f32| value.is_normal() && (!is_half(device) || with_eleven_bits(*value) == *value);
         let values: Vec<_> = edge_floats().into_iter().filter(held).collect();
         let a = device.tensor([values.len()], &values).unwrap();
         let found = run(
@@ -78,56 +75,6 @@ fn multiplying_by_one_keeps_what_the_arithmetic_holds() {
         );
         assert_same(&found, &values, |_| "times one".into());
     });
-}
-
-#[test]
-fn an_overflow_of_half_arithmetic_is_an_error_unless_an_infinity_can_be_meant() {
-    let device = device(Profile::Mali400);
-    let a = as_bytes(&device, &[1.0, 300.0]);
-    let apply = |input: &Tensor, expression: &str| {
-        let source = format!("float kernel(float a[]) {{ float x = a[thread.x]; return {expression}; }}");
-        glesium::Kernel::new(&device, &source).unwrap().run([2], &[input.into()]).unwrap()
-    };
-    let squares = apply(&a, "x * x");
-    for result in [&squares, &squares.transpose().unwrap(), &apply(&squares, "x / 4.0"), &apply(&a, "exp(x)")] {
-        assert_refused(result.to_vec::<f32>(), ErrorKind::InsufficientPrecision, "passed 65504 at element 1");
-    }
-    assert_eq!(squares.is_infinite().unwrap().to_vec::<u8>().unwrap(), [0, 1]);
-    assert_eq!(squares.bit_cast(glesium::ElementType::U32).unwrap().to_vec::<u32>().unwrap()[1], 0x7F80_0000);
-    for meant in ["1.0 / (300.0 - x)", "-log(300.0 - x)", "x > 2.0 ? uintBitsToFloat(0x7F800000u) : x"] {
-        assert_eq!(apply(&a, meant).to_vec::<f32>().unwrap()[1], f32::INFINITY, "{meant}");
-    }
-    let (mut written, mut filled) = (apply(&a, "x * x"), apply(&a, "x * x"));
-    written.write(&[f32::INFINITY; 2]).unwrap();
-    filled.fill(f32::INFINITY).unwrap();
-    for tensor in [written, filled] {
-        assert_eq!(apply(&tensor, "x * x").to_vec::<f32>().unwrap(), tensor.to_vec::<f32>().unwrap());
-    }
-}
-
-#[test]
-fn half_arithmetic_refuses_inputs_that_it_would_make_infinite_or_zero() {
-    let device = device(Profile::Mali400);
-    let scale = "float kernel(float a[], float by) { return a[thread.x] * by; }";
-    let small = as_bytes(&device, &[0.5, f32::INFINITY]);
-    assert_eq!(run::<f32>(&device, scale, &[2], &[(&small).into(), 65_504.0.into()]), [32_752.0, f32::INFINITY]);
-    let refused = |a: &Tensor, by: f32, words| {
-        assert_refused(
-            try_run::<f32>(&device, scale, &[2], &[a.into(), by.into()]),
-            ErrorKind::InsufficientPrecision,
-            words,
-        );
-    };
-    refused(&small, 1e5, "`float by` holds 100000");
-    refused(&small, 1e-7, "`float by` holds 0.0000001");
-    refused(&as_bytes(&device, &[0.0, 1e-5]), 1000.0, "`float a[]` holds 0.00001");
-    assert_eq!(run::<f32>(&device, scale, &[1], &[(&as_bytes(&device, &[1.0, 1e-9])).into(), 0.0.into()]), [0.0]);
-    for storage in [Storage::Rgba8, Storage::Fixed16] {
-        refused(&device.tensor_as([2], &[1.0, -129_024.0], storage).unwrap(), 0.25, "`float a[]` holds -129024");
-    }
-    let large = as_bytes(&device, &[1e30, -3e5]);
-    let clip = "float kernel(float a[], float top) { return min(abs(a[thread.x]), top); }";
-    assert_eq!(run::<f32>(&device, clip, &[2], &[(&large).into(), 1e6.into()]), [1e6, 3e5]);
 }
 
 #[test]

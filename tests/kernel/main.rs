@@ -2,14 +2,17 @@
 #![cfg(feature = "kernel")]
 
 mod builtins;
+mod edges;
 mod floats;
 mod functions;
 mod integers;
 mod language;
 mod loops;
+mod magnitudes;
 mod mistakes;
 mod pushes;
 mod random;
+mod range;
 mod running;
 mod support;
 mod tiles;

@@ -82,6 +82,11 @@ pub fn assert_refused<T: Debug>(result: Result<T>, kind: ErrorKind, words: &str)
     );
 }
 
+/// `value` with its last thirteen bits cleared, so that half arithmetic holds all that are left.
+pub fn with_eleven_bits(value: f32) -> f32 {
+    f32::from_bits(value.to_bits() >> 13 << 13)
+}
+
 /// Words at the edges of bytes, of fp16's and fp32's whole numbers, and of the sign.
 pub fn edge_words() -> Vec<u32> {
     let sizes = [

@@ -5,6 +5,7 @@ mod casts;
 mod floats;
 mod integers;
 mod mistakes;
+mod range;
 
 use std::fmt::Debug;
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ArgAction;
-use glesium::{Backend, Device, DeviceBuilder, ErrorKind, Profile, Storage};
+use glesium::{Accuracy, Backend, Device, DeviceBuilder, ErrorKind, Profile, Storage};
 use log::{Level, LevelFilter};
 use serde::Serialize;
 
@@ -22,6 +22,10 @@ pub struct Globals {
     /// Lower the device to a class of GPU [default: GLESIUM_PROFILE, or native]
     #[arg(long, global = true, value_name = "NAME", value_parser = parse::one_of(Profile::ALL))]
     profile: Option<Profile>,
+
+    /// Whether a half-precision GPU may give up range for speed [default: GLESIUM_ACCURACY, or full]
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse::one_of(Accuracy::ALL))]
+    accuracy: Option<Accuracy>,
 
     /// How inputs lie in textures
     #[arg(long, global = true, value_name = "NAME", default_value = "auto")]
@@ -112,6 +116,7 @@ impl Globals {
             .cpu_fallback(self.cpu_fallback)
             .given(self.backend, DeviceBuilder::backend)
             .given(self.profile, DeviceBuilder::profile)
+            .given(self.accuracy, DeviceBuilder::accuracy)
             .given(self.storage, DeviceBuilder::storage)
             .given(self.adapter, DeviceBuilder::adapter)
             .given(self.render_node.as_ref(), DeviceBuilder::render_node)

@@ -4,8 +4,15 @@ use super::Emitter;
 use crate::caps::Caps;
 use crate::expr::ir::{Id, Kind, Op};
 use crate::expr::range::Range;
-use crate::expr::uniforms::{Rule, UniformSource};
-use crate::format::wide;
+use crate::expr::uniforms::{ExtendedPart, Rule, UniformSource, extended};
+
+/// What a refusal calls a literal or a length.
+const CONSTANT: &str = "a constant or a length in the kernel";
+
+/// `value` as [`Form::Float`] holds it.
+pub(super) fn shifted(value: f64, shift: i32) -> f64 {
+    value / 2f64.powi(shift)
+}
 
 /// The largest number that the device's floats are taken to hold.
 pub(in crate::expr) fn largest_float(caps: &Caps) -> f32 {
@@ -14,11 +21,10 @@ pub(in crate::expr) fn largest_float(caps: &Caps) -> f32 {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
-    Float,
-    /// A float as a wide number whose mantissa is normalized.
-    Wide,
-    /// A wide number with any mantissa.
-    Loose,
+    /// A float of the chip's own, which holds the value divided by 2 to this power.
+    Float(i32),
+    /// A float as the `Extended` of `glsl/expr`, which has a single's range and NaN on any chip.
+    Extended,
     Bool,
     /// An integer in a float.
     Small,
@@ -29,12 +35,14 @@ pub(super) enum Form {
 }
 
 impl Form {
+    pub const FLOAT: Self = Self::Float(0);
     pub fn glsl_type(self) -> &'static str {
         match self {
-            Self::Float | Self::Small => "float",
+            Self::Float(_) | Self::Small => "float",
+            Self::Extended => "Extended",
             Self::Bool => "bool",
             Self::Bits => "Bits",
-            Self::Wide | Self::Loose | Self::Texel => "vec4",
+            Self::Texel => "vec4",
         }
     }
 }
@@ -64,9 +72,7 @@ impl Emitter<'_> {
         let form = |id: &Id| self.values.get(id).map(|(form, _)| *form);
         let forms: Vec<_> = sources.iter().filter_map(form).collect();
         match self.lowered.nodes[id].kind {
-            Kind::Float if forms.contains(&Form::Loose) => Form::Loose,
-            Kind::Float if forms.contains(&Form::Wide) || (self.keeps_range && forms.is_empty()) => Form::Wide,
-            Kind::Float => Form::Float,
+            Kind::Float => self.shared_shift(&[id], sources).map_or(Form::Extended, Form::Float),
             Kind::Bool => Form::Bool,
             Kind::Texel => Form::Texel,
             _ if self.is_small(id) && !(self.arithmetic.native && forms.contains(&Form::Bits)) => Form::Small,
@@ -96,10 +102,9 @@ impl Emitter<'_> {
         let cost = |limbs, native| if self.arithmetic.native { native } else { limbs };
         let (function, cost, source) = match (from, form) {
             _ if from == form => return value,
-            (Form::Wide, Form::Loose) => return value,
-            (Form::Loose, Form::Wide) => ("wide_normalize", 22, value),
-            (_, Form::Wide | Form::Loose) => ("wide_from_float", 30, value),
-            (_, Form::Float) => ("float_from_wide", 16, value),
+            (Form::Float(held), Form::Float(wanted)) => return self.rescaled(id, value, held, wanted),
+            (Form::Float(shift), Form::Extended) => return self.extend(id, &value, shift),
+            (Form::Extended, Form::Float(shift)) => return self.reduce(id, &value, shift),
             (Form::Small, Form::Bits) if !self.arithmetic.native && Range::BYTE.contains(self.lowered.ranges[id]) => {
                 return self.name("Bits", format!("vec4({value}, 0.0, 0.0, 0.0)"), 2);
             }
@@ -114,17 +119,42 @@ impl Emitter<'_> {
         self.name(form.glsl_type(), format!("{function}({source})"), cost)
     }
 
-    fn outside_value(&mut self, id: Id, origin: UniformSource, form: Form) -> String {
-        let kind = self.lowered.nodes[id].kind;
-        let literal = self.lowered.nodes[id].known().filter(|_| self.is_literal(id));
+    fn outside_value(&mut self, id: Id, (origin, kind): (UniformSource, Kind), form: Form) -> String {
+        let (known, half) = (self.lowered.nodes[id].known(), self.arithmetic.half);
+        let literal = known.filter(|_| self.is_literal(id));
+        self.known_floats
+            .extend(known.filter(|_| form == Form::FLOAT).map(|bits| (CONSTANT, [f32::from_bits(bits); 2])));
         match (form, literal) {
             (Form::Bool, Some(bits)) => (bits != 0).to_string(),
             (Form::Bool, None) => format!("({} > 0.5)", self.uniforms.place(&[Rule::Number(origin, kind)])),
-            (Form::Float, Some(bits)) => self.float_literal(f32::from_bits(bits)),
-            (Form::Wide | Form::Loose, Some(bits)) => vector(wide(f32::from_bits(bits))),
-            (Form::Wide | Form::Loose, None) => self.uniforms.place(&[0, 1, 2, 3].map(|part| Rule::Wide(origin, part))),
+            (Form::Float(shift), Some(bits)) => self.float_literal(shifted(f32::from_bits(bits).into(), shift) as f32),
+            (Form::Extended, Some(bits)) => {
+                format!(
+                    "vec2({})",
+                    extended(f32::from_bits(bits), half).map(|part| self.float_literal(part)).join(", ")
+                )
+            }
+            (Form::Extended, None) if self.request.exported && known.is_none() => {
+                // An export can give a shader only a float's value or its bytes, and only those hold every float.
+                let bytes = self.bytes_from_outside(id);
+                let call = match half {
+                    true => format!("extended_from_word(from_bytes({bytes}))"),
+                    false => {
+                        format!("extended_flagged({}, {bytes})", self.uniforms.place(&[Rule::Number(origin, kind)]))
+                    }
+                };
+                self.name("Extended", call, if half { 22 } else { 8 })
+            }
+            (Form::Extended, None) => {
+                self.uniforms.place(&[0, 1].map(|index| Rule::Extended(origin, kind, ExtendedPart { half, index })))
+            }
+            (Form::FLOAT, None) if self.extends && !self.scales.reals[id].is_finite() => {
+                let value = self.get(id, Form::Extended);
+                self.reduce(id, &value, 0)
+            }
             (Form::Small, Some(_)) => self.float_literal(self.lowered.ranges[id].lo as f32),
-            (Form::Float | Form::Small, None) => self.uniforms.place(&[Rule::Number(origin, kind)]),
+            (Form::FLOAT | Form::Small, None) => self.uniforms.place(&[Rule::Number(origin, kind)]),
+            (Form::Float(shift), None) => self.uniforms.place(&[Rule::Scaled(origin, kind, shift)]),
             (Form::Bits, Some(bits)) if self.arithmetic.native => format!("{bits}u"),
             (Form::Bits, Some(bits)) => vector(bits.to_le_bytes().map(f32::from)),
             (Form::Texel, Some(0)) => "vec4(0.0)".to_owned(),
@@ -137,9 +167,18 @@ impl Emitter<'_> {
                 self.name("Bits", format!("bits_from_small({small})"), 1)
             }
             (Form::Bits, None) => {
-                let bytes = self.uniforms.place(&[0, 1, 2, 3].map(|byte| Rule::Byte(origin, byte)));
+                let bytes = self.bytes_from_outside(id);
                 if self.arithmetic.native { self.name("Bits", format!("bits_from_bytes({bytes})"), 7) } else { bytes }
             }
+        }
+    }
+
+    /// The four bytes of a constant or an argument.
+    pub(super) fn bytes_from_outside(&mut self, id: Id) -> String {
+        match (self.lowered.nodes[id].known(), self.origin(id)) {
+            (Some(bits), _) if self.is_literal(id) => vector(bits.to_le_bytes().map(f32::from)),
+            (_, Some((origin, _))) => self.uniforms.place(&[0, 1, 2, 3].map(|byte| Rule::Byte(origin, byte))),
+            (_, None) => unreachable!("constants and arguments have an origin"),
         }
     }
 
@@ -150,16 +189,17 @@ impl Emitter<'_> {
 
     /// A float that was worked out from the known node `source`.
     pub(super) fn derived(&mut self, value: f32, source: Id) -> String {
-        if self.is_literal(source) {
-            self.float_literal(value)
-        } else {
-            self.uniforms.place(&[Rule::Number(UniformSource::Fixed(value.to_bits()), Kind::Float)])
-        }
+        if self.is_literal(source) { self.float_literal(value) } else { self.in_uniform(value) }
     }
 
-    fn float_literal(&self, value: f32) -> String {
+    /// A float that the compiler cannot fold.
+    pub(super) fn in_uniform(&mut self, value: f32) -> String {
+        self.uniforms.place(&[Rule::Number(UniformSource::Fixed(value.to_bits()), Kind::Float)])
+    }
+
+    pub(super) fn float_literal(&self, value: f32) -> String {
         if value.is_nan() {
-            "(opaque_zero * (1.0 / opaque_zero))".to_owned()
+            "NOT_A_NUMBER".to_owned()
         } else if value.abs() > largest_float(self.request.caps) {
             format!("({:?} / opaque_zero)", value.signum())
         } else if value.is_sign_negative() {

@@ -2,17 +2,21 @@
 //!
 //! No name or text of the user's reaches the shader, apart from the bodies of native functions.
 
+mod extended;
 mod floats;
 mod forms;
 mod integers;
-mod wide;
+mod remainder;
+mod scaled;
 
 use std::collections::{BTreeSet, HashMap};
 
 use self::forms::Form;
 pub(super) use self::forms::largest_float;
-use super::ir::{Id, Kind, LoopParts, Op, Part, PassValue};
+use super::ir::{Id, Kind, LoopParts, Op, Part, PassValue, Unary};
 use super::lower::{Arithmetic, Lowered};
+use super::reals::Reals;
+use super::scales::{Scales, Supplied};
 use super::uniforms::{Rule, UniformSource, Uniforms};
 use super::{Request, ScalarType};
 use crate::format::Cell;
@@ -27,8 +31,21 @@ const GREATEST_COUNT: u64 = 1024;
 /// Instructions that take as long as one texture fetch.
 const FETCH_WORK: u64 = 8;
 
+/// Which of the longer libraries a shader calls.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Libraries {
+    pub extended: bool,
+    pub extended_math: bool,
+    pub remainder: bool,
+}
+
 pub(super) struct Emitted {
     pub text: String,
+    pub libraries: Libraries,
+    /// The sizes of the call's numbers for which it is right.
+    pub assumed: Vec<(Supplied, Reals)>,
+    /// The ends of the values that are known to become the chip's own floats, and what messages call them.
+    pub known_floats: Vec<(&'static str, [f32; 2])>,
     pub uniforms: Uniforms,
     pub samplers: BTreeSet<usize>,
     /// Its length on a chip with vector instructions.
@@ -43,17 +60,22 @@ struct Emitter<'a> {
     request: &'a Request<'a>,
     lowered: &'a Lowered,
     arithmetic: Arithmetic,
-    /// Whether float arithmetic is done on wide numbers.
-    keeps_range: bool,
+    /// Whether floats are extended, unless `scales` shows that they need not be.
+    extends: bool,
+    scales: Scales<'a>,
     /// For an epilogue, what it takes and gives.
     function: Option<Real>,
     /// Whether sizes are written into the text, which saves uniforms and lets the driver fold them.
     bake: bool,
-    live: Vec<bool>,
+    live: &'a [bool],
     /// The GLSL of each node's value, in the form that it was computed in.
     values: HashMap<Id, (Form, String)>,
     /// The variable that holds each expression in scope.
     named: HashMap<String, String>,
+    /// For each variable that holds a product, the least and greatest size of any part of that.
+    partial_products: HashMap<String, [f64; 2]>,
+    libraries: Libraries,
+    known_floats: Vec<(&'static str, [f32; 2])>,
     body: String,
     depth: usize,
     variables: usize,
@@ -73,16 +95,22 @@ pub(super) fn sampler_name(sampler: usize) -> String {
 
 /// Writes `main`, or else the `function` of one real that is called `epilogue`.
 pub(super) fn emit(request: &Request, lowered: &Lowered, bake: bool, function: Option<Real>) -> Emitted {
+    let live = lowered.live();
     let mut emitter = Emitter {
         request,
         lowered,
         arithmetic: Arithmetic::of(request.caps),
-        keeps_range: request.program.keeps_range && request.caps.half(),
+        // A wide number's NaN must not depend on the chip having one.
+        extends: request.extends() || function == Some(Real::Wide),
+        scales: Scales::new(request, lowered, &live),
         function,
         bake,
-        live: lowered.live(),
+        live: &live,
         values: HashMap::new(),
         named: HashMap::new(),
+        partial_products: HashMap::new(),
+        libraries: Libraries::default(),
+        known_floats: Vec::new(),
         body: String::new(),
         depth: 1,
         variables: 0,
@@ -97,8 +125,9 @@ pub(super) fn emit(request: &Request, lowered: &Lowered, bake: bool, function: O
     emitter.block(0..lowered.nodes.len());
     emitter.store();
     let text = emitter.text();
-    let Emitter { uniforms, samplers, instructions, iterations, work, .. } = emitter;
-    Emitted { text, uniforms, samplers, instructions, iterations, cost: 1.0 + work as f64 / FETCH_WORK as f64 }
+    let Emitter { libraries, scales, known_floats, uniforms, samplers, instructions, iterations, work, .. } = emitter;
+    let (assumed, cost) = (scales.assumed, 1.0 + work as f64 / FETCH_WORK as f64);
+    Emitted { text, libraries, assumed, known_floats, uniforms, samplers, instructions, iterations, cost }
 }
 
 impl Emitter<'_> {
@@ -133,6 +162,7 @@ impl Emitter<'_> {
     }
 
     fn declare(&mut self, ty: &str, expression: &str) -> String {
+        self.libraries.extended |= ty == Form::Extended.glsl_type() || expression.contains("extended");
         let name = format!("v{}", self.variables);
         self.variables += 1;
         self.line(&format!("{ty} {name} = {expression};"));
@@ -178,7 +208,11 @@ impl Emitter<'_> {
     fn node(&mut self, id: Id) -> Option<(Form, String)> {
         let node = &self.lowered.nodes[id];
         Some(match node.op {
-            Op::Given(_) => (self.given_form(), "given".to_owned()),
+            _ if self.origin(id).is_some() => return None,
+            Op::Given(_) if self.function == Some(Real::Wide) => {
+                self.define(Form::Extended, "extended_from_wide(given)".to_owned(), 12)
+            }
+            Op::Given(_) => (Form::FLOAT, "given".to_owned()),
             Op::Within(a, _) | Op::Exit(a) => self.natural(a),
             Op::Position(axis) => {
                 let corner = [0, 1].map(|axis| Rule::Number(UniformSource::Pass(PassValue::Corner(axis)), Kind::Int));
@@ -188,7 +222,7 @@ impl Emitter<'_> {
             }
             Op::Unary(op, a) => self.unary(op, a, id),
             Op::Binary(op, a, b) => match self.lowered.nodes[a].kind {
-                Kind::Float => self.float_binary(op, a, b),
+                Kind::Float => self.float_binary(op, a, b, id),
                 Kind::Bool => self.logic(op, a, b),
                 _ => self.integer_binary(op, a, b, id),
             },
@@ -209,7 +243,7 @@ impl Emitter<'_> {
             Op::Unpack(texel, part) => {
                 let texel = self.get(texel, Form::Texel);
                 match part {
-                    Part::Float(at) => (Form::Float, format!("{texel}.{}", forms::channel(at))),
+                    Part::Float(at) => (Form::FLOAT, format!("{texel}.{}", forms::channel(at))),
                     Part::Byte(at) => (
                         Form::Small,
                         format!("{}.{}", self.name("vec4", format!("to_bytes({texel})"), 2), forms::channel(at)),
@@ -217,18 +251,25 @@ impl Emitter<'_> {
                     Part::Word => (Form::Texel, texel),
                 }
             }
-            Op::Dequantize { parameter, high, low } => self.dequantize(parameter, high, low),
+            Op::Dequantize { parameter, high, low } => self.dequantize(parameter, high, low, id),
             Op::Native { function, ref arguments, component, .. } => self.native(function, arguments, component),
             _ => return None,
         })
     }
 
-    /// Where a node's value comes from, if that is outside the shader.
-    fn origin(&self, id: Id) -> Option<UniformSource> {
-        match self.lowered.nodes[id].op {
-            Op::Constant(bits) | Op::Size(bits) => Some(UniformSource::Fixed(bits)),
-            Op::Argument { parameter, component } => Some(UniformSource::Argument { parameter, component }),
-            Op::Pass(value) => Some(UniformSource::Pass(value)),
+    /// Where a node's value comes from, if that is outside the shader, and the kind that it has there.
+    fn origin(&self, id: Id) -> Option<(UniformSource, Kind)> {
+        let node = &self.lowered.nodes[id];
+        match node.op {
+            Op::Constant(bits) | Op::Size(bits) => Some((UniformSource::Fixed(bits), node.kind)),
+            Op::Argument { parameter, component } => {
+                Some((UniformSource::Argument { parameter, component }, node.kind))
+            }
+            Op::Pass(value) => Some((UniformSource::Pass(value), node.kind)),
+            // The host converts an argument once, for all fragments.
+            Op::Unary(Unary::Convert, a) if node.kind == Kind::Float && !self.request.exported => {
+                self.origin(a).filter(|(source, _)| matches!(source, UniformSource::Argument { .. }))
+            }
             _ => None,
         }
     }
@@ -299,22 +340,24 @@ impl Emitter<'_> {
         assignments.iter().for_each(|assignment| self.line(assignment));
     }
 
-    fn given_form(&self) -> Form {
-        if self.function == Some(Real::Wide) { Form::Loose } else { Form::Float }
-    }
-
     fn store(&mut self) {
-        if self.function.is_some() {
+        if let Some(real) = self.function {
+            let value = match real {
+                Real::Float => self.get(self.lowered.lanes[0], Form::FLOAT),
+                Real::Wide => {
+                    let value = self.get(self.lowered.lanes[0], Form::Extended);
+                    self.name("vec4", format!("wide_from_extended({value})"), 7)
+                }
+            };
             // In its shader's trial, an epilogue leaves the known answer alone.
-            let (value, trial) =
-                (self.get(self.lowered.lanes[0], self.given_form()), self.uniforms.place(&[Rule::Trial]));
+            let trial = self.uniforms.place(&[Rule::Trial]);
             return self.line(&format!("return {trial} > 0.5 ? given : {value};"));
         }
         let lanes = |this: &mut Self, form| {
             this.lowered.lanes.iter().map(|&id| this.get(id, form)).collect::<Vec<_>>().join(", ")
         };
         let mut texel = match self.request.target.coding.cell {
-            Cell::Float => format!("vec4({})", lanes(self, Form::Float)),
+            Cell::Float => format!("vec4({})", lanes(self, Form::FLOAT)),
             Cell::Unorm8 => format!("from_bytes(vec4({}))", lanes(self, Form::Small)),
             Cell::Word | Cell::Split | Cell::Fixed16 => lanes(self, Form::Texel),
         };

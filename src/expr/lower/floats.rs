@@ -39,6 +39,14 @@ impl Lowerer<'_> {
             (Pow, Some(exponent)) if exponent.fract() == 0.0 && exponent.abs() < 32.0 => {
                 Some(self.power(a, exponent as i32))
             }
+            (Binary::Rem, _) if self.arithmetic.half => {
+                // A remainder depends on every bit of its operands, so they come as words where they can.
+                let [a, b] = [a, b].map(|id| match self.graph.nodes[id].op {
+                    Op::Constant(_) | Op::Size(_) | Op::Argument { .. } => id,
+                    _ => self.exact_bits(id, DEPTH).map_or(id, |bits| self.graph.reinterpret(bits, Kind::Float)),
+                });
+                Some(self.plain(op, a, b))
+            }
             _ if op.is_comparison() && self.arithmetic.half => {
                 // A converted integer is as well compared as a float, and far more cheaply.
                 let converted = |id: Id| matches!(self.graph.nodes[id].op, Op::Unary(Unary::Convert, _));

@@ -31,6 +31,7 @@ pub fn builder(mut settings: Settings) -> Outcome<DeviceBuilder> {
     let mut b = Device::builder();
     b = settings.apply(b, "backend", B::backend)?;
     b = settings.apply(b, "profile", B::profile)?;
+    b = settings.apply(b, "accuracy", B::accuracy)?;
     b = settings.apply(b, "storage", B::storage)?;
     b = settings.apply(b, "adapter", B::adapter)?;
     b = settings.apply(b, "render_node", |b, node: PathBuf| b.render_node(node))?;

@@ -40,7 +40,7 @@ pub(crate) struct Map {
     pub formula: Formula,
     pub inputs: Vec<Input>,
     pub gives: ElementType,
-    /// Whether floats have the range of a single in half arithmetic too.
+    /// Whether floats keep the range of a single even where the device may give it up.
     pub keeps_range: bool,
 }
 

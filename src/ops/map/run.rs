@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{Input, Map};
-use crate::ElementType::{self, F32, U8};
+use crate::ElementType::{F32, U8};
 use crate::caps::Caps;
 use crate::expr::ir::{Kind, Op, Unary};
 use crate::expr::{Call, Expr, Formula, GlslFunction, Scope};
@@ -77,9 +77,10 @@ impl Map {
         (self.formula.of(&given).finish(), parameters, Call::new(&views[views.len() - 1].shape, arguments))
     }
 
+    /// As the sums before it do, it always keeps the range.
     pub(in crate::ops) fn function(&self, caps: &Caps, real: Real) -> Result<GlslFunction> {
         let (formula, parameters, call) = self.bound(&[], &[1]);
-        GlslFunction::new(&formula.into_program(parameters, F32.scalar_type(), self.keeps_range), &call, caps, real)
+        GlslFunction::new(&formula.into_program(parameters, F32.scalar_type(), true), &call, caps, real)
     }
 
     /// The same on the codes of 8-bit tensors, which takes a multiply-add for each where a codec takes dozens.
@@ -123,10 +124,9 @@ impl Operation for Map {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let (result, caps, floating) = (&results[0], builder.caps, builder.target.floating);
         let layout = result.data.layout;
-        let types = self.inputs.iter().filter(|input| input.is_tensor()).map(|input| input.element_type());
-        let is_fixed = |element: ElementType, array: &Array<Grid>| element == F32 && array.data.coding.cell.is_fixed();
-        if is_fixed(self.gives, result) {
-            if types.clone().all(|element| element == F32)
+        let mut types = self.inputs.iter().filter(|input| input.is_tensor()).map(|input| input.element_type());
+        if self.gives == F32 && result.data.coding.cell.is_fixed() {
+            if types.all(|element| element == F32)
                 && arguments.iter().chain(results).all(|array| computes_on(array.data.coding, caps))
             {
                 return self.on_codes(arguments, result.data.coding).plan(builder, arguments, results);
@@ -135,13 +135,7 @@ impl Operation for Map {
             self.plan(builder, arguments, &reals)?;
             return builder.copy(&reals[0], result);
         }
-        // Only the remap decodes fixed point with the range of a single.
-        let coding = |(element, array)| {
-            if self.keeps_range && caps.half() && is_fixed(element, array) { floating } else { array.data.coding }
-        };
-        let codings: Vec<_> = types.zip(arguments).map(coding).collect();
-        let converts = arguments.iter().zip(&codings).any(|(argument, &coding)| argument.data.coding != coding);
-        if !converts && arguments.iter().all(|argument| argument.as_laid_out(layout).is_some()) {
+        if arguments.iter().all(|argument| argument.as_laid_out(layout).is_some()) {
             return self.draw(builder, arguments, result).map(drop);
         }
         #[derive(Clone, Copy, PartialEq)]
@@ -152,22 +146,19 @@ impl Operation for Map {
             InPlace,
         }
         let readings = [Access::InPlaceIfQuick, Access::Copies, Access::InPlace];
-        builder.first_of(
-            readings.into_iter().filter(|&reading| !converts || reading == Access::Copies),
-            |builder, reading| {
-                let mut arguments = arguments.to_vec();
-                for (argument, &coding) in arguments.iter_mut().zip(&codings).filter(|_| reading == Access::Copies) {
-                    if argument.data.layout.len > 1 || argument.data.coding != coding {
-                        *argument = result.of(builder.laid_out(argument, layout, coding)?);
-                    }
-                }
-                let has_room = builder.available / (arguments.len() + 1) >= 4 * layout.len;
-                if self.draw(builder, &arguments, result)? && reading == Access::InPlaceIfQuick && has_room {
-                    return Err(builder.too_large("long addresses"));
-                }
-                Ok(())
-            },
-        )
+        builder.first_of(readings, |builder, reading| {
+            let mut arguments = arguments.to_vec();
+            for argument in
+                arguments.iter_mut().filter(|argument| reading == Access::Copies && argument.data.layout.len > 1)
+            {
+                *argument = result.of(builder.laid_out(argument, layout, argument.data.coding)?);
+            }
+            let has_room = builder.available / (arguments.len() + 1) >= 4 * layout.len;
+            if self.draw(builder, &arguments, result)? && reading == Access::InPlaceIfQuick && has_room {
+                return Err(builder.too_large("long addresses"));
+            }
+            Ok(())
+        })
     }
 
     fn compute(

@@ -36,13 +36,11 @@ impl Kernel {
         let arguments: Vec<_> = tensors.iter().flatten().map(|tensor| tensor.whole()).collect();
         let invocation = Rc::new(Invocation(Rc::clone(&self.0.routine), call.clone()));
         let results = device.apply_all(invocation, &arguments, &targets.collect::<Result<Vec<_>>>()?)?;
-        let finish = |(output, (result, destination)): (usize, (Tensor, &Destination))| {
-            let result = result.of_kernel(|| {
-                program.is_finite(output, call, |at| tensors[at].is_some_and(|tensor| tensor.known().is_finite()))
-            });
+        let finish = |(result, destination): (Tensor, &Destination)| {
+            let result = result.of_kernel();
             destination.format.map_or(Ok(result.clone()), |format| device.quietly(|| result.to_storage(format)))
         };
-        results.into_iter().zip(destinations).enumerate().map(finish).collect()
+        results.into_iter().zip(destinations).map(finish).collect()
     }
 
     /// What the kernel itself writes for an output. Fixed point is made from that, once it is known to hold no NaN.
@@ -102,7 +100,8 @@ impl<'a> KernelCall<'a> {
     /// # Errors
     /// If an argument is missing or does not suit its parameter; [`ErrorKind::LimitExceeded`], naming the
     /// limit, if the kernel's loops, length or reads are more than the device can do, or a thread pushes too often;
-    /// [`ErrorKind::InsufficientPrecision`] if an input is known to be past the range of its floats; and
+    /// [`ErrorKind::InsufficientPrecision`] under [`Accuracy::Fast`](crate::Accuracy::Fast), if a number is known to be
+    /// past the range of the chip's floats; and
     /// [`ErrorKind::NotFinite`] if fixed point would have to hold NaN.
     pub fn run(self) -> Result<Tensor> {
         self.expect_outputs(1, "use `run_all`")?;

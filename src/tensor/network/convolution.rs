@@ -4,7 +4,6 @@ use super::{ConvOptions, Padding};
 use crate::format::{ElementType, View, element_count, padded};
 use crate::ops::matmul::{ErrorBound, bound_after, roundings};
 use crate::ops::network::{Layer, LayerKind, Window};
-use crate::tensor::Known;
 use crate::{Error, Result, Tensor};
 
 /// A convolution whose shapes have been checked.
@@ -65,11 +64,7 @@ impl<'a> Convolution<'a> {
         let arguments: Vec<_> =
             operands.clone().map(|operand| operand.viewed(View::whole(&padded::<4>(operand.shape())))).collect();
         let layer = Layer { kind, windows: self.windows, parameters: None, epilogue: self.options.activation.into() };
-        let result =
-            device.apply(layer, &arguments, device.spec(&self.shape, ElementType::F32, device.floating_coding())?)?;
-        // As for a product.
-        let should_be_finite = result.is_traced() && operands.into_iter().all(|operand| operand.known().is_finite());
-        Ok(result.knowing(|known| Known { should_be_finite, ..known }))
+        device.apply(layer, &arguments, device.spec(&self.shape, ElementType::F32, device.floating_coding())?)
     }
 
     fn error_bound(&self) -> Result<ErrorBound> {

@@ -48,12 +48,8 @@ impl Tensor {
         let (shape, arguments) =
             broadcast(operation, &Vec::from_iter(operands.iter().filter_map(|(_, tensor)| *tensor)))?;
         let map = Map::new(operands.iter().map(|(input, _)| *input).collect(), gives, formula);
-        let is_finite = map.formula.is_finite(|index| match operands[index] {
-            (Input::Number(_, bits), _) => f32::from_bits(bits).is_finite(),
-            (_, tensor) => tensor.is_some_and(|tensor| tensor.known().is_finite()),
-        });
         let spec = self.device.spec(&shape, gives, self.device.coding_for(gives))?;
-        Ok(self.device.apply(map, &arguments, spec)?.of_kernel(|| is_finite))
+        Ok(self.device.apply(map, &arguments, spec)?.of_kernel())
     }
     /// Takes `if_true` where this mask is not zero, and `if_false` elsewhere. All three broadcast.
     ///

@@ -84,10 +84,10 @@ operators! { BINARY:
     rem(other: 'a) { FLOATS => |a, b| a.math("sign") * (magnitude(a) % magnitude(b)), INTEGERS => |a, b| a % b }
     /// Raises floats to a power, which must be whole where the base is negative.
     pow(exponent: 'a) { FLOATS => |a, b| a.binary(Binary::Pow, b) }
-    /// The lesser of each pair.
-    minimum(other: 'a) { ALL => |a, b| a.binary(Binary::Min, b) }
-    /// The greater of each pair.
-    maximum(other: 'a) { ALL => |a, b| a.binary(Binary::Max, b) }
+    /// The lesser of each pair, or NaN if either is.
+    minimum(other: 'a) { FLOATS => |a, b| b.or_nan(a.or_nan(b.less(a).select(b, a))), INTEGERS => |a, b| a.binary(Binary::Min, b) }
+    /// The greater of each pair, or NaN if either is.
+    maximum(other: 'a) { FLOATS => |a, b| b.or_nan(a.or_nan(a.less(b).select(b, a))), INTEGERS => |a, b| a.binary(Binary::Max, b) }
     /// `==`, as a `u8` mask of 0 and 1.
     equal(other: 'a) -> U8 { ALL => |a, b| a.binary(Binary::Equal, b) }
     /// `!=`, as a `u8` mask of 0 and 1.
@@ -117,7 +117,7 @@ operators! { UNARY:
     neg() { SIGNED => |a| a.with(Nodes::negate) }
     /// The magnitude of `f32` or `i32`. That of `i32::MIN` wraps to itself.
     abs() { SIGNED => |a| magnitude(a) }
-    /// -1, 0 or 1, by the sign of `f32` or `i32`.
+    /// -1, 0 or 1, by the sign of `f32` or `i32`. NaN stays NaN.
     sign() { FLOATS => |a| a.math("sign"), &[I32] => |a| a.binary(Binary::Max, -1.0).binary(Binary::Min, 1.0) }
     /// Rounds floats down.
     floor() { FLOATS => |a| a.math("floor") }

@@ -266,11 +266,8 @@ impl Recording {
             spec.of(&self.device, place.clone())
         };
         let may_overflow = inputs.iter().any(|input| input.known().may_overflow);
-        let finite = inputs.iter().all(|input| input.element != crate::ElementType::F32 || input.known().is_finite());
         let output = |RecordedOutput { source, spec, known, checks }: &RecordedOutput| {
-            let (may_overflow, should_be_finite) =
-                (known.may_overflow || may_overflow, known.should_be_finite && finite);
-            let output = tensor(source, spec).knowing(|_| Known { may_overflow, should_be_finite, ..*known });
+            let output = tensor(source, spec).knowing(|_| *known).unless_it_overflowed(may_overflow);
             let check = |(source, spec, verdict): &(_, _, Verdict)| Check {
                 witness: tensor(source, spec),
                 verdict: Rc::clone(verdict),

@@ -39,8 +39,7 @@ impl Recorder {
             let mut graph = trace.graph.borrow_mut();
             let value = graph.value(spec.stored);
             graph.inputs.push(value);
-            // Each run withdraws this for an input that may not be finite.
-            let assumed = |known| Known { range_is_given: true, should_be_finite: true, ..known };
+            let assumed = |known| Known { range_is_given: true, ..known };
             spec.of(device, Place::Traced(Rc::clone(&trace), value.id)).knowing(assumed)
         };
         let inputs = inputs.iter().map(stand_in).collect();

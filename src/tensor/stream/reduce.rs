@@ -8,7 +8,7 @@ use crate::ops::stream::combine::{Combine, Fold, sum_roundings};
 use crate::ops::stream::sums::Reduce;
 use crate::ops::stream::table::StreamAxis;
 use crate::ops::stream::term::{Number, Ranking, Test};
-use crate::tensor::{Known, Tensor};
+use crate::tensor::Tensor;
 use crate::{ElementType, Error, ErrorKind, Result};
 
 /// What [`Tensor::reduce`] computes. NaN and ties behave as in NumPy.
@@ -115,11 +115,6 @@ impl Tensor {
         (Fold { combine: Combine::IntegerSum, term }, element, Coding::WORD)
     }
 
-    /// Marks `sums` as made of its elements, and at most `magnitude`.
-    pub(super) fn summed(&self, sums: Self, magnitude: Option<f64>) -> Self {
-        sums.knowing(|known| Known { magnitude, should_be_finite: self.known().should_be_finite, ..known })
-    }
-
     pub(crate) fn reduce_streams(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         use Reduction::*;
         let least = |descending, test| Fold {
@@ -163,7 +158,7 @@ impl Tensor {
             &[self.along(axis)],
             self.device.spec(shape, ElementType::F32, coding)?,
         )?;
-        Ok(self.summed(means, self.known().magnitude.filter(|_| bounded).map(|each| each * ROUNDING_MARGIN)))
+        Ok(means.at_most(self.known().magnitude.filter(|_| bounded).map(|each| each * ROUNDING_MARGIN)))
     }
 
     fn sum(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
@@ -183,7 +178,7 @@ impl Tensor {
             &[self.along(axis)],
             &specs,
         )?;
-        let sums = self.summed(results.remove(0), magnitude);
+        let sums = results.remove(0).at_most(magnitude);
         let Some(carries) = results.pop() else { return Ok(sums) };
         let overflow = move || {
             let message = format!(

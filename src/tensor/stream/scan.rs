@@ -54,7 +54,7 @@ impl Tensor {
             matches!(how, Scan::Inclusive | Scan::Exclusive) && element != ElementType::F32 && magnitude.is_none();
         let sums =
             source.running_sums(fold, axis, self.device.spec(&self.shape, element, coding)?, inclusive, checked)?;
-        Ok(source.summed(sums, magnitude))
+        Ok(sums.at_most(magnitude))
     }
 
     /// As [`sum_error_bound`](Self::sum_error_bound), for each running sum of a scan along `terms` elements.

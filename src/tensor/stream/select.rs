@@ -150,9 +150,8 @@ impl Tensor {
         let coding = if alike { first.data.coding } else { Coding::WORD };
         let joined = Self::joined(parts, 0, device.spec(&shape, first.element, coding)?)?;
         let magnitude = parts.iter().try_fold(0.0, |most, part| part.known().magnitude.map(|own| own.max(most)));
-        let (should_be_finite, range_is_given) =
-            (parts.iter().all(|part| part.known().is_finite()), alike && first.known().range_is_given);
-        Ok(joined.knowing(|known| Known { magnitude, should_be_finite, range_is_given, ..known }))
+        let range_is_given = alike && first.known().range_is_given;
+        Ok(joined.knowing(|known| Known { magnitude, range_is_given, ..known }))
     }
 
     /// `parts`, one after another along `axis` of `result`.
