@@ -46,7 +46,7 @@ Extended extended_exp2(Extended a) {
 Extended extended_growth(float x, float shift) {
     x = clamp(x, -100.0, 100.0);
     float whole = floor(x * LOG2_E + 0.5);
-    return extended_power_of_two(whole + shift, (max(x - whole * 0.6875, -2.0) - whole * (LN_2 - 0.6875)) * LOG2_E);
+    return extended_power_of_two(whole + shift, (max(x - whole * 0.6875, -2.0) - whole * 0.0056471806) * LOG2_E);
 }
 
 Extended extended_exp(Extended a) {

@@ -75,7 +75,7 @@ bool is_odd(float x) {
 float finite_pow(float x, float y) {
     vec2 factors = small_power(x, abs(y));
     float product = factors.x * factors.y, size = x == 0.0 ? 0.0 : safe_exp2(y * safe_log2(abs(x)));
-    return y == floor(y) && abs(y) < 32.0 ? (y < 0.0 ? 1.0 / product : product) : size;
+    return y == floor(y) && abs(y) < 32.0 && product > 0.0 ? (y < 0.0 ? 1.0 / product : product) : size;
 }
 
 // Whether pow(x, y) is NaN, for operands that are not.

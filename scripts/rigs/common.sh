@@ -12,7 +12,7 @@ mkdir -p "$CACHE"
 source "$ROOT/scripts/lib/packages.sh"
 
 # A rig decides these itself.
-unset GLESIUM_BACKEND GLESIUM_PROFILE
+unset GLESIUM_ACCURACY GLESIUM_BACKEND GLESIUM_PROFILE
 export GLESIUM_TUNING_CACHE=$SCRATCH/untuned.json
 
 die() {

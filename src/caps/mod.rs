@@ -82,6 +82,11 @@ impl Caps {
         self.family == Family::Other
     }
 
+    /// Whether `glClear` may give a texture contents that matter. No probe shows a clear that fails only now and then.
+    pub fn trusts_clear(&self) -> bool {
+        self.family == Family::Nvidia
+    }
+
     pub fn loops(&self) -> bool {
         self.loop_iterations > 0
     }
@@ -93,6 +98,23 @@ impl Caps {
 
     pub fn limit_side(&mut self, side: u32) {
         self.side = self.side.min(1 << side.max(1).ilog2());
+    }
+
+    /// Leaves only what the shaders of ES 2.0 can use.
+    pub fn drop_modern_shaders(&mut self) {
+        if self.dialect == Dialect::Es300 {
+            self.dialect = Dialect::Es100;
+        }
+        self.native_integers = false;
+        self.draw_buffers = 1;
+        self.uniform_block_vectors = 0;
+    }
+
+    /// The same chip in GLSL ES 1.00, if it is using 3.00.
+    pub fn in_older_dialect(&self) -> Option<Self> {
+        let mut older = (self.dialect == Dialect::Es300).then(|| self.clone())?;
+        older.drop_modern_shaders();
+        Some(older)
     }
 
     pub fn drop_floats(&mut self) {

@@ -1,6 +1,6 @@
 //! Profiles: the limits of a class of chip, laid over whatever device is at hand.
 
-use super::{Caps, Dialect, Precision, Rounding, Workarounds};
+use super::{Caps, Precision, Rounding, Workarounds};
 use crate::names::spelled;
 
 /// Makes a device behave as a weaker one, to test for hardware that is not at hand.
@@ -43,12 +43,7 @@ impl Profile {
         if self == Self::Native {
             return;
         }
-        if caps.dialect == Dialect::Es300 {
-            caps.dialect = Dialect::Es100;
-        }
-        caps.native_integers = false;
-        caps.draw_buffers = 1;
-        caps.uniform_block_vectors = 0;
+        caps.drop_modern_shaders();
         caps.pixel_buffers = false;
         caps.samplers = caps.samplers.min(8);
         caps.varyings = caps.varyings.min(8);

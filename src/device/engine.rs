@@ -101,6 +101,7 @@ impl Engine {
     /// As `upload`, through a pixel buffer or else straight from `cells`.
     pub fn upload_with(&self, buffered: bool, tiles: &[Tile], layout: Layout, cell: Cell, cells: &[u8]) -> Result<()> {
         let gl = self.gl.enter()?;
+        tiles.iter().filter(|_| self.caps.workarounds.fresh_upload_textures).try_for_each(|tile| gl.renew(tile))?;
         let buffer = buffered
             .then(|| self.pool.lease(&gl, Allocation::Buffer { bytes: UPLOAD_BUFFER, for_host: true }))
             .transpose()?;

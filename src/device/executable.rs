@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use super::Monitor;
 use super::engine::{Engine, Tile};
+use super::fill::Filler;
 use crate::Result;
 use crate::gl::{Current, Drawing, Resolved};
-use crate::plan::{Feed, Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
+use crate::plan::{Event, Feed, Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
 
 /// Patches smaller than this many texels are drawn together, if a pass has more than a few.
 const SMALL_PATCH: f64 = 8192.0;
@@ -23,6 +24,10 @@ pub(crate) struct Executable {
     plan: Rc<Plan>,
     /// For each pass.
     resolved: Vec<Resolved>,
+    /// Only where some target must start with known contents, and `glClear` is not trusted with that.
+    filler: Option<Filler>,
+    /// How often a run binds a shader and draws with it.
+    pub draws: usize,
     liveness: Liveness,
     /// The scratch textures that it keeps between runs. The other slots are leased as they come into use.
     kept: Vec<Option<Tile>>,
@@ -30,6 +35,11 @@ pub(crate) struct Executable {
     /// The most that a run leases at once.
     leased_bytes: usize,
     work: f64,
+}
+
+/// What the targets of `pass` must hold before it, if it is the first to draw in them.
+fn first_contents(plan: &Plan, pass: &Pass) -> Option<[u8; 4]> {
+    plan.slots[pass.targets[0].0].clear.or(pass.blend.then_some([0; 4]))
 }
 
 impl Executable {
@@ -43,6 +53,14 @@ impl Executable {
         };
         let resolved = plan.passes().map(resolve).collect::<Result<_>>()?;
         let mut liveness = Liveness::new(&plan, Mark::default());
+        let filled_by = |event: &Event| match &plan.steps[event.step] {
+            Step::Draw(pass) if !event.ends && pass.targets[0] == event.slot && !engine.caps.trusts_clear() => {
+                first_contents(&plan, pass).map_or(0, |_| pass.targets.len())
+            }
+            _ => 0,
+        };
+        let fills: usize = liveness.0.iter().map(filled_by).sum();
+        let filler = (fills > 0).then(|| Filler::new(engine, gl)).transpose()?;
         let (mut kept, mut kept_bytes) = (vec![None; plan.slots.len()], 0usize);
         let leased_bytes = if keeps_textures {
             let (textures, homes) = liveness.share(&plan, &engine.caps);
@@ -56,7 +74,8 @@ impl Executable {
         } else {
             liveness.footprint(&plan).at_once
         };
-        Ok(Self { work: plan.passes().map(Pass::work).sum(), plan, resolved, liveness, kept, kept_bytes, leased_bytes })
+        let (work, draws) = (plan.passes().map(Pass::work).sum(), plan.passes().count() + fills);
+        Ok(Self { work, plan, resolved, filler, draws, liveness, kept, kept_bytes, leased_bytes })
     }
 
     /// From the tiles for its input slots to those of its output slots.
@@ -84,8 +103,15 @@ impl Executable {
                 Step::Label(label) => monitor.passed(*label, || gl.finish())?,
                 Step::Draw(pass) => {
                     let resolved = resolved.next().expect("each pass is resolved");
-                    let clear = plan.slots[pass.targets[0].0].clear.or((tiles || pass.blend).then_some([0; 4]));
-                    paced.draw(pass, gl.begin(resolved, pass, object, clear.filter(|_| is_fresh))?)?;
+                    let clear = match (first_contents(plan, pass), &self.filler) {
+                        _ if !is_fresh => None,
+                        (Some(texel), Some(filler)) => {
+                            pass.targets.iter().try_for_each(|&target| filler.fill(gl, object(target), texel))?;
+                            None
+                        }
+                        (contents, _) => contents.or(tiles.then_some([0; 4])),
+                    };
+                    paced.draw(pass, gl.begin(resolved, pass, object, clear)?)?;
                     // Lets the GPU start while the rest is issued. A tiling GPU would store and reload its target.
                     if !tiles && pass.work() >= WORTH_A_FLUSH {
                         gl.flush();

@@ -3,6 +3,7 @@
 mod builder;
 mod engine;
 mod executable;
+mod fill;
 mod foreign;
 mod info;
 mod monitor;

@@ -114,7 +114,7 @@ impl Pool {
                 ErrorKind::OutOfMemory,
                 format!(
                     "{bytes} more bytes of GPU memory are needed, with {in_use} in use under a limit of {limit}; \
-                     drop some tensors, raise the limit, or stream a product with `matmul_streamed`"
+                     raise the limit, or work on fewer or smaller tensors at a time"
                 ),
             )),
             _ => Ok(()),

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
 use super::{Engine, Executable, Monitor};
-use crate::caps::{MAX_HALF_SIDE, MIN_SIDE, Precision, Profile, Rounding};
+use crate::caps::{Caps, MAX_HALF_SIDE, MIN_SIDE, Precision, Profile, Rounding, Workarounds};
 use crate::format::{Cell, Layout};
 use crate::plan::{Pass, Patch, Plan, Program, Role};
 use crate::shader::{Shader, WORD_CODEC, glsl};
@@ -18,6 +18,12 @@ const IS_FINITE: u8 = 8;
 const EXP2_IS_EXACT: u8 = 16;
 const BYTE_IS_EXACT: u8 = 32;
 
+// The flags of `glsl/probe/functions.glsl`.
+const SIN_IS_FINE: u8 = 1;
+const EXP2_IS_FINE: u8 = 2;
+const FLOOR_IS_LONG: u8 = 4;
+const HAS_NAN: u8 = 8;
+
 fn unusable(cause: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("this GPU cannot compute correctly: {cause}; use the cpu backend"))
 }
@@ -26,14 +32,19 @@ fn unusable(cause: &str) -> Error {
 /// Returns why floats that the driver offered are not used, if they are not.
 pub(super) fn probe(engine: &mut Engine, profile: Profile) -> Result<Option<String>> {
     let claimed = engine.caps.clone();
-    measure(engine, profile, 0).or_else(|error| {
-        if error.kind() != ErrorKind::Unsupported {
-            return Err(error);
+    let older = claimed.in_older_dialect().map(|older| {
+        (Caps { workarounds: Workarounds { glsl_es_100: true, ..older.workarounds }, ..older }, "in GLSL ES 1.00")
+    });
+    // Drivers keep compiled programs on disk, by their source. One bad entry must not condemn the GPU.
+    let again = (claimed, "with shaders that the driver has not cached");
+    [again].into_iter().chain(older).fold(measure(engine, profile, 0), |outcome, (caps, how)| match outcome {
+        Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Shader | ErrorKind::Driver) => {
+            log::warn!("probing again {how}: {error}");
+            engine.caps = caps;
+            engine.pool.trim(&engine.gl.enter()?);
+            measure(engine, profile, RandomState::new().hash_one(()))
         }
-        // Drivers keep compiled programs on disk, by their source. One bad entry must not condemn the GPU.
-        log::warn!("probing again with shaders that the driver has not cached: {error}");
-        engine.caps = claimed;
-        measure(engine, profile, RandomState::new().hash_one(()))
+        outcome => outcome,
     })
 }
 
@@ -41,6 +52,8 @@ pub(super) fn probe(engine: &mut Engine, profile: Profile) -> Result<Option<Stri
 fn measure(engine: &mut Engine, profile: Profile, salt: u64) -> Result<Option<String>> {
     let shader = |name| Shader::new(name).define("SALT", salt >> 33);
     measure_arithmetic(engine, shader("probe-arithmetic"))?;
+    engine.caps.workarounds.fresh_upload_textures |= ignores_uploads_to_targets(engine)?;
+    measure_functions(engine, shader("probe-functions"))?;
     let caps = &mut engine.caps;
     profile.lower_arithmetic(caps);
     caps.workarounds.inexact_bytes |= caps.precision.rounding != Rounding::Nearest;
@@ -96,15 +109,54 @@ fn pass_of(program: &Rc<Program>) -> Pass {
     Pass::new(program, crate::plan::Slot(0), 1.0)
 }
 
+/// Draws 16×16 texels, of which the nth reads n in its source's blue channel.
+fn draw_counting(engine: &Engine, pass: Pass) -> Result<Vec<u8>> {
+    let counting: Vec<u8> = (0..=255u8).flat_map(|n| [n.wrapping_mul(77), n.wrapping_mul(201), n, 0]).collect();
+    draw(engine, pass, Cell::Word, [16, 16], &counting, 1).map_err(|error| match error.kind() {
+        ErrorKind::Shader => unusable(&format!("it cannot run a shader of the size that the codecs need ({error})")),
+        _ => error,
+    })
+}
+
+/// The pool holds the two textures of the last draw.
+fn ignores_uploads_to_targets(engine: &Engine) -> Result<bool> {
+    let layout = Layout { len: 256, pitch: 16, tile_rows: 16 };
+    let (written, mut read) = ([0xA5; 1024], [0; 1024]);
+    let mut ignores = false;
+    for tiles in [engine.allocate(layout, Cell::Word)?, engine.allocate(layout, Cell::Word)?] {
+        engine.upload(&tiles, layout, Cell::Word, &written)?;
+        engine.download(&tiles, layout, Cell::Word, &mut read)?;
+        ignores |= read != written;
+    }
+    Ok(ignores)
+}
+
+fn measure_functions(engine: &mut Engine, shader: Shader) -> Result<()> {
+    let is_single = !engine.caps.half();
+    let pieces = [glsl!("codec/float.glsl"), glsl!("expr/repairs.glsl"), glsl!("probe/functions.glsl")];
+    let program = Program::new(shader.pieces(WORD_CODEC).pieces(pieces), None);
+    // A fifth of what `docs/kernels.md` allows a built-in; in halves, a little more than the series' own error.
+    let [error, large] = if is_single { [4e-6, 5e9] } else { [5e-3, 1024.0] };
+    let texels = draw_counting(engine, pass_of(&program).uniform("limits", [error, large, 3.125, 1.0]))?;
+    if texels.chunks(4).zip(0..=255).any(|(texel, n)| texel[1] != n) {
+        return Err(unusable("a draw of its built-in functions came back wrong"));
+    }
+    let lacks = |flag: u8| texels.chunks(4).any(|texel| texel[0] & flag == 0);
+    engine.caps.workarounds = Workarounds {
+        coarse_sin: lacks(SIN_IS_FINE),
+        coarse_exp2: lacks(EXP2_IS_FINE),
+        // Half arithmetic needs neither.
+        short_floor: is_single && lacks(FLOOR_IS_LONG),
+        no_nan: is_single && lacks(HAS_NAN),
+        ..engine.caps.workarounds
+    };
+    Ok(())
+}
+
 fn measure_arithmetic(engine: &mut Engine, shader: Shader) -> Result<()> {
     let pieces = [glsl!("codec/split.glsl"), glsl!("probe/arithmetic.glsl")];
     let program = Program::new(shader.pieces(WORD_CODEC).pieces(pieces), None);
-    let counting: Vec<u8> = (0..=255u8).flat_map(|n| [n.wrapping_mul(77), n.wrapping_mul(201), n, 0]).collect();
-    let pass = pass_of(&program).uniform("seeds", [1.0, 2.0, 0.5, 1.5]);
-    let texels = draw(engine, pass, Cell::Word, [16, 16], &counting, 1).map_err(|error| match error.kind() {
-        ErrorKind::Shader => unusable(&format!("it cannot run a shader of the size that the codecs need ({error})")),
-        _ => error,
-    })?;
+    let texels = draw_counting(engine, pass_of(&program).uniform("seeds", [1.0, 2.0, 0.5, 1.5]))?;
     if texels.chunks(4).zip(0..=255).any(|(texel, n)| texel[1..3] != [n, n]) {
         return Err(unusable(
             "a draw of known bytes came back wrong, so its shaders are too short or too coarse for the codecs",

@@ -8,7 +8,7 @@ use super::trial::try_out;
 use crate::caps::Caps;
 use crate::gl::{Current, Linked};
 use crate::plan::Program;
-use crate::shader::vertex_source;
+use crate::shader::{Dialects, vertex_source};
 use crate::{Error, ErrorKind, Result};
 
 /// Several times what all built-in operations need. Only a program that keeps making new kernels reaches it.
@@ -57,6 +57,17 @@ impl Entry {
     }
 }
 
+/// Links `program`, and holds it to its known answer.
+fn compile(gl: &Current<'_>, caps: &Caps, program: &Rc<Program>) -> Result<(Rc<Linked>, ShaderSource)> {
+    let (vertex, (fragment, packing)) = (vertex_source(caps.dialect), program.shader.fragment_source(caps));
+    let name = program.shader.name.clone();
+    log::debug!("compiling shader {name} as {:?}", caps.dialect);
+    let linked = Rc::new(gl.link(&name, &vertex, &fragment, packing)?);
+    let tried = program.trial.as_ref().map_or(Ok(()), |trial| try_out(gl, &linked, program, trial));
+    tried.inspect_err(|_| gl.delete_program(&linked))?;
+    Ok((linked, ShaderSource { name, vertex, fragment }))
+}
+
 impl Programs {
     /// The verdict on a program that has been compiled, which takes no GL.
     pub fn known(&self, program: &Program) -> Option<Result<Rc<Linked>>> {
@@ -71,19 +82,25 @@ impl Programs {
             return verdict;
         }
         let now = self.clock.replace(self.clock.get() + 1);
-        let (vertex, (fragment, packing)) = (vertex_source(caps.dialect), program.shader.fragment_source(caps));
-        let name = &program.shader.name;
-        log::debug!("compiling shader {name}");
-        let verdict = gl.link(name, &vertex, &fragment, packing).map(Rc::new).and_then(|linked| {
-            let tried = program.trial.as_ref().map_or(Ok(()), |trial| try_out(gl, &linked, program, trial));
-            tried.inspect_err(|_| gl.delete_program(&linked))?;
-            Ok((linked, ShaderSource { name: name.clone(), vertex, fragment }))
-        });
-        match &verdict {
+        // A driver that fails a shader in GLSL ES 3.00 may well run it in 1.00, where that can express it.
+        let older = caps.in_older_dialect().filter(|_| program.trial.is_some() && program.shader.targets == 1);
+        let mut dialects = match program.shader.dialects {
+            Dialects::Any => [Some(caps), older.as_ref()],
+            Dialects::Own => [Some(caps), None],
+            Dialects::Older => [older.as_ref().or(Some(caps)), None],
+        }
+        .into_iter()
+        .flatten()
+        .map(|caps| compile(gl, caps, program));
+        let mut verdict = dialects.next().expect("there is a first dialect");
+        while let Err(error) = &verdict {
             // Running out of memory says nothing about the shader.
-            Err(error) if error.kind() != ErrorKind::Shader => return Err(error.clone()),
-            Err(error) => log::warn!("{error}"),
-            Ok(_) => {}
+            if error.kind() != ErrorKind::Shader {
+                return Err(error.clone());
+            }
+            log::warn!("{error}");
+            let Some(next) = dialects.next() else { break };
+            verdict = next;
         }
         self.make_room(gl);
         self.entries.borrow_mut().entry(program.key).or_insert(Entry { verdict, compiled: now, used: now }).linked()

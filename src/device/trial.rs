@@ -44,7 +44,8 @@ fn draw_trial(
         Ok(Slot(objects.len() - 1))
     };
     let texel = trial.output.cell.texel_type();
-    let targets = (0..program.shader.targets).map(|_| add(Allocation::Texture { texel, size: [1, 1] }, &[]));
+    // Zeros are uploaded, since a clear might leave an earlier trial's answer there.
+    let targets = (0..program.shader.targets).map(|_| add(Allocation::Texture { texel, size: [1, 1] }, &[0]));
     let targets = targets.collect::<Result<Vec<_>>>()?;
     let patch = Patch { at: [0, 0], size: [1, 1], params: trial.params };
     let mut pass = Pass { uniforms: trial.uniforms.clone(), ..Pass::new(program, targets[0], 1.0).patches([patch]) };
@@ -67,7 +68,7 @@ fn draw_trial(
         }
     }
 
-    gl.begin(&gl.resolve(Rc::clone(linked), &pass), &pass, |slot| &objects[slot.0], Some([0; 4]))?.alone(0, None);
+    gl.begin(&gl.resolve(Rc::clone(linked), &pass), &pass, |slot| &objects[slot.0], None)?.alone(0, None);
     let mut mistake = None;
     for target in &pass.targets {
         let mut found = [0f32; 4];

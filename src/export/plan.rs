@@ -7,7 +7,7 @@ use super::format::{Array, Constant, Kernel, Needs, Program, Texture, Value};
 use crate::caps::Caps;
 use crate::format::{Cell, Coding, Layout, TexelType, ValueRange};
 use crate::plan::{self, Pass, Patch, Plan, Role, Trial};
-use crate::shader::{Piece, Shader};
+use crate::shader::{Dialects, Piece, Shader};
 use crate::{ElementType, Error, ErrorKind, Result, Storage};
 
 /// Refuses a device that lacks something. `what` completes "the exported kernel needs".
@@ -83,6 +83,7 @@ pub(crate) fn shader(needs: Needs, array: &Array, program: &Program) -> Rc<plan:
         hasher.finish()
     });
     let mut shader = Shader::new(format!("export_{first:016x}{second:016x}")).pieces([Piece::generated(text)]);
+    shader.dialects = if needs.integers { Dialects::Own } else { Dialects::Any };
     (shader.instructions, shader.loop_iterations) = (program.instructions, program.loop_iterations);
     plan::Program::new(shader, Some(trial))
 }

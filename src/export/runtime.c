@@ -242,6 +242,10 @@ static const char *build_program(GLuint program, const char *const *vertex_sourc
     glLinkProgram(program);
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
     if (!linked) return "the driver refused a shader; export for a lower profile";
+    /* Many drivers do not start a uniform at zero. */
+    glUseProgram(program);
+    glUniform1f(glGetUniformLocation(program, "opaque_zero"), 0);
+    glUniform1f(glGetUniformLocation(program, "pow2_zero"), 0);
 
     uint32_t found = 0;
     const void *inputs[] = {shader->trial_texels};

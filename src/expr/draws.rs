@@ -1,20 +1,14 @@
-//! Turns the pieces of an output into passes, and gives their shader its known answer.
+//! Turns the pieces of an output into passes.
 
 use std::rc::Rc;
 
 use super::Request;
-use super::emit::{Emitted, TRIAL_CHANNEL, sampler_name};
-use super::interpret::first_value;
-use super::ir::{Kind, PassValue};
+use super::emit::{Emitted, sampler_name};
+use super::ir::PassValue;
 use super::tiles::{Portion, Tiling};
+use super::trial::trial;
 use crate::Result;
-use crate::format::{Cell, Coding, TexelType};
 use crate::plan::{self, ALL_CHANNELS, Grid, Pass, Patch, Plan, Slot, Trial, Uniform};
-
-/// Every byte of the trial's textures.
-const TRIAL_BYTE: u8 = 0x35;
-/// The most work, in fetches, that is worth repeating on the CPU for a trial.
-const TRIAL_COST: f64 = 1e5;
 
 pub(super) struct Draws<'a> {
     pub request: &'a Request<'a>,
@@ -93,38 +87,10 @@ impl Draws<'_> {
         pass
     }
 
-    /// An integer kernel must give the interpreter's answer for its first element. Rounding leaves
-    /// other kernels no one right answer, so those show only that they draw.
+    /// The known answer of the first element of the first pass.
     pub fn trial(&self, live: &[bool]) -> Result<Trial> {
-        let Request { program, call, output, target, .. } = *self.request;
-        let exact = program.nodes.iter().zip(live).all(|(node, live)| !live || node.kind != Kind::Float);
-        let mut answer = None;
-        // The trial's textures hold no origin that a shader is made for.
-        let comparable = exact && self.spare.is_none() && call.origins.is_none();
-        if comparable && target.coding.cell == Cell::Word && self.emitted.cost <= TRIAL_COST {
-            let read = |parameter, lanes: &mut [u32]| {
-                let bits =
-                    if call.holds_bytes(parameter) { TRIAL_BYTE.into() } else { u32::from_le_bytes([TRIAL_BYTE; 4]) };
-                lanes.iter_mut().for_each(|lane| *lane = if *lane == u32::MAX { 0 } else { bits });
-            };
-            let bits = first_value(program, call, live, program.outputs[output].values[0], &read)?;
-            answer = Some(f32::from_bits(bits)).filter(|_| bits << 1 != 0);
-        }
-        let mut trial = match (answer, target.coding.cell) {
-            (Some(answer), _) => Trial::expecting(Coding::WORD, answer, 0.0),
-            (None, Cell::Float) => Trial::expecting(Coding::FLOAT, TRIAL_CHANNEL, 1e-3),
-            (None, _) => {
-                Trial::expecting(Coding::WORD, f32::from_le_bytes([(TRIAL_CHANNEL * 255.0).round() as u8; 4]), 0.0)
-            }
-        };
+        let (trial, has_answer) = trial(self.request, self.emitted, self.tiling, live)?;
         let first = Draw { piece: &self.tiling.pieces[0], corner: [0; 2], lane: 0, round: 0 };
-        trial.uniforms = self.uniforms(first, answer.is_none());
-        let textures = self
-            .emitted
-            .samplers
-            .iter()
-            .map(|&sampler| (sampler_name(sampler).into(), TexelType::Bytes, vec![TRIAL_BYTE; 4]));
-        trial.textures = textures.collect();
-        Ok(trial)
+        Ok(trial.uniforms(self.uniforms(first, !has_answer)))
     }
 }

@@ -49,12 +49,23 @@ pub(crate) fn interpret(
     Ok(())
 }
 
-/// The bits that the first thread gives `value`, which needs the `live` nodes.
-pub(super) fn first_value(program: &ScalarProgram, call: &Call, live: &[bool], value: Id, read: Read) -> Result<u32> {
+/// Changes the results of an operation on floats, one for each run.
+pub(super) type Disturb<'a> = &'a dyn Fn(&Op, &mut [u32]);
+
+/// The bits that the first thread gives `value`, which needs the `live` nodes, in each of so many runs.
+pub(super) fn first_values(
+    program: &ScalarProgram,
+    call: &Call,
+    live: &[bool],
+    read: Read,
+    disturb: Disturb,
+    runs: usize,
+    value: Id,
+) -> Result<Vec<u32>> {
     let report = &mut |_| Ok(());
-    let mut machine = Machine::new(program, call, live, read, report)?;
-    machine.run_threads(0..1)?;
-    Ok(machine.registers[value][0])
+    let mut machine = Machine { disturb: Some(disturb), ..Machine::new(program, call, live, read, report)? };
+    machine.run_threads(0..runs)?;
+    Ok(machine.registers[value][..runs].to_vec())
 }
 
 struct Machine<'a> {
@@ -63,6 +74,8 @@ struct Machine<'a> {
     live: &'a [bool],
     read: Read<'a>,
     report: &'a mut dyn FnMut(f64) -> Result<()>,
+    /// With this, every lane is the first thread.
+    disturb: Option<Disturb<'a>>,
     registers: Vec<Register>,
     threads: std::ops::Range<usize>,
     unreported: usize,
@@ -77,7 +90,7 @@ impl<'a> Machine<'a> {
         report: &'a mut dyn FnMut(f64) -> Result<()>,
     ) -> Result<Self> {
         let registers = try_zeroed(program.nodes.len())?;
-        Ok(Self { program, call, live, read, report, registers, threads: 0..0, unreported: 0 })
+        Ok(Self { program, call, live, read, report, disturb: None, registers, threads: 0..0, unreported: 0 })
     }
 
     fn run_threads(&mut self, threads: std::ops::Range<usize>) -> Result<()> {
@@ -141,6 +154,7 @@ impl<'a> Machine<'a> {
         let (result, kind) = (&mut rest[0][..self.threads.len()], nodes[id].kind);
         match nodes[id].op {
             Op::Constant(bits) | Op::Size(bits) => result.fill(bits),
+            Op::Thread(_) if self.disturb.is_some() => result.fill(0),
             Op::Thread(0) if call.threads[1..] == [1, 1] => fill(result, |lane| (self.threads.start + lane) as u32),
             Op::Thread(axis) => fill(result, |lane| call.thread_at(self.threads.start + lane)[axis] as u32),
             Op::UniformSource { axis, of } => {
@@ -192,6 +206,10 @@ impl<'a> Machine<'a> {
             }
             // `run_loop` handles the rest of a loop, and a checked program has nothing else.
             _ => {}
+        }
+        let only_copies = matches!(nodes[id].op, Op::Select(..) | Op::Carried(_) | Op::Exit(_));
+        if let Some(disturb) = self.disturb.filter(|_| kind == Kind::Float && !only_copies) {
+            disturb(&nodes[id].op, result);
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ mod reals;
 mod scales;
 pub(crate) mod streams;
 mod tiles;
+mod trial;
 pub(crate) mod uniforms;
 
 pub(crate) use builder::Nodes;

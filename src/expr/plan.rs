@@ -14,7 +14,7 @@ use super::{Call, ScalarProgram, Stored};
 use crate::caps::Caps;
 use crate::format::{Coding, Layout, check_half_range};
 use crate::plan::{self, Plan, Role, Step, Uniform};
-use crate::shader::{Piece, Real, Shader, WORD_CODEC, glsl};
+use crate::shader::{Dialects, Piece, Real, Shader, WORD_CODEC, glsl};
 use crate::{Error, ErrorKind, Result};
 
 /// For a chip with no loops, the only ones left have a fixed count and no `break`, which ES 2.0 obliges
@@ -159,9 +159,11 @@ impl KernelPlan {
         let draws = Draws { request, emitted: &emitted, tiling: &tiling, inputs: &inputs, target: &target, spare };
         let mut shader = Shader::new(if program.source.text.is_empty() { "map" } else { "kernel" })
             .define("ESTIMATED_INSTRUCTIONS", emitted.instructions)
+            .flag("NATIVE_INTEGERS", caps.native_integers)
             .flag(KEEPS_RANGE, !request.narrows())
             .pieces(pieces(&emitted, &lowered, caps))
             .longer(emitted.instructions as u32);
+        shader.dialects = if caps.native_integers { Dialects::Own } else { Dialects::Older };
         shader.loop_iterations = if caps.loops() { emitted.iterations as u32 } else { 0 };
         let shader = plan::Program::new(shader, Some(draws.trial(&live)?));
         for piece in &tiling.pieces {

@@ -131,6 +131,7 @@ impl Current<'_> {
             if pass.targets.len() == 1 {
                 self.bind_target(target)?;
             } else {
+                pass.targets.iter().for_each(|&slot| object(slot).was_attached.set(true));
                 self.bind_targets(pass.targets.iter().map(|&slot| object(slot).texture()).collect())?;
             }
             if let Some(colour) = clear {

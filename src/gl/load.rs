@@ -124,7 +124,7 @@ fn load(loader: Loader<'_>, borrowed: bool) -> Result<Loaded> {
     let Some((get_string, text)) = get_string.and_then(|get| Some((get, string(get, glow::VERSION)?))) else {
         return Err(Error::new(
             ErrorKind::NoDevice,
-            "no GL context is current on this thread; make one current before attaching, or open a device of its own with `Device::new`",
+            "no GL context is current on this thread; make one current before attaching, or open a device with a context of its own",
         ));
     };
     let unsupported = |cause: String| {
@@ -164,12 +164,18 @@ fn load(loader: Loader<'_>, borrowed: bool) -> Result<Loaded> {
     // First what glow calls as it loads, and the rest once it has listed the extensions.
     require(&mut symbol, required::functions(version, false, |_| false))?;
 
+    // Android has 256 slots for the functions that a process looks up, and glow would ask for more than that.
+    let called = required::functions(version, borrowed, |extension| version.major >= 3 || has(extension));
+    let is_called =
+        |name: &CStr| called.iter().any(|called| name.to_bytes().strip_prefix(b"gl") == Some(called.as_bytes()));
     let plain = format!("{}{}.{}", if version.embedded { "OpenGL ES " } else { "" }, version.major, version.minor);
     LOADING.set(Some((get_string, std::array::from_fn(|at| plain.as_bytes().get(at).copied().unwrap_or(0)))));
     // SAFETY: the context is current, and has every function that this calls.
     let raw = unsafe {
-        glow::Context::from_loader_function_cstr(|name| {
-            if name == c"glGetString" { plain_string as *const c_void } else { symbol(name) }
+        glow::Context::from_loader_function_cstr(|name| match name {
+            _ if name == c"glGetString" => plain_string as *const c_void,
+            _ if is_called(name) => symbol(name),
+            _ => std::ptr::null(),
         })
     };
     LOADING.set(None);
@@ -189,10 +195,13 @@ fn load(loader: Loader<'_>, borrowed: bool) -> Result<Loaded> {
     let reset_status = offered.and_then(|(_, name)| unsafe {
         std::mem::transmute::<*const c_void, Option<unsafe extern "system" fn() -> u32>>(symbol(name))
     });
+    let unmap = Some(c"glUnmapBuffer").filter(|name| is_called(name)).map_or(std::ptr::null(), &mut symbol);
     // SAFETY: that is its signature.
-    let unmap = unsafe { std::mem::transmute::<*const c_void, Option<Unmap>>(symbol(c"glUnmapBuffer")) };
+    let unmap = unsafe { std::mem::transmute::<*const c_void, Option<Unmap>>(unmap) };
+    let host_functions =
+        if borrowed { host_state::Functions::load(symbol, version, offers) } else { Default::default() };
     let names = [glow::RENDERER, glow::VENDOR, glow::VERSION].map(|name| string(get_string, name).unwrap_or_default());
-    Ok(Loaded { raw, version, host_functions: host_state::Functions::load(symbol), reset_status, unmap, names })
+    Ok(Loaded { raw, version, host_functions, reset_status, unmap, names })
 }
 
 #[cfg(test)]

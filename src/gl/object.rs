@@ -15,7 +15,9 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) struct Object {
     pub allocation: Allocation,
     pub origin: Origin,
-    name: NonZeroU32,
+    name: Cell<NonZeroU32>,
+    /// Whether it has been in any framebuffer.
+    pub(super) was_attached: Cell<bool>,
     /// Made when the texture is first drawn to or read. Reattaching one framebuffer is slower on most drivers.
     pub(super) framebuffer: Cell<Option<NativeFramebuffer>>,
 }
@@ -23,19 +25,23 @@ pub(crate) struct Object {
 impl Object {
     /// Stands for something of the host's. A framebuffer's name is in its `origin`.
     pub fn of_host(origin: Origin, name: NonZeroU32, allocation: Allocation) -> Self {
-        Self { allocation, origin, name, framebuffer: Cell::new(None) }
+        Self::new(origin, name, allocation)
+    }
+
+    fn new(origin: Origin, name: NonZeroU32, allocation: Allocation) -> Self {
+        Self { allocation, origin, name: Cell::new(name), was_attached: Cell::new(false), framebuffer: Cell::new(None) }
     }
 
     pub fn name(&self) -> NonZeroU32 {
-        self.name
+        self.name.get()
     }
 
     pub(super) fn texture(&self) -> NativeTexture {
-        NativeTexture(self.name)
+        NativeTexture(self.name())
     }
 
     pub(super) fn buffer(&self) -> NativeBuffer {
-        NativeBuffer(self.name)
+        NativeBuffer(self.name())
     }
 
     /// The GL type of a texture's channels, having checked that `bytes` covers a region of it.
@@ -106,7 +112,7 @@ impl Current<'_> {
                 }
             }
         };
-        let object = Object { allocation, origin: Origin::Own, name, framebuffer: Cell::new(None) };
+        let object = Object::new(Origin::Own, name, allocation);
         match self.check(DURING) {
             Ok(()) => Ok(object),
             Err(error) => {
@@ -114,6 +120,18 @@ impl Current<'_> {
                 Err(error)
             }
         }
+    }
+
+    /// Gives `texture` new storage, with anything in it, if its own has been in a framebuffer.
+    pub fn renew(&self, texture: &Object) -> Result<()> {
+        if texture.was_attached.get() && texture.origin == Origin::Own {
+            let other = self.create(texture.allocation)?;
+            texture.name.swap(&other.name);
+            texture.framebuffer.swap(&other.framebuffer);
+            texture.was_attached.set(false);
+            self.delete(other);
+        }
+        Ok(())
     }
 
     pub fn delete(&self, object: Object) {
@@ -147,6 +165,7 @@ impl Current<'_> {
             let framebuffer = gl.create_framebuffer().map_err(|_| self.creation_error("creating a framebuffer"))?;
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
             self.attach(glow::COLOR_ATTACHMENT0, Some(texture.texture()));
+            texture.was_attached.set(true);
             Ok(framebuffer)
         }
     }

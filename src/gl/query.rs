@@ -88,7 +88,7 @@ impl Current<'_> {
             pixel_buffers: modern,
             precision: Precision::SINGLE,
             accuracy: Accuracy::default(),
-            workarounds: Workarounds { one_context_at_a_time: lower.contains("llvmpipe"), ..Workarounds::default() },
+            workarounds: Workarounds::of_renderer(&renderer),
         };
         let [wide, tall] = integers(glow::MAX_VIEWPORT_DIMS);
         caps.limit_side(integer(glow::MAX_TEXTURE_SIZE).min(wide).min(tall));

@@ -5,11 +5,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Progress;
-use crate::Result;
 use crate::expr::{Assumption, Call, KernelPlan, KernelVariant, Request, ScalarProgram, interpret};
 use crate::format::{Array, Cell, HostCells, Layout, Stored};
 use crate::plan::{Builder, Grid};
 use crate::signature::Bound;
+use crate::{ErrorKind, Result};
 
 /// Plans kept for each output: enough for every level of a reduction.
 const CACHED_PLANS: usize = 32;
@@ -84,9 +84,20 @@ impl Routine {
         let (key, mut plans) = (PlanKey::of(&request), self.plans.borrow_mut());
         let plan = match plans.iter().rposition(|(known, plan)| *known == key && plan.accepts(&request)) {
             Some(at) => add(builder, plans.remove(at).1),
-            None => builder.first_of(KernelVariant::all(&request, Assumption::Size), |builder, variant| {
-                add(builder, Rc::new(KernelPlan::new(&request, variant)?))
-            }),
+            None => {
+                let older = builder.caps.in_older_dialect();
+                let variants = KernelVariant::all(&request, Assumption::Size);
+                // Only a driver's failure is a reason for the older dialect, whose shaders are longer.
+                let mut first_of = |request: &Request| {
+                    builder.first_of(&variants, |builder, &variant| {
+                        add(builder, Rc::new(KernelPlan::new(request, variant)?))
+                    })
+                };
+                first_of(&request).or_else(|error| match &older {
+                    Some(caps) if error.kind() == ErrorKind::Shader => first_of(&Request { caps, ..request }),
+                    _ => Err(error),
+                })
+            }
         }?;
         if plans.len() == CACHED_PLANS * self.program.outputs.len() {
             plans.remove(0);

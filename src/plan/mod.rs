@@ -12,7 +12,7 @@ mod uniform;
 
 pub(crate) use builder::{Builder, Caches, Mark, Target, Upload};
 pub(crate) use grid::{Grid, Sheet};
-pub(crate) use liveness::Liveness;
+pub(crate) use liveness::{Event, Liveness};
 pub(crate) use pacer::Pacer;
 pub(crate) use pass::{ALL_CHANNELS, Feed, Name, Pass, Patch};
 pub(crate) use quad::{Area, Quad};

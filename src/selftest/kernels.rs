@@ -58,8 +58,12 @@ fn pushes(device: &Device) -> Outcome {
 }
 
 fn built_ins(device: &Device) -> Outcome {
-    let source = "vec3 kernel(float large, vec2 p, vec2 m) { return vec3(tanh(large), pow(p.x, p.y), mod(m.x, m.y)); }";
-    let arguments = [1000.0.into(), [-2.0, 3.0].into(), [82.0, 41.0].into()];
-    let found = Kernel::new(device, source)?.run([], &arguments)?.to_vec()?;
-    compare(&found, |at| ([1.0, -8.0, 0.0][at], 0.0))
+    // Apart, since together they are too long for the smallest chips.
+    for (expression, arguments, expected) in
+        [("tanh(x)", [1000.0, 0.0], 1.0), ("pow(x, y)", [-2.0, 3.0], -8.0), ("mod(x, y)", [60_000.0, 7.0], 3.0)]
+    {
+        let kernel = Kernel::new(device, &format!("float kernel(float x, float y) {{ return {expression}; }}"))?;
+        compare(&kernel.run([], &arguments.map(Into::into))?.to_vec()?, |_| (expected, 0.0))?;
+    }
+    Ok(())
 }

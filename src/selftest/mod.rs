@@ -5,6 +5,7 @@ mod images;
 mod kernels;
 pub(crate) mod layers;
 mod products;
+mod quirks;
 mod streams;
 mod tensors;
 
@@ -140,6 +141,7 @@ impl Device {
         let mut suite = Suite { device: self, checks: Vec::new() };
         self.monitor().part(0.0, 0.0, || {
             tensors::check(&mut suite);
+            quirks::check(&mut suite);
             products::check(&mut suite);
             streams::check(&mut suite);
             images::check(&mut suite);

@@ -49,6 +49,17 @@ impl Piece {
     }
 }
 
+/// Which dialects a shader's text is right in, on a device that has GLSL ES 3.00 and so 1.00 too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Dialects {
+    #[default]
+    Any,
+    /// It was generated with native integers.
+    Own,
+    /// It was generated without.
+    Older,
+}
+
 /// A fragment shader before it is fitted to a dialect.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Shader {
@@ -57,6 +68,7 @@ pub(crate) struct Shader {
     pub defines: String,
     pub pieces: Vec<Piece>,
     pub targets: u32,
+    pub dialects: Dialects,
     /// An estimate of its length on a chip with vector instructions.
     pub instructions: u32,
     /// Iterations of its loops in one fragment, at most.

@@ -97,7 +97,12 @@ impl Soak {
     fn setup(&self, builder: DeviceBuilder, given: &DeviceInfo, number: u64) -> DeviceBuilder {
         let side = Random::new([self.seed, 2, number]).pick(&TEXTURE_SIDES).min(given.max_texture_size);
         let in_turn = Profile::ALL[(number % Profile::ALL.len() as u64) as usize * PROFILE_STRIDE % Profile::ALL.len()];
-        let builder = builder.profile(if given.profile == Profile::Native { in_turn } else { given.profile });
+        // Its values take the whole range of a single.
+        let builder = builder.accuracy(crate::Accuracy::Full).profile(if given.profile == Profile::Native {
+            in_turn
+        } else {
+            given.profile
+        });
         if side == 0 { builder } else { builder.max_texture_size(side) }
     }
 }

@@ -34,6 +34,11 @@ impl Random {
         choices[self.within(0..=choices.len() - 1)]
     }
 
+    /// From 10^-reach to 10^reach.
+    pub fn magnitude(&mut self, reach: usize) -> f32 {
+        10f32.powi(self.within(0..=2 * reach) as i32 - reach as i32)
+    }
+
     /// A number of either sign, whose size is from 1/64 to 1. Half arithmetic holds those and their quotients.
     pub fn float(&mut self) -> f32 {
         let size = 1.0 - (self.word() >> 8) as f32 / (1 << 24) as f32 * (63.0 / 64.0);

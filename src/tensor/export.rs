@@ -174,7 +174,7 @@ fn check_tensor(parameter: &Parameter, array: &Array, tensor: &Tensor, bound: Bo
     }
     // Converting would lose precision behind the caller's back.
     if array.is_fixed_point() && tensor.storage() != array.storage {
-        return refuse(ErrorKind::TypeMismatch, &array.storage, &tensor.storage(), "convert it with `to_storage`");
+        return refuse(ErrorKind::TypeMismatch, &array.storage, &tensor.storage(), "give it in that storage");
     }
     Ok(())
 }

@@ -134,11 +134,7 @@ impl Tensor {
         }
         Err(Error::new(
             ErrorKind::TypeMismatch,
-            format!(
-                "{operation} needs a tensor of {}, but this one holds {}; convert the values on the host",
-                T::TYPE,
-                self.element
-            ),
+            format!("{operation} needs a tensor of {}, but this one holds {}; cast it first", T::TYPE, self.element),
         ))
     }
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{MatmulOptions, Tensor, check_length};
+use super::check_length;
 use crate::format::pieces;
 use crate::{Device, Result};
 
 /// With no memory limit, blocks are still kept to this many bytes in all.
 const LARGEST_WORKING_SET: usize = 256 << 20;
 const SMALLEST_BLOCK: usize = 16;
-/// Rows and columns are cut down to this before the terms are, since each cut of those adds a rounding.
+/// Rows and columns are cut down to this before the terms are, since each cut of those adds a readback.
 const NARROW: usize = 64;
 
 /// The rows, terms and columns of the largest blocks whose tensors fit `bytes`.
@@ -19,7 +19,7 @@ fn block_sizes(sizes: [usize; 3], bytes: usize) -> [usize; 3] {
         let [m, k, n] = block.map(|side| side as u64);
         let longer = if m >= n { 0 } else { 2 };
         let axis = if block[longer] > NARROW || block[1] <= block[longer] { longer } else { 1 };
-        // The sum so far, and the next.
+        // The result, and what it is folded from.
         if 4 * (m * k + k * n + 2 * m * n) <= bytes as u64 || block[axis] <= SMALLEST_BLOCK {
             return block;
         }
@@ -29,7 +29,8 @@ fn block_sizes(sizes: [usize; 3], bytes: usize) -> [usize; 3] {
 
 impl Device {
     /// Multiplies an `m` × `k` by a `k` × `n` matrix from the host into `out`, streaming blocks through the
-    /// GPU. It stays under the memory limit even when no operand would fit there as a tensor.
+    /// GPU. It stays under the memory limit even when no operand would fit there as a tensor. Where it must cut
+    /// the terms too, the host adds up the blocks' results in `f64`, so that long sums lose nothing more.
     ///
     /// ```
     /// let gpu = glesium::Device::builder().memory_limit(256 << 10).build()?;
@@ -61,16 +62,21 @@ impl Device {
             // With all terms in one block, it serves every block of rows.
             let whole_b = (k > 0 && terms >= k).then(|| upload(b, n, &(0..k), &columns)).transpose()?;
             for rows in pieces(0..m, rows) {
-                let mut sum: Option<Tensor> = None;
+                let mut sums = Vec::new();
                 for terms in pieces(0..k, terms) {
                     let b = whole_b.clone().map_or_else(|| upload(b, n, &terms, &columns), Ok)?;
-                    let options = sum.take().map_or_else(MatmulOptions::new, |sum| MatmulOptions::new().add(1.0, &sum));
-                    sum = Some(
-                        self.monitor().part(done, share, || upload(a, k, &rows, &terms)?.matmul_with(&b, &options))?,
-                    );
+                    let block = self.monitor().part(done, share, || upload(a, k, &rows, &terms)?.matmul(&b))?;
                     done += share;
+                    if whole_b.is_some() {
+                        block.read_strided(&mut out[rows.start * n + columns.start..], n)?;
+                        continue;
+                    }
+                    sums.resize(block.len(), 0.0);
+                    sums.iter_mut().zip(block.to_vec::<f32>()?).for_each(|(sum, part)| *sum += f64::from(part));
                 }
-                sum.map_or(Ok(()), |sum| sum.read_strided(&mut out[rows.start * n + columns.start..], n))?;
+                for (row, sums) in rows.zip(sums.chunks(columns.len())) {
+                    out[row * n..][columns.clone()].iter_mut().zip(sums).for_each(|(to, &sum)| *to = sum as f32);
+                }
             }
         }
         self.monitor().report(1.0)

@@ -3,6 +3,7 @@
 mod calls;
 mod csv;
 mod devices;
+mod edges;
 mod images;
 mod kernels;
 mod limits;

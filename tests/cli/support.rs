@@ -70,7 +70,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_glesium"));
         command.args(words.split_whitespace()).current_dir(self.0.path());
         command.env("GLESIUM_TUNING_CACHE", self.path("tuning.json"));
-        for name in ["GLESIUM_BACKEND", "GLESIUM_PROFILE", "RUST_LOG"] {
+        for name in ["GLESIUM_ACCURACY", "GLESIUM_BACKEND", "GLESIUM_PROFILE", "RUST_LOG"] {
             command.env_remove(name);
         }
         command

@@ -6,6 +6,7 @@ mod arrays;
 mod child;
 mod codecs;
 mod devices;
+mod ends;
 mod errors;
 mod large;
 #[cfg(target_os = "linux")]

@@ -22,7 +22,7 @@ impl Known {
 
     /// For a function that is monotonic on either side of zero.
     fn through(self, f: fn(f64) -> f64) -> Self {
-        let inside = [self.0 - self.1, self.0 + self.1, 0f64.clamp(self.0 - self.1, self.0 + self.1)];
+        let inside = [self.0 - self.1, self.0 + self.1, 0f64.max(self.0 - self.1).min(self.0 + self.1)];
         let moves = inside.map(|x| (f(x) - f(self.0)).abs());
         let furthest =
             if moves.iter().any(|by| by.is_nan()) { f64::INFINITY } else { moves.into_iter().fold(0.0, f64::max) };

@@ -26,6 +26,17 @@ pub enum Loss {
     ResetStatus,
 }
 
+/// What some real drivers get wrong outside their compilers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quirk {
+    /// Uniforms do not start at zero.
+    DirtyUniforms,
+    /// `glClear` does nothing, and new textures hold NaN.
+    NoClear,
+    /// An upload to a texture that has been in a framebuffer does nothing.
+    IgnoredUploads,
+}
+
 /// The time that a chip takes over one fragment of a product, and of any other shader.
 #[derive(Clone, Copy, Default)]
 pub struct Speed {
@@ -48,7 +59,11 @@ pub struct Driver {
     /// `glFinish` takes as long as a chip of this speed would.
     pub speed: Speed,
 
+    pub quirk: Option<Quirk>,
+
     pub draws: usize,
+    /// The functions that were looked up.
+    pub looked_up: HashSet<String>,
     /// The objects of each kind that were created and not deleted.
     pub live: BTreeMap<&'static str, i64>,
     /// How long the chip would take over each submission.
@@ -59,6 +74,7 @@ pub struct Driver {
     unfinished: Duration,
     compiled_a_product: bool,
     product_programs: HashSet<u32>,
+    former_targets: HashSet<u32>,
 }
 
 thread_local! {
@@ -82,7 +98,15 @@ pub struct Rig {
 
 impl Rig {
     pub fn open(builder: DeviceBuilder, rewrite: Option<Rewrite>) -> glesium::Result<Self> {
-        DRIVER.set(Driver { rewrite, ..Driver::default() });
+        Self::on(Driver { rewrite, ..Driver::default() }, builder)
+    }
+
+    pub fn with_quirk(profile: Profile, quirk: Quirk) -> Self {
+        Self::on(Driver { quirk: Some(quirk), ..Driver::default() }, Device::builder().profile(profile)).unwrap()
+    }
+
+    fn on(driver: Driver, builder: DeviceBuilder) -> glesium::Result<Self> {
+        DRIVER.set(driver);
         // A cache that does not exist, so that this machine's tuning cannot change which shaders run.
         #[cfg(feature = "tuning-cache")]
         let builder = builder.tuning_cache(concat!(env!("CARGO_TARGET_TMPDIR"), "/untuned.json"));
@@ -148,6 +172,7 @@ macro_rules! mesa {
 macro_rules! wrappers {
     ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = |$forward:pat_param| $body:expr;)*) => {
         fn load(wanted: &CStr) -> *const c_void {
+            with_driver(|driver| driver.looked_up.insert(wanted.to_string_lossy().into_owned()));
             $(if wanted.to_bytes() == stringify!($name).as_bytes() {
                 extern "system" fn wrapper($($argument: $type),*) $(-> $result)? {
                     let $forward = || mesa!($name($($type),*) $(-> $result)?)($($argument),*);
@@ -164,7 +189,12 @@ type Names = *mut u32;
 type Pixels = *mut c_void;
 
 wrappers! {
-    glGenTextures(n: i32, names: Names) = |real| { count("textures", n); real() };
+    glGenTextures(n: i32, names: Names) = |real| {
+        count("textures", n);
+        real();
+        // SAFETY: GL has just written at least one name there.
+        with_driver(|driver| driver.former_targets.remove(&unsafe { *names }));
+    };
     glDeleteTextures(n: i32, names: Names) = |real| { count("textures", -n); real() };
     glGenBuffers(n: i32, names: Names) = |real| { count("buffers", n); real() };
     glDeleteBuffers(n: i32, names: Names) = |real| { count("buffers", -n); real() };
@@ -190,11 +220,32 @@ wrappers! {
             true => driver.product_programs.insert(program),
             false => driver.product_programs.remove(&program),
         });
-        real()
+        real();
+        if has(Quirk::DirtyUniforms) {
+            dirty_uniforms(program);
+        }
     };
     glTexImage2D(
         target: u32, level: i32, stored: i32, width: i32, height: i32, border: i32, format: u32, kind: u32, data: Pixels
-    ) = |real| if take_texture() { real() };
+    ) = |real| if take_texture() {
+        real();
+        if has(Quirk::NoClear) {
+            let mut stale = vec![u8::MAX; 16 * (width * height) as usize];
+            let upload = mesa!(glTexSubImage2D(u32, i32, i32, i32, i32, i32, u32, u32, *mut u8));
+            upload(target, level, 0, 0, width, height, format, kind, stale.as_mut_ptr());
+        }
+    };
+    glTexSubImage2D(
+        target: u32, level: i32, x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: Pixels
+    ) = |real| {
+        let texture = integers(glow::TEXTURE_BINDING_2D)[0];
+        if !has(Quirk::IgnoredUploads) || !with_driver(|driver| driver.former_targets.contains(&texture)) { real() }
+    };
+    glFramebufferTexture2D(target: u32, point: u32, kind: u32, texture: u32, level: i32) = |real| {
+        with_driver(|driver| driver.former_targets.insert(texture));
+        real()
+    };
+    glClear(mask: u32) = |real| if !has(Quirk::NoClear) { real() };
     glDrawArrays(mode: u32, first: i32, vertices: i32) = |real| if !is_lost() && take_draw() {
         record_draw();
         real()
@@ -244,13 +295,37 @@ fn take_texture() -> bool {
     })
 }
 
+fn has(quirk: Quirk) -> bool {
+    with_driver(|driver| driver.quirk == Some(quirk))
+}
+
+fn integers(name: u32) -> [u32; 4] {
+    let mut values = [0; 4];
+    mesa!(glGetIntegerv(u32, *mut [u32; 4]))(name, &mut values);
+    values
+}
+
+/// Gives each uniform of floats a value that is not zero.
+fn dirty_uniforms(program: u32) {
+    let mut count = 0;
+    mesa!(glGetProgramiv(u32, u32, *mut u32))(program, glow::ACTIVE_UNIFORMS, &mut count);
+    for index in 0..count {
+        let (mut size, mut kind, mut name) = (0, 0, [0; 256]);
+        let describe = mesa!(glGetActiveUniform(u32, u32, i32, *mut i32, *mut i32, *mut u32, *mut c_char));
+        describe(program, index, 256, std::ptr::null_mut(), &mut size, &mut kind, name.as_mut_ptr());
+        let location = mesa!(glGetUniformLocation(u32, *const c_char) -> i32)(program, name.as_ptr());
+        let set = match kind {
+            glow::FLOAT => mesa!(glProgramUniform1fv(u32, i32, i32, *const f32)),
+            glow::FLOAT_VEC2 => mesa!(glProgramUniform2fv(u32, i32, i32, *const f32)),
+            glow::FLOAT_VEC4 => mesa!(glProgramUniform4fv(u32, i32, i32, *const f32)),
+            _ => continue,
+        };
+        set(program, location, size, vec![0.37; 4 * size as usize].as_ptr());
+    }
+}
+
 /// Charges a draw for its whole viewport or scissor box, which is exact unless it is a batch of quads.
 fn record_draw() {
-    let integers = |name| {
-        let mut values = [0; 4];
-        mesa!(glGetIntegerv(u32, *mut [u32; 4]))(name, &mut values);
-        values
-    };
     let scissored = integers(glow::SCISSOR_TEST)[0] != 0;
     let [_, _, width, height] = integers(if scissored { glow::SCISSOR_BOX } else { glow::VIEWPORT });
     let program = integers(glow::CURRENT_PROGRAM)[0];

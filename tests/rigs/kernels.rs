@@ -63,6 +63,44 @@ fn a_kernel_that_is_dropped_without_a_word_runs_in_a_smaller_form_or_is_an_error
 }
 
 #[test]
+fn a_miscompiled_float_kernel_fails_its_known_answer() {
+    const SOURCE: &str = "float kernel(float a[]) { return sqrt(a[thread.x]) + 2.0; }";
+    for (profile, right, wrong) in [
+        (Profile::Native, "= sqrt(", "= inversesqrt("),
+        (Profile::Es2Rgba8, "= sqrt(", "= inversesqrt("),
+        (Profile::Mali400, "ordered.x + ordered.z", "ordered.x - ordered.z"),
+    ] {
+        let rig = Rig::rewriting(profile, move |_, source| source.replace(right, wrong));
+        let error = run(&rig.device, SOURCE, &[4.0f32]).unwrap_err();
+        assert!(error.kind() == ErrorKind::Shader && error.to_string().contains("known answer"), "{profile}: {error}");
+    }
+}
+
+#[test]
+fn floats_keep_their_range_where_half_arithmetic_truncates_and_flushes() {
+    let rig = Rig::rewriting(Profile::Es2Rgba8, |stage, source| Dialect::TruncatingHalf.rewrite(stage, source));
+    let values = [3e-18f32, 1e-5, 0.3, 300.0, 7e4, 1e9, 2e18];
+    type Case = (&'static str, fn(f64) -> f64);
+    let cases: [Case; 5] = [
+        ("length(vec2(x, x * 0.75))", |x| 1.25 * x),
+        ("1.0 / (x * x) + 1e-30", |x| x.powi(-2) + 1e-30),
+        ("pow(x, 1.5) * log2(x)", |x| x.powf(1.5) * x.log2()),
+        ("mod(x, 7.0)", |x| x % 7.0),
+        ("float(uint(x))", |x| f64::from(x as u32)),
+    ];
+    for (expression, exact) in cases {
+        let source = format!("float kernel(float a[]) {{ float x = a[thread.x]; return {expression}; }}");
+        for (found, x) in run(&rig.device, &source, &values).unwrap().into_iter().zip(values) {
+            let exact = exact(x.into());
+            assert!(
+                (f64::from(found) - exact).abs() <= 1e-2 * exact.abs(),
+                "{expression} of {x:e}: {found:e}, not {exact:e}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_miscompiled_integer_kernel_fails_its_known_answer() {
     let rig = Rig::rewriting(Profile::Es2Rgba8, |_, source| source.replace("limbs_carry(a + b)", "limbs_carry(a - b)"));
     let error = run(&rig.device, "int kernel(int a[]) { return a[thread.x] + 100000; }", &[1, 2]).unwrap_err();

@@ -13,5 +13,6 @@ mod images;
 #[cfg(feature = "kernel")]
 mod kernels;
 mod product;
+mod quirks;
 mod resources;
 mod small_product;

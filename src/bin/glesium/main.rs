@@ -10,6 +10,7 @@ mod console;
 mod failure;
 mod formats;
 mod globals;
+mod interrupt;
 mod output;
 mod parse;
 mod picture;

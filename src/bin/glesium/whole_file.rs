@@ -7,9 +7,10 @@ use std::path::{self, Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Outcome};
+use crate::interrupt::{self, Interruptible};
 
-/// A place that was found to take a file. Nothing lies there before [`write`](Self::write), so an
-/// interrupted command leaves nothing behind.
+/// A place that was found to take a file. Nothing lies there before [`write`](Self::write), and that
+/// clears up before an interrupt ends the command.
 pub struct WholeFile {
     path: PathBuf,
     /// Those of the file being replaced.
@@ -23,7 +24,7 @@ impl WholeFile {
     }
 
     pub fn write(&self, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-        self.replace(contents).map_err(|error| cannot_write(&self.path, &error))
+        interrupt::after(|| self.replace(contents)).map_err(|error| cannot_write(&self.path, &error))
     }
 
     fn probe(path: &Path) -> io::Result<Self> {
@@ -67,9 +68,9 @@ impl WholeFile {
         if let Some(permissions) = &self.permissions {
             draft.as_file().set_permissions(permissions.clone())?;
         }
-        let mut writer = BufWriter::new(draft.as_file());
+        let mut writer = BufWriter::new(Interruptible(draft.as_file()));
         contents(&mut writer)?;
-        writer.into_inner()?.sync_all()?;
+        writer.into_inner().map_err(io::IntoInnerError::into_error)?.0.sync_all()?;
         draft.persist(&self.path)?;
         Ok(())
     }

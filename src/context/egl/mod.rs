@@ -16,6 +16,8 @@ use crate::{Error, ErrorKind, Result};
 
 const REMEDY: &str = if cfg!(windows) {
     "build glesium with its `window` feature, which opens the GPU on a hidden window, or choose the cpu backend"
+} else if cfg!(target_os = "android") {
+    "attach to a context of the app's own, or allow the CPU fallback"
 } else {
     "install a driver (on Debian: apt-get install libegl1 libegl-mesa0 libgles2 libgl1-mesa-dri), or choose the cpu backend"
 };

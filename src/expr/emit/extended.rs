@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::forms::Form;
 use crate::expr::evaluate::{BeyondHalf, Domain, Math};
-use crate::expr::ir::{Binary, Id, Kind, Unary};
+use crate::expr::ir::{Binary, Id, Kind, Op, Unary};
 
 impl Emitter<'_> {
     /// The instructions of a function that has one form for half arithmetic and one for single.
@@ -14,6 +14,10 @@ impl Emitter<'_> {
     /// `value`, which holds `id` with `shift`, as an extended float.
     pub(super) fn extend(&mut self, id: Id, value: &str, shift: i32) -> String {
         let (call, cost) = match self.extends && self.scales.reals[id].is_finite() {
+            // In a uniform, so that tensors of other ranges share the shader.
+            true if matches!(self.lowered.nodes[id].op, Op::Dequantize { .. }) => {
+                (format!("extended_scaled({value}, {})", self.in_uniform(shift as f32)), self.by_arithmetic(20, 0))
+            }
             true => (format!("extended_scaled({value}, {shift}.0)"), self.by_arithmetic(20, 0)),
             false => (format!("extended_from_float({value})"), self.by_arithmetic(27, 5)),
         };

@@ -20,7 +20,7 @@ pub unsafe extern "C" fn glesium_device_adapters(out: *mut Report) -> Status {
 
 /// Opens a device with its own context and thread. It needs no display server.
 ///
-/// Options: `backend`, `profile`, `storage`, `adapter`, `render_node`, `max_texture_size`,
+/// Options: `backend`, `profile`, `accuracy`, `storage`, `adapter`, `render_node`, `max_texture_size`,
 /// `memory_limit`, `submission_budget_ms`, `require_single_precision`, `cpu_fallback` and
 /// `tuning_cache`.
 #[unsafe(no_mangle)]

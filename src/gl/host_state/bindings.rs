@@ -5,7 +5,7 @@ use std::ptr;
 
 use glow::HasContext;
 
-use super::{Gl, Saver};
+use super::Saver;
 use crate::gl::host_texture::TEXTURE_EXTERNAL_OES;
 
 /// The attribute arrays that the vertex shader reads.
@@ -148,7 +148,7 @@ impl Saver<'_> {
         else {
             return;
         };
-        let set_divisor = divisor_function(self.gl);
+        let set_divisor = functions.attribute_divisor;
         for index in 0..self.constant(glow::MAX_VERTEX_ATTRIBS) {
             // SAFETY: each query writes one value. The host's pointer is only handed back to GL,
             // with the buffer and the layout that it had.
@@ -190,16 +190,4 @@ impl Saver<'_> {
             }
         }
     }
-}
-
-fn divisor_function(gl: &Gl) -> Option<unsafe extern "system" fn(u32, u32)> {
-    let functions = &gl.host_functions;
-    [
-        ("GL_ARB_instanced_arrays", functions.attribute_divisor),
-        ("GL_ANGLE_instanced_arrays", functions.attribute_divisor_angle),
-        ("GL_EXT_instanced_arrays", functions.attribute_divisor_ext),
-        ("GL_NV_instanced_arrays", functions.attribute_divisor_nv),
-    ]
-    .into_iter()
-    .find_map(|(extension, function)| function.filter(|_| gl.has(extension)))
 }

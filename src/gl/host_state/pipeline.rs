@@ -93,9 +93,7 @@ impl Saver<'_> {
             return;
         }
         let functions = &self.gl.host_functions;
-        let has_own_blending = self.since((3, 2), (4, 0)) || self.gl.has("GL_ARB_draw_buffers_blend");
-        let set_blending =
-            functions.blend_equation_indexed.zip(functions.blend_func_indexed).filter(|_| has_own_blending);
+        let set_blending = functions.blend_equation_indexed.zip(functions.blend_func_indexed);
         let of_buffer = |index| {
             let state = |name| self.indexed(name, index)[0] as u32;
             let blending = set_blending
@@ -171,11 +169,7 @@ impl Saver<'_> {
 
     /// An upper-left origin would turn every result upside down.
     fn save_clip_control(&mut self) {
-        let functions = &self.gl.host_functions;
-        let in_core = self.since(NEVER, (4, 5)) || self.gl.has("GL_ARB_clip_control");
-        let function = (functions.clip_control.filter(|_| in_core))
-            .or(functions.clip_control_ext.filter(|_| self.gl.has("GL_EXT_clip_control")));
-        let Some(set) = function else { return };
+        let Some(set) = self.gl.host_functions.clip_control else { return };
         let [origin, depth] = [glow::CLIP_ORIGIN, glow::CLIP_DEPTH_MODE].map(|name| self.constant(name));
         if [origin, depth] != [glow::LOWER_LEFT, glow::NEGATIVE_ONE_TO_ONE] {
             // SAFETY: the context has the function, and these are its defaults and its own values.

@@ -85,7 +85,14 @@ pub(crate) fn bound_after(
     let largest = terms * a.magnitude * b.magnitude + addend_size;
     let underflow = (terms + 1.0) * 8.0 * f64::from(f32::MIN_POSITIVE);
     let stored = terms * (a.error * b.magnitude + b.error * a.magnitude) + addend_error;
-    let mut absolute = stored * (1.0 + relative) + underflow;
+    // A GPU may take a subnormal factor for zero, however large what it scales.
+    let lost = |factor: f32, size: f64| if caps.is_some() && factor.is_subnormal() { size } else { 0.0 };
+    let flushed = lost(alpha, largest - addend_size) + addend.map_or(0.0, |(beta, _)| lost(beta, addend_size));
+    let mut absolute = stored * (1.0 + relative) + underflow + flushed;
+    // A sum can overflow before a small alpha brings it back.
+    if alpha.abs() < 1.0 && k as f64 * a.magnitude * b.magnitude > f32::MAX.into() {
+        absolute = f64::INFINITY;
+    }
     if let Some(coding) = output {
         let reach = largest * (1.0 + relative) + absolute;
         let (half_step, magnitude) = match coding.step() {

@@ -7,6 +7,7 @@ use crate::{Kernel, Result, Tensor};
 
 super::operations!(
     float_operator,
+    far_magnitudes,
     integer_operator,
     select_and_cast,
     kernel_stencil,
@@ -46,6 +47,18 @@ fn float_operator(case: &mut Case) -> Result<()> {
     let ([a, b], (apply, size)) = (broadcasting(case), case.form.pick(&operators));
     let (a, b) = (case.floats(&a)?, case.floats(&b)?);
     case.within(&apply(&a, &b)?, float_bound(case, size))
+}
+
+/// Floats from 1e-30 to 1e30, through operators and a kernel.
+fn far_magnitudes(case: &mut Case) -> Result<()> {
+    let (shape, size) = (case.shape(), case.data.magnitude(28));
+    let values: Vec<_> = case.values(shape.iter().product()).into_iter().map(|value| value * size).collect();
+    let x = case.device.tensor_as(&shape[..], &values, case.device.floating_storage())?;
+    let by = case.data.magnitude(7);
+    let source = "float kernel(float a[], float by) { return sqrt(abs(a[thread.x])) * by; }";
+    let roots = Kernel::new(case.device, source)?.run([x.len()], &[(&x).into(), by.into()])?;
+    let results = [(x.mul(by)?.add(size * by)?, 2.0 * size * by), (x.div(size)?, 1.0), (roots, size.sqrt() * by)];
+    results.iter().try_for_each(|(result, most)| case.within(result, float_bound(case, f64::from(*most))))
 }
 
 fn integer_operator(case: &mut Case) -> Result<()> {

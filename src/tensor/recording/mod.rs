@@ -119,7 +119,7 @@ impl Recording {
 
     /// How often a run binds a shader and draws with it, for inputs stored as they were recorded. It is 0 on the CPU device.
     pub fn draws(&self) -> usize {
-        if let Body::Gpu { plan, .. } = &self.body { plan.passes().count() } else { 0 }
+        if let Body::Gpu { executable, .. } = &self.body { executable.draws } else { 0 }
     }
 
     /// Runs a recording that has one output, and leaves that on the device.

@@ -23,8 +23,10 @@ pub const NUDGE: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
-    /// As a VideoCore IV.
+    /// As a VideoCore IV rounds.
     TruncatingSingle,
+    /// That, with the chip's quirks: a `floor` through 32 bits, no NaN from products, and coarse built-ins.
+    VideoCore,
     /// As a Mali-400 at its worst. Subnormals are flushed, and texels and varyings are narrowed too.
     TruncatingHalf,
 }
@@ -42,10 +44,15 @@ impl Dialect {
 
     fn prelude(self) -> String {
         let half = self == Self::TruncatingHalf;
-        let nudge = NUDGE << if half { 13 } else { 0 };
+        let nudge = match self {
+            Self::TruncatingSingle => NUDGE,
+            Self::VideoCore => 2048,
+            Self::TruncatingHalf => NUDGE << 13,
+        };
         let mut prelude = format!(
             "#version 320 es
             #define RIG_HALF {}
+            #define RIG_QUIRKS {}
             #define RIG_NUDGE {nudge}u
             #define varying in
             #define texture2D texture
@@ -53,7 +60,8 @@ impl Dialect {
             precision highp int;
             precision highp sampler2D;
             out vec4 rig_colour;\n",
-            u8::from(half)
+            u8::from(half),
+            u8::from(self == Self::VideoCore)
         );
         let types = [
             ["1", "float", "uint", "int"],

@@ -51,6 +51,10 @@ REAL rig_multiply(REAL a, REAL b) {
     BITS shift = ((bits >> 23) - (x >> 23) - (y >> 23) + 150u) & 31u;
     BITS exact = ((x & 0x7FFFFFu) | 0x800000u) * ((y & 0x7FFFFFu) | 0x800000u);
     BITS too_big = (exact - (((bits & 0x7FFFFFu) | 0x800000u) << shift)) >> 31;
+    #if RIG_QUIRKS
+    // Zero times anything is zero.
+    bits &= ~(0x7FFFFFFFu * (1u - min(min(x & 0x7F800000u, y & 0x7F800000u), 1u)));
+#endif
     return uintBitsToFloat(bits - (too_big & rig_is_normal(bits)));
 }
 #endif
@@ -70,7 +74,30 @@ REAL rig_log2(REAL x) { return rig_nudge(log2(x), x); }
 REAL rig_exp(REAL x) { return rig_exp2(rig_multiply(x, rig_given(REAL(1.44269504)))); }
 REAL rig_log(REAL x) { return rig_multiply(rig_log2(x), rig_given(REAL(0.69314718))); }
 REAL rig_pow(REAL x, REAL y) { return rig_exp2(rig_multiply(rig_log2(x), y)); }
-REAL rig_fract(REAL x) { return rig_subtract(x, floor(x)); }
+#if RIG_QUIRKS
+// As Mesa has it: through an integer, which is 0 for what does not fit, and then one less if that was too much.
+REAL rig_floor(REAL x) {
+    BITS fits = ((floatBitsToUint(x) & 0x7FFFFFFFu) - 0x4F000000u) >> 31;
+    REAL whole = trunc(uintBitsToFloat(floatBitsToUint(x) * fits));
+    return whole - (1.0 - step(whole, x));
+}
+
+// Five terms of Taylor's series, over a whole turn.
+REAL rig_sin(REAL x) {
+    x = (fract(x * 0.15915494 + 0.5) - 0.5) * 6.2831853;
+    REAL square = x * x;
+    return x * (1.0 - square / 6.0 * (1.0 - square / 20.0 * (1.0 - square / 42.0 * (1.0 - square / 72.0))));
+}
+
+REAL rig_cos(REAL x) { return rig_sin(x + 1.5707963); }
+#else
+REAL rig_floor(REAL x) { return floor(x); }
+REAL rig_sin(REAL x) { return rig_narrow(sin(x)); }
+REAL rig_cos(REAL x) { return rig_narrow(cos(x)); }
+#endif
+
+REAL rig_ceil(REAL x) { return -rig_floor(-x); }
+REAL rig_fract(REAL x) { return rig_subtract(x, rig_floor(x)); }
 REAL rig_mod(REAL x, REAL y) { return rig_subtract(x, rig_multiply(y, floor(rig_divide(x, y)))); }
 REAL rig_mix(REAL x, REAL y, REAL t) { return rig_add(rig_multiply(x, rig_subtract(REAL(1.0), t)), rig_multiply(y, t)); }
 

@@ -10,20 +10,19 @@ use glsl_lang::ast::{
 use glsl_lang::visitor::{HostMut, Visit, VisitorMut};
 
 /// Built-in functions that `operations.glsl` has its own form of.
-const REPLACED: &[&str] = &["dot", "exp", "exp2", "fract", "log", "log2", "mix", "mod", "pow"];
+const REPLACED: &[&str] =
+    &["ceil", "cos", "dot", "exp", "exp2", "floor", "fract", "log", "log2", "mix", "mod", "pow", "sin"];
 
 /// Built-in functions that compute in full precision, and whose result is then narrowed.
 const NARROWED: &[&str] = &[
     "acos",
     "asin",
     "atan",
-    "cos",
     "cross",
     "distance",
     "inversesqrt",
     "length",
     "normalize",
-    "sin",
     "smoothstep",
     "sqrt",
     "tan",

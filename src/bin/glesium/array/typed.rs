@@ -7,6 +7,7 @@ use glesium::{Device, ElementType, Tensor};
 
 use super::scalar::Number;
 use super::{Array, FileKind, Reader, Scalar, npy};
+use crate::console;
 use crate::failure::{Failure, Outcome};
 
 pub enum Typed {
@@ -20,6 +21,20 @@ pub enum Typed {
 fn narrowed<T: Scalar>(wide: &Array<f64>) -> Option<Array<T>> {
     let values = wide.values.iter().map(|&value| T::from_number(Number::Double(value))).collect::<Option<_>>()?;
     Some(Array { shape: wide.shape.clone(), values })
+}
+
+/// For whole numbers that no integer type holds, which can only be computed with as floats.
+fn check_integers_as_floats(array: &Array<f64>, path: &Path) -> Outcome {
+    const CAUSE: &str = "its whole numbers do not all fit in i32, or all in u32";
+    match array.values.iter().find(|&&value| f64::from(value as f32) != value) {
+        Some(value) => {
+            Err(Failure::in_file(path, format!("{CAUSE}, and f32 would round {value}; pass --type f32 to allow that")))
+        }
+        None => {
+            console::note(format_args!("{}: {CAUSE}, so they are read as f32, whose sums are rounded", path.display()));
+            Ok(())
+        }
+    }
 }
 
 impl Reader {
@@ -43,6 +58,9 @@ impl Reader {
             None => {
                 let wide = self.read(path)?;
                 let whole = narrowed(&wide).map(Typed::I32).or_else(|| narrowed(&wide).map(Typed::U32));
+                if whole.is_none() && self.csv.saw_only_integers && wide.values.iter().all(|value| value.is_finite()) {
+                    check_integers_as_floats(&wide, path)?;
+                }
                 let too_large = || Failure::in_file(path, format!("a value does not fit in {}", f32::DESCRIPTION));
                 whole.or_else(|| narrowed(&wide).map(Typed::F32)).ok_or_else(too_large)?
             }

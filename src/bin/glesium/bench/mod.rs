@@ -122,7 +122,9 @@ impl fmt::Display for Matmul {
             "with transfers:    {:.3} ms (the bare transfers take {:.3})",
             report.end_to_end_ms, report.transfer_ms
         )?;
-        writeln!(f, "GPU memory:        {:.2} times the largest matrix", report.memory_in_matrices)?;
+        if device.backend != glesium::Backend::Cpu {
+            writeln!(f, "GPU memory:        {:.2} times the largest matrix", report.memory_in_matrices)?;
+        }
         write!(
             f,
             "error:             {:.1e} against f64 on the CPU (at most {:.0e})",

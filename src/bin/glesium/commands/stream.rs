@@ -71,13 +71,18 @@ pub struct Files {
     reader: Reader,
 }
 
-/// CSV has no vectors, so one row or column stands for one.
+/// One row or one column as a vector, and anything else as it is.
+fn as_list(tensor: &Tensor) -> glesium::Result<Tensor> {
+    match *tensor.shape() {
+        [1, len] | [len, 1] => tensor.reshape([len]),
+        _ => Ok(tensor.clone()),
+    }
+}
+
+/// CSV has no vectors, so there one row or column always stands for one. In a .npy file it does where only a vector will do.
 fn upload_list(array: &Typed, device: &Device, path: &Path) -> Outcome<Tensor> {
     let tensor = array.upload(device, path)?;
-    match (FileKind::of(path)?, tensor.shape()) {
-        (FileKind::Csv, &[1, len] | &[len, 1]) => Ok(tensor.reshape([len])?),
-        _ => Ok(tensor),
-    }
+    Ok(if matches!(FileKind::of(path)?, FileKind::Csv) { as_list(&tensor)? } else { tensor })
 }
 
 fn deliver(output: Output, result: &Tensor, bound: Option<f64>) -> Outcome {
@@ -148,11 +153,13 @@ impl Command {
             }
             Self::Compact { mask: path, indices, .. } => {
                 let mask = upload_list(&mask.expect("a mask was read for this command"), &device, &path)?;
+                let (x, mask) =
+                    if x.shape().starts_with(mask.shape()) { (x, mask) } else { (as_list(&x)?, as_list(&mask)?) };
                 let (kept, places) = progress::show(&device, "compacting", || x.compact_with_indices(&mask))?;
                 deliver(output, if indices { &places } else { &kept }, None)
             }
             Self::Sort { descending, indices, .. } => {
-                let order = if descending { Order::Descending } else { Order::Ascending };
+                let (x, order) = (as_list(&x)?, if descending { Order::Descending } else { Order::Ascending });
                 deliver(
                     output,
                     &progress::show(&device, "sorting", || if indices { x.argsort(order) } else { x.sort(order) })?,

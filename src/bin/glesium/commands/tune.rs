@@ -1,11 +1,14 @@
 //! `glesium tune`.
 
+use std::thread;
 use std::time::Duration;
+
+use glesium::CancelToken;
 
 use crate::failure::Outcome;
 use crate::globals::Globals;
 use crate::whole_file::{self, WholeFile};
-use crate::{parse, progress};
+use crate::{interrupt, parse, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +24,18 @@ impl Args {
             WholeFile::check(path)?;
         }
         let device = globals.open_device()?;
-        let report = progress::show(&device, "tuning", || device.tune(self.time_limit))?;
+        // Tuning ends by writing the cache, through a temporary file.
+        let report = interrupt::after(|| {
+            let token = CancelToken::new();
+            device.set_cancel_token(Some(token.clone()));
+            thread::spawn(move || {
+                while !interrupt::is_pending() {
+                    thread::sleep(Duration::from_millis(50));
+                }
+                token.cancel();
+            });
+            progress::show(&device, "tuning", || device.tune(self.time_limit))
+        })?;
         globals.print(&report)
     }
 }

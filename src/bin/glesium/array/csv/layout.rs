@@ -60,8 +60,18 @@ impl Layout {
         note: &dyn Fn(String),
     ) -> Result<Self, String> {
         let columns = first.filled(labels);
-        for heading in &headings {
+        for (index, heading) in headings.iter().enumerate() {
             check_heading(heading, labels, columns.len(), delimiter, note)?;
+            // In one column, only its place or its digits tell a value in words from the column's name.
+            let cell = heading.cell(heading.filled(labels).start);
+            let has_number = cell.split_whitespace().any(|word| is_number(word, delimiter));
+            if columns.len() == 1 && heading.filled(labels).len() == 1 && (index > 0 || has_number) {
+                note(format!(
+                    "line {} is skipped as a title; if {} is a value, write it as a number",
+                    heading.line,
+                    rows::quote(cell)
+                ));
+            }
         }
         Ok(Self {
             first_line: first.line,
@@ -137,7 +147,8 @@ fn check_heading(
     }
     let is_value = |cell: &&str| number::resembles_value(cell, delimiter);
     let values = row.cells(filled.clone()).filter(is_value).count();
-    let has_words = |cell: &str| cell.contains(char::is_alphabetic) && !number::is_missing(cell);
+    let has_words =
+        |cell: &str| cell.contains(|c: char| c.is_alphabetic() || c == number::UNDECODED) && !number::is_missing(cell);
     let is_title = filled.len() != width && has_words(row.cell(filled.start)) && values < 2;
     match values {
         0 => Ok(()),

@@ -47,6 +47,9 @@ pub struct Reader {
     options: Options,
     #[arg(skip)]
     neighbours: doubts::Neighbours,
+    /// Whether the last file had no number with a decimal mark or an exponent.
+    #[arg(skip)]
+    pub saw_only_integers: bool,
 }
 
 impl Reader {
@@ -68,6 +71,9 @@ impl Reader {
         );
 
         let array = read_values(&table, &layout, decimal, &settings)?;
+        let marks = ['e', 'E', if decimal == Decimal::Comma { ',' } else { '.' }];
+        let is_integer = |cell: &str| !cell.contains(marks);
+        self.saw_only_integers = layout.rows(&table).all(|row| row.cells(layout.columns.clone()).all(is_integer));
         doubts::check_numbered_header(&table, &layout, &settings, &note)?;
         doubts::note_gaps(&table, &layout, &note);
         let may_be_split = doubts::check_split_numbers(&table, &layout, &settings)?;

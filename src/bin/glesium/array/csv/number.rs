@@ -6,8 +6,10 @@ use super::options::{Decimal, Delimiter};
 use super::rows::quote;
 
 const MINUS_SIGNS: [char; 2] = ['\u{2212}', '\u{2013}'];
-/// Marks that group thousands under either decimal mark.
-const NEUTRAL_GROUPING: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}'];
+/// What a byte that is not UTF-8 becomes.
+pub const UNDECODED: char = char::REPLACEMENT_CHARACTER;
+/// Marks that group thousands under either decimal mark. The first is how those of Windows-1252 arrive.
+const NEUTRAL_GROUPING: [char; 7] = [UNDECODED, ' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}'];
 
 /// Rewrites a cell in Rust's syntax, if it is a number with this decimal mark.
 pub fn standardise(cell: &str, decimal: Decimal, delimiter: Delimiter) -> Option<Cow<'_, str>> {
@@ -85,6 +87,8 @@ pub fn explain(cell: &str) -> String {
     let holds_several = cell.contains([' ', ',', ';', '\t', '|']) && !cell.contains(char::is_alphabetic);
     let remedy = if is_missing(cell) {
         "write 0 or nan for a missing value"
+    } else if cell.contains(UNDECODED) {
+        "it holds a byte that is not UTF-8, so save the file as UTF-8, with plain numbers"
     } else if cell.starts_with('(') || cell.ends_with('-') {
         "write a negative number with a minus sign in front"
     } else if holds_several {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 
 use super::number;
 use super::options::Settings;
@@ -47,12 +47,8 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, &'static str> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err("it is a workbook or a zip archive; export the sheet as CSV");
     }
-    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match std::str::from_utf8(bytes) {
-        Ok(_) => (UTF_8, 0),
-        // Digits are the same in every legacy code page, so a wrong guess garbles only titles.
-        Err(_) => (WINDOWS_1252, 0),
-    });
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
+    // It follows a byte-order mark. Digits are the same in every legacy code page, and their other bytes become U+FFFD.
+    let (text, ..) = UTF_8.decode(bytes);
     if text.contains('\0') {
         return Err("it is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8");
     }

@@ -33,7 +33,7 @@ pub fn multiply(device: &Device, product: &Product, formats: Formats) -> Outcome
         }
         Err(Failure::OutOfMemory(cause)) => {
             log::info!("{cause}");
-            console::note("the operands do not fit in GPU memory, so they are streamed from the host");
+            console::note("the operands do not fit in the device's memory, so they are streamed from the host");
             multiply_streamed(device, product)
         }
         outcome => outcome,
@@ -73,14 +73,17 @@ fn multiply_streamed(device: &Device, product: &Product) -> Outcome<Computed> {
 }
 
 /// The bound that a product would have had unstreamed, which is what `--check` holds it to. That
-/// depends only on K and on each factor's extremes, so two vectors can stand in for the factors.
+/// depends only on K and on each factor's extremes, so it takes no tensor that is large.
 pub fn unstreamed_bound(device: &Device, product: &Product) -> Outcome<ErrorBound> {
-    let [_, k, _] = product.sizes;
-    let stand_in = |values: &[f32]| {
-        let mut vector = vec![values.iter().copied().reduce(f32::min).unwrap_or(0.0); k.max(2)];
-        vector[0] = values.iter().copied().reduce(f32::max).unwrap_or(0.0);
-        device.tensor([vector.len()], &vector)
+    let ([_, k, _], options) = (product.sizes, MatmulOptions::new().alpha(product.alpha));
+    let extremes = |values: &[f32]| {
+        device.tensor([2], &[f32::min, f32::max].map(|extreme| values.iter().copied().reduce(extreme).unwrap_or(0.0)))
     };
-    let (a, b) = (stand_in(&product.a.array.values)?, stand_in(&product.b.array.values)?);
-    Ok(a.matmul_error_bound(&b, &MatmulOptions::new().alpha(product.alpha))?)
+    let of_two_terms =
+        extremes(&product.a.array.values)?.matmul_error_bound(&extremes(&product.b.array.values)?, &options)?;
+    let mut bound =
+        device.tensor::<f32>([0, k], &[])?.matmul_error_bound(&device.tensor::<f32>([k, 0], &[])?, &options)?;
+    // What storage and underflow add grows with the number of terms.
+    bound.absolute = of_two_terms.absolute * (k as f64 / 2.0).max(1.0) * (1.0 + bound.relative);
+    Ok(bound)
 }

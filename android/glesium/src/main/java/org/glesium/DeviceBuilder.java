@@ -21,6 +21,12 @@ public final class DeviceBuilder {
         return this;
     }
 
+    /** Says whether a half-precision chip may give up range for speed. By default it may not. */
+    public DeviceBuilder accuracy(Accuracy accuracy) {
+        settings.putConstant("accuracy", accuracy);
+        return this;
+    }
+
     /** Chooses the storage that {@link Device#tensor(int[], float[])} gives float data. */
     public DeviceBuilder storage(Storage storage) {
         settings.putConstant("storage", storage);

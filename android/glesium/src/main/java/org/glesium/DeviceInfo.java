@@ -31,6 +31,11 @@ public final class DeviceInfo extends Report {
         return Settings.parse(Profile.class, field("profile"));
     }
 
+    /** Returns whether range may be given up for speed. */
+    public Accuracy accuracy() {
+        return Settings.parse(Accuracy.class, field("accuracy"));
+    }
+
     /** Returns the storage that float data gets by default. */
     public Storage storage() {
         return Settings.parse(Storage.class, field("storage"));

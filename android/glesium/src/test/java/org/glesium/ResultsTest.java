@@ -147,9 +147,10 @@ public final class ResultsTest extends OnDevice {
         Adapter adapter = Device.adapters().get(0);
         assertFalse(adapter.name().isEmpty());
         try (Device chosen = Device.builder().adapter(adapter.index()).backend(Backend.GLES)
-                .profile(Profile.MALI_400).storage(Storage.RGBA8).maxTextureSize(64)
+                .profile(Profile.MALI_400).accuracy(Accuracy.FAST).storage(Storage.RGBA8).maxTextureSize(64)
                 .memoryLimit(1 << 20).submissionBudget(20, TimeUnit.MILLISECONDS).build()) {
             assertEquals(11, chosen.info().mantissaBits());
+            assertEquals(Accuracy.FAST, chosen.info().accuracy());
             assertEquals(Storage.RGBA8, chosen.info().storage());
             chosen.full(shape(16, 16), ElementType.F32, 1).close();
             assertTrue(chosen.memory().peak() >= 1024);
