@@ -47,7 +47,8 @@ pub enum ErrorKind {
 
 /// An error, whose message names the cause and the remedy.
 ///
-/// The device stays usable after every kind but [`ErrorKind::ContextLost`].
+/// The device stays usable after every kind but [`ErrorKind::ContextLost`]. Formatted with `{:#}`, the message leaves
+/// out any method that it would name for a Rust programmer.
 ///
 /// ```
 /// let a = glesium::Device::cpu().full([2, 3], 1.0)?;
@@ -57,22 +58,34 @@ pub enum ErrorKind {
 /// # Ok::<(), glesium::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// A method that carries out the remedy.
+    method: Option<&'static str>,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.method.filter(|_| !f.alternate()).map_or(Ok(()), |method| write!(f, " (see `{method}`)"))
+    }
 }
 
 /// What `unwrap` and a failing `main` print, so the message keeps its lines and quotes.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {}", self.kind, self.message)
+        write!(f, "{:?}: {self}", self.kind)
     }
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), method: None }
+    }
+
+    pub(crate) fn see(self, method: &'static str) -> Self {
+        Self { method: Some(method), ..self }
     }
 
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {

@@ -116,7 +116,8 @@ impl Pool {
                     "{bytes} more bytes of GPU memory are needed, with {in_use} in use under a limit of {limit}; \
                      raise the limit, or work on fewer or smaller tensors at a time"
                 ),
-            )),
+            )
+            .see("matmul_streamed")),
             _ => Ok(()),
         }
     }

@@ -87,7 +87,8 @@ fn known_answer(request: &Request, emitted: &Emitted, tiling: &Tiling, live: &[b
     };
     let root = program.outputs[output].values[0];
     let runs = first_values(program, call, live, &read, &disturb, if has_floats { RUNS } else { 1 }, root)?;
-    let (coding, is_whole) = (target.coding, program.nodes[root].kind != Kind::Float);
+    let coding = if target.coding.cell == Cell::Unorm8 { Coding::BYTES } else { target.coding };
+    let is_whole = program.nodes[root].kind != Kind::Float;
     let value = |bits: u32| if coding.cell == Cell::Unorm8 { f32::from(bits as u8) } else { f32::from_bits(bits) };
     let answer = value(runs[0]);
     let tolerance = 2.0 * runs.iter().map(|&bits| (value(bits) - answer).abs()).fold(0.0, f32::max);

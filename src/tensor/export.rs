@@ -174,7 +174,8 @@ fn check_tensor(parameter: &Parameter, array: &Array, tensor: &Tensor, bound: Bo
     }
     // Converting would lose precision behind the caller's back.
     if array.is_fixed_point() && tensor.storage() != array.storage {
-        return refuse(ErrorKind::TypeMismatch, &array.storage, &tensor.storage(), "give it in that storage");
+        let refusal = refuse(ErrorKind::TypeMismatch, &array.storage, &tensor.storage(), "give it in that storage");
+        return refusal.map_err(|error| error.see("to_storage"));
     }
     Ok(())
 }

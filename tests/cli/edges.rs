@@ -29,6 +29,16 @@ fn accuracy_comes_from_the_flag_or_else_the_environment() {
 }
 
 #[test]
+fn a_remedy_names_no_rust_method_and_the_cpu_has_no_gpu_memory() {
+    let folder = Folder::new();
+    folder.write_npy("x.npy", &[10_000], &uniform(10_000, 1));
+    let run = folder.run("sort x.npy --memory-limit 16K");
+    run.fails(1, &["raise the limit"]);
+    assert!(!run.stderr.contains("matmul_streamed"), "{}", run.stderr);
+    assert!(!folder.run("bench matmul --size 16 --backend cpu").succeeds().stdout.contains("GPU"));
+}
+
+#[test]
 fn words_in_a_single_column_do_not_pass_for_a_title() {
     let folder = Folder::new();
     folder.write("x.csv", "count\nabout 12\n1500\n7\n");

@@ -96,11 +96,15 @@ fn mistakes_are_named_and_nothing_is_written() {
 }
 
 #[test]
-fn a_result_that_overflows_half_precision_is_refused() {
+fn a_result_that_overflows_half_precision_is_warned_of_under_fast_accuracy() {
     let folder = folder();
     let run = |arguments: &str| folder.run(&format!("run scale.glsl m=a.csv {arguments} --backend gles"));
-    run("k=30000 --profile mali-400").fails(1, &["passed 65504", "half precision overflows"]);
-    for quiet in ["k=3000 --profile mali-400", "k=30000 --profile es2-rgba8"] {
+    run("k=30000 --profile mali-400 --accuracy fast").says(&["warning", "half precision overflows"]);
+    for quiet in [
+        "k=30000 --profile mali-400",
+        "k=3000 --profile mali-400 --accuracy fast",
+        "k=30000 --profile es2-rgba8 --accuracy fast",
+    ] {
         assert_eq!(run(quiet).succeeds().stderr, "");
     }
 }

@@ -183,7 +183,8 @@ fn an_overflow_in_half_arithmetic_is_still_warned_of_after_a_transpose_conversio
     crate::child::in_child(name, "", || {
         log::set_logger(&WARNINGS).unwrap();
         log::set_max_level(log::LevelFilter::Warn);
-        let device = crate::setups::open(glesium::Profile::Mali400);
+        let device =
+            crate::setups::builder(glesium::Profile::Mali400).accuracy(glesium::Accuracy::Fast).build().unwrap();
         let (plain, given) = (device.full([2, 2], 1.0).unwrap(), device.full([2, 2], f32::INFINITY).unwrap());
         let overflowed = device.full([2, 2], 300.0).unwrap().div(0.003).unwrap().div(&plain).unwrap();
         let held = Storage::Fixed16.with_range(ValueRange::new(0.0, 65_504.0).unwrap());

@@ -73,7 +73,7 @@ extern "system" fn spoil_the_probe(shader: u32, _: i32, text: *const *const c_ch
 }
 
 #[test]
-fn a_gpu_is_refused_only_if_the_probe_fails_with_two_different_sources() {
+fn a_gpu_is_refused_only_if_the_probe_fails_with_other_sources_too() {
     let _turn = crate::one_at_a_time();
     let host = Host::open(Api::Es);
     TO_SPOIL.set(1);
@@ -84,7 +84,8 @@ fn a_gpu_is_refused_only_if_the_probe_fails_with_two_different_sources() {
     assert_eq!(device.info(), host.attach(Device::builder()).info());
     check_product(&device, [2, 3, 4]);
 
-    TO_SPOIL.set(2);
+    // The third is in GLSL ES 1.00.
+    TO_SPOIL.set(3);
     let error = attach_replacing(c"glShaderSource", spoil_the_probe as Pointer).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.to_string().contains("came back as [0, 0, 0, 0]"), "{error}");

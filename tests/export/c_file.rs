@@ -35,10 +35,12 @@ fn it_compiles_without_a_warning_and_gives_right_answers() {
     let write = |name: &str, contents: &[u8]| fs::write(folder.path().join(name), contents).unwrap();
     write("gather.c", gather.to_c("gather").unwrap().as_bytes());
     write("mixed.c", mixed(&device, Profile::Es2Rgba8).to_c("mixed").unwrap().as_bytes());
-    let kernel = Kernel::new(&device, "float kernel(float a[], float k) { return k * a[thread.x]; }").unwrap();
-    let scale =
-        kernel.call([2]).arg("a", &device.full([2], 0.0).unwrap()).arg("k", 0).export(Profile::Mali400).unwrap();
-    write("scale.c", scale.to_c("scale").unwrap().as_bytes());
+    for (name, accuracy) in [("scale", glesium::Accuracy::Fast), ("ranged", glesium::Accuracy::Full)] {
+        let device = crate::builder(Profile::Native).accuracy(accuracy).build().unwrap();
+        let kernel = Kernel::new(&device, "float kernel(float a[], float k) { return k * a[thread.x]; }").unwrap();
+        let export = kernel.call([2]).arg("a", &device.full([2], 0.0).unwrap()).arg("k", 0).export(Profile::Mali400);
+        write(&format!("{name}.c"), export.unwrap().to_c(name).unwrap().as_bytes());
+    }
     write("host.c", include_bytes!("c_host.c"));
 
     let (a, bytes) = ([1.0f32, 2.5, -3.0, 100_001.0, 5.0, 6.0, 7.25], [0u8, 1, 127, 128, 200, 254, 255, 0]);
@@ -47,11 +49,12 @@ fn it_compiles_without_a_warning_and_gives_right_answers() {
     write("input", &input.concat());
     let sums = (0..7).map(|at| (a[at..].iter().take(3).sum::<f32>() * 0.5 - 3.0).to_bits());
     let salted = bytes[..7].iter().map(|&byte| u32::from(byte).wrapping_add(0xFFFF_FF80));
-    let expected: Vec<_> = sums.chain(salted).chain(gathered).chain([2.0, -12.0].map(f32::to_bits)).collect();
+    let expected: Vec<_> =
+        sums.chain(salted).chain(gathered).chain([2.0, -12.0, 524_288.0, -3_145_728.0].map(f32::to_bits)).collect();
 
     // So little work in a submission that the wider patches are cut.
     let flags = "-std=c99 -pedantic -Wall -Wextra -Werror -DGLESIUM_SUBMISSION_WORK=10";
-    let words = format!("{flags} host.c mixed.c gather.c scale.c -o host -lGLESv2 -lEGL");
+    let words = format!("{flags} host.c mixed.c gather.c scale.c ranged.c -o host -lGLESv2 -lEGL");
     let compiled = Command::new("cc").args(words.split(' ')).current_dir(&folder).output().unwrap();
     assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
     let mut host = Command::new(folder.path().join("host"));

@@ -1,4 +1,4 @@
-/* Runs three exported kernels on an ES 2.0 context of its own. It reads their arrays from standard input and
+/* Runs four exported kernels on an ES 2.0 context of its own. It reads their arrays from standard input and
  * writes their results to standard output, as raw words. */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -24,6 +24,11 @@ const char *scale_open(struct scale_kernel **);
 const char *scale_run(const struct scale_kernel *, const float *, float, float *);
 void scale_close(struct scale_kernel *);
 
+struct ranged_kernel;
+const char *ranged_open(struct ranged_kernel **);
+const char *ranged_run(const struct ranged_kernel *, const float *, float, float *);
+void ranged_close(struct ranged_kernel *);
+
 static void succeed(const char *failure) {
     if (!failure) return;
     fprintf(stderr, "%s\n", failure);
@@ -44,11 +49,12 @@ static void make_context(void) {
 
 int main(void) {
     static struct { float a[7]; uint8_t bytes[8]; uint32_t table[40000]; int32_t at[50]; } in;
-    static struct { float sums[7]; uint32_t salted[7], gathered[50]; float scaled[2]; } out;
+    static struct { float sums[7]; uint32_t salted[7], gathered[50]; float scaled[2], large[2]; } out;
     const float line[2] = {0.5f, -3.0f};
     struct mixed_kernel *mixed;
     struct gather_kernel *gather;
     struct scale_kernel *scale;
+    struct ranged_kernel *ranged;
     succeed(fread(&in, sizeof in, 1, stdin) == 1 ? NULL : "too little input");
     fail(mixed_open(&mixed), "no GL context");
 
@@ -71,5 +77,9 @@ int main(void) {
     fail(scale_run(scale, (const float[]){0, 1e-6f}, 1, out.scaled), "a is outside");
     succeed(scale_run(scale, line, 4, out.scaled));
     scale_close(scale);
+
+    succeed(ranged_open(&ranged));
+    succeed(ranged_run(ranged, line, 1048576, out.large));
+    ranged_close(ranged);
     return fwrite(&out, sizeof out, 1, stdout) == 1 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -45,8 +45,8 @@ impl Display for Failure {
 impl From<glesium::Error> for Failure {
     fn from(error: glesium::Error) -> Self {
         match error.kind() {
-            glesium::ErrorKind::OutOfMemory => Self::OutOfMemory(error.to_string()),
-            _ => Self::Other(error.to_string()),
+            glesium::ErrorKind::OutOfMemory => Self::OutOfMemory(format!("{error:#}")),
+            _ => Self::Other(format!("{error:#}")),
         }
     }
 }

@@ -39,6 +39,9 @@ impl Lowerer<'_> {
             (Pow, Some(exponent)) if exponent.fract() == 0.0 && exponent.abs() < 32.0 => {
                 Some(self.power(a, exponent as i32))
             }
+            // An unrolled loop adds many of these, for reads past the end. Drivers would drop them from plain floats.
+            (Add | Sub, Some(0.0)) => Some(a),
+            (Add, None) if self.graph.known(a) == Some(0) => Some(b),
             (Binary::Rem, _) if self.arithmetic.half => {
                 // A remainder depends on every bit of its operands, so they come as words where they can.
                 let [a, b] = [a, b].map(|id| match self.graph.nodes[id].op {

@@ -97,7 +97,7 @@ impl From<Error> for Failure {
             ErrorKind::Closed => Status::Closed,
             ErrorKind::Compile => Status::Compile,
         };
-        Failure::new(status, error.to_string())
+        Failure::new(status, format!("{error:#}"))
     }
 }
 

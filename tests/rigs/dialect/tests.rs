@@ -16,7 +16,7 @@ fn shade(dialect: Dialect, body: &str, inputs: &[[f32; 4]]) -> Vec<[f32; 4]> {
 fn truncate(dialect: Dialect, x: f64) -> f64 {
     let keep = |bits: u32| f64::from_bits(x.to_bits() & (u64::MAX << (52 - bits)));
     match dialect {
-        Dialect::TruncatingSingle => keep(23),
+        Dialect::TruncatingSingle | Dialect::VideoCore => keep(23),
         Dialect::TruncatingHalf if x.abs() < 2f64.powi(-14) => 0.0,
         Dialect::TruncatingHalf if x.abs() >= 65536.0 => x * f64::INFINITY,
         Dialect::TruncatingHalf => keep(10),
