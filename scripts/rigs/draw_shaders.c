@@ -9,11 +9,12 @@
  */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <GLES2/gl2.h>
+#include <GLES3/gl3.h>
 #include <GLES2/gl2ext.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { SIDE = 16, TEXT_SIZE = 4096, SECONDS_PER_PROGRAM = 120 };
@@ -75,11 +76,19 @@ static GLuint new_texture(void) {
     return texture;
 }
 
-static void bind_target(void) {
+/* A driver drops the code for an output that has no target. */
+static void bind_targets(int count) {
     GLuint framebuffer;
+    GLenum attachments[count];
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, new_texture(), 0);
+    for (int index = 0; index < count; index++) {
+        attachments[index] = GL_COLOR_ATTACHMENT0 + index;
+        glFramebufferTexture2D(GL_FRAMEBUFFER, attachments[index], GL_TEXTURE_2D, new_texture(), 0);
+    }
+    if (count > 1) {
+        glDrawBuffers(count, attachments);
+    }
     glViewport(0, 0, SIDE, SIDE);
     glDisable(GL_DITHER);
 }
@@ -127,7 +136,10 @@ static void bind_samplers(GLuint program) {
 static void draw_program(const char *folder) {
     GLuint program = glCreateProgram();
     attach_shader(program, GL_VERTEX_SHADER, read_source(folder, "vert"));
-    attach_shader(program, GL_FRAGMENT_SHADER, read_source(folder, "frag"));
+    char *fragment = read_source(folder, "frag");
+    const char *definition = strstr(fragment, "#define TARGETS ");
+    int targets = definition ? atoi(definition + strlen("#define TARGETS ")) : 1;
+    attach_shader(program, GL_FRAGMENT_SHADER, fragment);
     glLinkProgram(program);
     GLint linked;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -138,7 +150,7 @@ static void draw_program(const char *folder) {
         return;
     }
     glUseProgram(program);
-    bind_target();
+    bind_targets(targets);
     bind_attributes(program);
     bind_samplers(program);
     glDrawArrays(GL_TRIANGLES, 0, 3);

@@ -35,7 +35,7 @@ $2 == "renderer" {
 name == "" { next }
 $2 == "error" { fail($3); next }
 $2 == "message" {
-    if ($3 ~ /VERT(EX)? shader: /) vertex_compiled = 1
+    if ($3 ~ /(VERT|VERTEX|POSITION) shader: /) vertex_compiled = 1
     # Some drivers compile a guess at link time, so the last message is the one for the draw.
     if (sub(/.*FRAG(MENT)? shader: /, "", $3)) statistics = $3
     next

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::caps::Caps;
 use crate::gl::{Current, Linked};
 use crate::plan::{Feed, Pass};
-use crate::shader::OPAQUE_ZEROS;
+use crate::shader::OPAQUE_ZERO;
 use crate::{Backend, Device, Profile};
 
 impl Device {
@@ -35,7 +35,7 @@ pub(super) fn audit(gl: &Current<'_>, caps: &Caps, linked: &Linked, pass: &Pass)
     let is_given = |name: &str| given.iter().any(|(own, _)| *own == name.strip_suffix("_texel").unwrap_or(name));
     for (name, _) in declared.iter().map(|&(name, width)| (name.split('[').next().unwrap(), width)) {
         let is_fed = name == "feed" && !matches!(pass.feed, Feed::None);
-        let is_set = is_given(name) || is_fed || OPAQUE_ZEROS.contains(&name);
+        let is_set = is_given(name) || is_fed || name == OPAQUE_ZERO;
         assert!(is_set || !gl.is_active(linked, name), "{shader} reads {name}, which is never set");
     }
     // `Pass::shortfall` counts components, as if no vector had a gap.

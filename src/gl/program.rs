@@ -8,7 +8,7 @@ use glow::{HasContext, NativeProgram, NativeUniformLocation};
 
 use super::Current;
 use crate::plan::{Feed, Pass, Uniform};
-use crate::shader::{OPAQUE_ZEROS, UniformPacking};
+use crate::shader::UniformPacking;
 use crate::{Error, ErrorKind, Result};
 
 /// The attributes of `glsl/dialect/vertex.glsl`, in the order of their locations.
@@ -91,9 +91,17 @@ impl Current<'_> {
             // They live on for as long as the program does.
             shaders.into_iter().for_each(|shader| gl.delete_shader(shader));
             linked.inspect_err(|_| gl.delete_program(program))?;
-            // Many drivers do not start a uniform at zero.
+            // Many drivers do not start a uniform at zero, which `opaque_zero` and the trials count on.
             gl.use_program(Some(program));
-            OPAQUE_ZEROS.iter().for_each(|name| gl.uniform_1_f32(gl.get_uniform_location(program, name).as_ref(), 0.0));
+            for uniform in (0..gl.get_active_uniforms(program)).filter_map(|index| gl.get_active_uniform(program, index)) {
+                let location = gl.get_uniform_location(program, &uniform.name);
+                match uniform.utype {
+                    glow::FLOAT => gl.uniform_1_f32(location.as_ref(), 0.0),
+                    glow::FLOAT_VEC2 => gl.uniform_2_f32(location.as_ref(), 0.0, 0.0),
+                    glow::FLOAT_VEC4 => gl.uniform_4_f32_slice(location.as_ref(), &[0.0; 4]),
+                    _ => {}
+                }
+            }
             Ok(Linked { program, packing, locations: RefCell::default() })
         }
     }

@@ -22,7 +22,8 @@ const FOR_DRAWING: [Group; 4] = [
         "ActiveTexture AttachShader BindAttribLocation BindBuffer BindFramebuffer BindTexture BlendFunc BufferData \
         CheckFramebufferStatus Clear ClearColor ColorMask CompileShader CreateProgram CreateShader DeleteBuffers \
         DeleteFramebuffers DeleteProgram DeleteShader DeleteTextures Disable DrawArrays Enable EnableVertexAttribArray \
-        Finish Flush FramebufferTexture2D GenBuffers GenFramebuffers GenTextures GetError GetIntegerv \
+        Finish Flush FramebufferTexture2D GenBuffers GenFramebuffers GenTextures GetActiveUniform GetError \
+         GetIntegerv \
         GetProgramInfoLog GetProgramiv GetShaderInfoLog GetShaderiv GetUniformLocation LinkProgram ReadPixels Scissor \
         ShaderSource TexImage2D TexParameteri TexSubImage2D Uniform1f Uniform1i Uniform2f Uniform4fv UseProgram \
         VertexAttribPointer Viewport",

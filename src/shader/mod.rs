@@ -7,7 +7,9 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 pub(crate) use codecs::{Real, WORD_CODEC};
-pub(crate) use packing::{OPAQUE_ZEROS, UniformPacking};
+#[cfg(test)]
+pub(crate) use packing::OPAQUE_ZERO;
+pub(crate) use packing::UniformPacking;
 
 use crate::caps::{Caps, Dialect};
 

@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 
-/// Uniforms that are zero, which the compiler cannot know. Only exports of version 1 have the second.
-pub(crate) const OPAQUE_ZEROS: [&str; 2] = ["opaque_zero", "pow2_zero"];
+/// A uniform that stays zero, which the compiler cannot know.
+pub(crate) const OPAQUE_ZERO: &str = "opaque_zero";
 
 /// For each packed uniform, its vector and its components there.
 #[derive(Debug, Default)]
@@ -15,7 +15,7 @@ pub(crate) struct UniformPacking(pub HashMap<String, (String, std::ops::Range<us
 fn declared(line: &str) -> Option<(usize, &str)> {
     let (kind, names) = line.strip_prefix("uniform ")?.split_once(';')?.0.split_once(' ')?;
     let width = 1 + ["float", "vec2", "vec3"].iter().position(|&known| known == kind)?;
-    (!OPAQUE_ZEROS.contains(&names)).then_some((width, names))
+    (names != OPAQUE_ZERO).then_some((width, names))
 }
 
 impl UniformPacking {

@@ -124,6 +124,7 @@ fn functions_of_two_arguments_hold_over_the_whole_range() {
                     "pow(x, y)" if x.abs() != 1.0 => {
                         sensitivity(|x| f(x, y), x, relative) + sensitivity(|y| f(x.abs(), y), y, relative)
                     }
+                    "atan(x, y)" => sensitivity(|x| f(x, y), x, relative),
                     "x + y" | "x - y" => relative * x.abs().max(y.abs()),
                     _ => 0.0,
                 };

@@ -132,10 +132,12 @@ fn no_shader_has_an_and_of_a_vector() {
         assert_eq!(suspect, None, "in {}", shader.name);
     }
     drop(rig);
+    // Were one to come back, the known answers would show it, and those shaders would run in GLSL ES 1.00.
     let constant = |_, source: &str| source.replace("float(bits >> 8 & 255u)", "255.0");
     let builder = Device::builder().profile(Profile::Native).storage(Storage::Rgba8);
     let device = &Rig::open(builder, Some(Box::new(constant))).unwrap().device;
-    assert!(failed_checks(device).contains(&"zero stays zero".to_owned()));
+    assert_eq!(device.tensor([1], &[1.25f32]).unwrap().mul(2).unwrap().to_vec::<f32>().unwrap(), [2.5]);
+    assert!(!is_modern(&device.shader_sources().pop().unwrap().fragment));
 }
 
 fn is_modern(source: &str) -> bool {
