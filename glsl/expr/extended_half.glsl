@@ -75,14 +75,9 @@ vec4 word_from_extended(Extended a) {
     return word_from_fields(vec3(fields, a.x < 0.0 ? 1.0 : 0.0));
 }
 
-// `value` is normalized.
 Extended extended_from_wide(vec4 value) {
-    float signum = wide_is_nan(value) ? 0.0 : value.x < 0.0 ? -1.0 : 1.0;
-    return extended_settled(signum, abs(value.x), wide_is_special(value) > 0.5 ? END_EXPONENT : value.y);
-}
-
-vec4 wide_from_extended(Extended a) {
-    return vec4(extended_is_zero(a) ? WIDE_ZERO.xy : a, wide_flags(a.x, extended_is_nan(a) ? 1.0 : step(END_EXPONENT, a.y)));
+    value.xy = wide_is_special(value) > 0.5 ? vec2(value.z - value.w, END_EXPONENT) : value.xy;
+    return extended_normalized(wide_is_nan(value) ? 0.0 : value.x < 0.0 ? -1.0 : 1.0, abs(value.x), value.y);
 }
 
 // `scale` holds two powers of two.

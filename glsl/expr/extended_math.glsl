@@ -32,21 +32,28 @@ Extended extended_inversesqrt(Extended a) {
     return extended_divide(EXTENDED_ONE, extended_sqrt(a));
 }
 
-// 2^(whole + rest), for a rest within 1 of zero.
-Extended extended_power_of_two(float whole, float rest) {
-    return extended_settled(1.0, rest == 0.0 ? 1.0 : safe_exp2(rest), whole);
+// For a rest within 1 of zero.
+float mantissa_exp2(float rest) {
+    return rest == 0.0 ? 1.0 : safe_exp2(rest);
 }
 
 Extended extended_exp2(Extended a) {
     float x = clamp(extended_argument(a), -200.0, 200.0), whole = floor(x + 0.5);
-    return extended_power_of_two(whole, x - whole);
+    return extended_settled(1.0, mantissa_exp2(x - whole), whole);
 }
 
-// e^x * 2^shift. The first part of ln 2 has four bits, so that its multiple is exact.
-Extended extended_growth(float x, float shift) {
+// e^x, as a mantissa around 1 and an exponent. The first part of ln 2 has four bits, so that its multiple is exact,
+// and `max` keeps a compiler from joining the two.
+vec2 exp_parts(float x) {
     x = clamp(x, -100.0, 100.0);
     float whole = floor(x * LOG2_E + 0.5);
-    return extended_power_of_two(whole + shift, (max(x - whole * 0.6875, -2.0) - whole * 0.0056471806) * LOG2_E);
+    return vec2(mantissa_exp2((max(x - whole * 0.6875, -2.0) - whole * 0.0056471806) * LOG2_E), whole);
+}
+
+// e^x * 2^shift.
+Extended extended_growth(float x, float shift) {
+    vec2 parts = exp_parts(x);
+    return extended_settled(1.0, parts.x, parts.y + shift);
 }
 
 Extended extended_exp(Extended a) {
@@ -92,7 +99,8 @@ Extended extended_cosh(Extended a) {
 
 Extended extended_sigmoid(Extended a) {
     float x = extended_argument(a);
-    return x < -2.0 * ONE_SIDED ? extended_growth(x, 0.0) : extended_scaled(safe_sigmoid(x), 0.0);
+    vec2 small = exp_parts(-abs(x)), above = x < 0.0 ? small : vec2(1.0, 0.0);
+    return extended_settled(1.0, 2.0 * above.x / (1.0 + small.x * pow2(small.y)), above.y - 1.0);
 }
 
 Extended extended_asinh(Extended a) {
@@ -125,7 +133,7 @@ Extended extended_finite_pow(Extended a, Extended b) {
     terms.w = b.y > 8.5 && base.y != 0.0 ? 0.0 : terms.w;
     vec4 wholes = floor(terms + 0.5);
     float rest = dot(terms - wholes, vec4(1.0)), carry = floor(rest + 0.5);
-    Extended general = extended_power_of_two(dot(wholes, vec4(1.0)) + carry, rest - carry);
+    Extended general = extended_settled(1.0, mantissa_exp2(rest - carry), dot(wholes, vec4(1.0)) + carry);
     return y == floor(y) && abs(y) < 32.0 ? multiplied : general;
 }
 

@@ -38,22 +38,18 @@ Extended extended_flagged(float x, vec4 bytes) {
 }
 
 Extended extended_from_word(vec4 texel) {
-    return extended_flagged(load_float(texel), to_bytes(texel));
+    return load_flagged(texel);
 }
 
 vec4 word_from_extended(Extended a) {
-    return extended_is_nan(a) ? from_bytes(vec4(0.0, 0.0, 192.0, 127.0)) : store_float(a.x);
+    return store_flagged(a.x, extended_is_nan(a));
 }
 
-// `value` is normalized.
+// By two factors, since one may be out of range where the product is not. `max` keeps a compiler from joining them.
 Extended extended_from_wide(vec4 value) {
-    bool is_infinite = wide_is_special(value) > 0.5 || value.y > 127.5;
-    return vec2(value.x * (is_infinite ? 1.0 / opaque_zero : pow2(max(value.y, -150.0))), value.z * value.w);
-}
-
-vec4 wide_from_extended(Extended a) {
-    vec2 flags = wide_flags(a.x, float_is_infinite(a.x) ? 1.0 : 0.0);
-    return extended_is_nan(a) ? vec4(0.0, 0.0, 1.0, 1.0) : vec4(a.x, 0.0, flags);
+    float exponent = clamp(value.y, -250.0, 250.0), first = floor(exponent * 0.5);
+    float finite = max(value.x * pow2(first), -LARGEST_FLOAT) * pow2(exponent - first);
+    return vec2(wide_is_special(value) > 0.5 ? (value.z - value.w) / opaque_zero : finite, value.z * value.w);
 }
 
 float byte_from_extended(Extended a) {

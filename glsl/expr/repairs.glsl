@@ -45,6 +45,8 @@ float safe_sin(float x) {
     return series_sin(x, 0.0);
 }
 
+#define absolute_sin safe_sin
+
 float safe_cos(float x) {
     return series_sin(x, 0.5);
 }
@@ -54,6 +56,7 @@ float safe_sin(float x) {
     return abs(x) < 0.03125 ? x - x * (x * x * (1.0 / 6.0)) : sin(x);
 }
 
+#define absolute_sin sin
 #define safe_cos cos
 #endif
 

@@ -34,9 +34,10 @@ vec4 convert(vec4 cell, vec2 position) {
     value = plus(value, times(load(fetch_cell(addend, addend_texel, addend_origin, position)), Real(beta)));
 #endif
 #if EPILOGUE && FLOAT_SUMS
-    value = epilogue(value);
+    return store(epilogue(value));
 #elif EPILOGUE
-    value = epilogue(wide_normalize(value));
-#endif
+    return epilogue(value);
+#else
     return store(value);
+#endif
 }

@@ -83,6 +83,11 @@ impl<'a> Scales<'a> {
         least..=most
     }
 
+    /// Whether an error of a rounding of 1 is lost in all that is made from the node.
+    pub fn takes_absolute_error(&self, id: Id) -> bool {
+        self.slack[id] >= ROUNDING
+    }
+
     fn walk(&mut self, ids: std::ops::Range<Id>) {
         let nodes = &self.lowered.nodes;
         self.steps_left = self.steps_left.saturating_sub(ids.len());

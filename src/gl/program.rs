@@ -93,7 +93,9 @@ impl Current<'_> {
             linked.inspect_err(|_| gl.delete_program(program))?;
             // Many drivers do not start a uniform at zero, which `opaque_zero` and the trials count on.
             gl.use_program(Some(program));
-            for uniform in (0..gl.get_active_uniforms(program)).filter_map(|index| gl.get_active_uniform(program, index)) {
+            for uniform in
+                (0..gl.get_active_uniforms(program)).filter_map(|index| gl.get_active_uniform(program, index))
+            {
                 let location = gl.get_uniform_location(program, &uniform.name);
                 match uniform.utype {
                     glow::FLOAT => gl.uniform_1_f32(location.as_ref(), 0.0),

@@ -98,7 +98,8 @@ fn expression(random: &mut Random, inputs: &Inputs, depth: usize, bounded: bool)
 /// Gives how many elements had a bound that says something.
 #[track_caller]
 fn check(found: &[f32], expected: &[Known], what: &str) -> usize {
-    let telling = found.iter().zip(expected).filter(|(_, known)| known.1.is_finite() && known.1 <= 0.25 * known.0.abs());
+    let telling =
+        found.iter().zip(expected).filter(|(_, known)| known.1.is_finite() && known.1 <= 0.25 * known.0.abs());
     telling
         .inspect(|&(&found, &Known(value, error))| {
             assert!((f64::from(found) - value).abs() <= error, "{what}: {found:e}, not {value:e} within {error:e}");

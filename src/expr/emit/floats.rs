@@ -88,7 +88,9 @@ impl Emitter<'_> {
 
     fn math(&mut self, function: &Math, a: Id, id: Id) -> (Form, String) {
         let x = self.get(a, Form::FLOAT);
-        let (call, cost) = (format!("{}({x})", function.glsl), self.math_cost(function));
+        let glsl =
+            if function.name == "sin" && self.scales.takes_absolute_error(id) { "absolute_sin" } else { function.glsl };
+        let (call, cost) = (format!("{glsl}({x})"), self.math_cost(function));
         // These are made of comparisons, which pass over a NaN.
         if !self.scales.reals[id].nan || !matches!(function.name, "sign" | "asin" | "acos" | "atan") {
             return self.define(Form::FLOAT, call, cost);

@@ -93,7 +93,7 @@ pub(super) fn sampler_name(sampler: usize) -> String {
     format!("s{sampler}")
 }
 
-/// Writes `main`, or else the `function` of one real that is called `epilogue`.
+/// Writes `main`, or else the `function` of one real that is called `epilogue`: see `glsl/lib/finished.glsl`.
 pub(super) fn emit(request: &Request, lowered: &Lowered, bake: bool, function: Option<Real>) -> Emitted {
     let live = lowered.live();
     let mut emitter = Emitter {
@@ -209,10 +209,7 @@ impl Emitter<'_> {
         let node = &self.lowered.nodes[id];
         Some(match node.op {
             _ if self.origin(id).is_some() => return None,
-            Op::Given(_) if self.function == Some(Real::Wide) => {
-                self.define(Form::Extended, "extended_from_wide(given)".to_owned(), 12)
-            }
-            Op::Given(_) => (Form::FLOAT, "given".to_owned()),
+            Op::Given(_) => self.given(),
             Op::Within(a, _) | Op::Exit(a) => self.natural(a),
             Op::Position(axis) => {
                 let corner = [0, 1].map(|axis| Rule::Number(UniformSource::Pass(PassValue::Corner(axis)), Kind::Int));
@@ -340,18 +337,24 @@ impl Emitter<'_> {
         assignments.iter().for_each(|assignment| self.line(assignment));
     }
 
+    /// An epilogue's argument.
+    fn given(&mut self) -> (Form, String) {
+        match self.function {
+            Some(Real::Wide) => self.define(Form::Extended, "extended_from_wide(given)".to_owned(), 16),
+            _ => (Form::FLOAT, "given".to_owned()),
+        }
+    }
+
     fn store(&mut self) {
         if let Some(real) = self.function {
-            let value = match real {
-                Real::Float => self.get(self.lowered.lanes[0], Form::FLOAT),
-                Real::Wide => {
-                    let value = self.get(self.lowered.lanes[0], Form::Extended);
-                    self.name("vec4", format!("wide_from_extended({value})"), 7)
-                }
-            };
+            let (form, given) = self.given();
+            let (value, trial) = (self.get(self.lowered.lanes[0], form), self.uniforms.place(&[Rule::Trial]));
             // In its shader's trial, an epilogue leaves the known answer alone.
-            let trial = self.uniforms.place(&[Rule::Trial]);
-            return self.line(&format!("return {trial} > 0.5 ? given : {value};"));
+            let result = format!("{trial} > 0.5 ? {given} : {value}");
+            return match real {
+                Real::Float => self.line(&format!("return {result};")),
+                Real::Wide => self.line(&format!("return word_from_extended({result});")),
+            };
         }
         let lanes = |this: &mut Self, form| {
             this.lowered.lanes.iter().map(|&id| this.get(id, form)).collect::<Vec<_>>().join(", ")
