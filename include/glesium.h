@@ -196,10 +196,11 @@ glesium_status glesium_device_adapters(glesium_report *out);
 
 // Opens a device with its own context and thread. It needs no display server.
 //
-// Options: `backend`, `profile`, `storage`, `adapter`, `render_node`, `max_texture_size`,
+// Options: `backend`, `profile`, `accuracy`, `storage`, `adapter`, `render_node`, `max_texture_size`,
 // `memory_limit`, `submission_budget_ms`, `require_single_precision`, `cpu_fallback` and
 // `tuning_cache`.
-glesium_status glesium_device_new(glesium_options options, glesium_device *out);
+glesium_status glesium_device_new(glesium_options options,
+                                  glesium_device *out);
 
 // Opens a device in the GL context that is current on this thread. Every call leaves that
 // context's state as it found it. Use and close the device on this thread, while the context is

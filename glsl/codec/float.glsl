@@ -9,7 +9,8 @@ bool float_is_nan(float x) {
     return (floatBitsToUint(x) & 0x7FFFFFFFu) > 0x7F800000u;
 }
 #else
-#define NOT_A_NUMBER (opaque_zero * (1.0 / opaque_zero))
+// With `abs`, a compiler cannot take it for 1.
+#define NOT_A_NUMBER (abs(opaque_zero) * (1.0 / opaque_zero))
 
 bool float_is_nan(float x) {
     return !(x >= opaque_zero || x <= 1.0 + opaque_zero);

@@ -137,7 +137,7 @@ fn measure_functions(engine: &mut Engine, shader: Shader) -> Result<()> {
     let program = Program::new(shader.pieces(WORD_CODEC).pieces(pieces), None);
     // A fifth of what `docs/kernels.md` allows a built-in; in halves, a little more than the series' own error.
     let [error, large] = if is_single { [4e-6, 5e9] } else { [5e-3, 1024.0] };
-    let texels = draw_counting(engine, pass_of(&program).uniform("limits", [error, large, 3.125, 1.0]))?;
+    let texels = draw_counting(engine, pass_of(&program).uniform("limits", [error, large, 3.125, 0.0]))?;
     if texels.chunks(4).zip(0..=255).any(|(texel, n)| texel[1] != n) {
         return Err(unusable("a draw of its built-in functions came back wrong"));
     }

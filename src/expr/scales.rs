@@ -77,10 +77,14 @@ impl<'a> Scales<'a> {
             return i32::from(!reals.is_finite())..=0;
         }
         let [smallest, largest] = [HALF_RANGE.start(), HALF_RANGE.end()].map(|&end| f64::from(end));
-        let ends =
-            [(reals.magnitude() / largest).log2().ceil(), (reals.least.max(self.slack[id]) / smallest).log2().floor()];
+        let ends = [(reals.magnitude() / largest).log2().ceil(), (self.least(id) / smallest).log2().floor()];
         let [least, most] = ends.map(|shift| shift.clamp(-LONGEST_SHIFT, LONGEST_SHIFT) as i32);
         least..=most
+    }
+
+    /// The least size of the node that must not vanish.
+    pub fn least(&self, id: Id) -> f64 {
+        self.reals[id].least.max(self.slack[id])
     }
 
     /// Whether an error of a rounding of 1 is lost in all that is made from the node.

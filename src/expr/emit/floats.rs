@@ -83,7 +83,11 @@ impl Emitter<'_> {
             _ => ("store_float", Form::FLOAT, Form::Texel, 39),
         };
         let operand = self.get(a, takes);
-        self.define(gives, format!("{function}({operand})"), cost)
+        let result = self.define(gives, format!("{function}({operand})"), cost);
+        // A change of sign does not stop a compiler from regrouping.
+        let sizes = self.regroupings.get(&operand).copied().filter(|_| gives == takes);
+        self.regroupings.extend(sizes.map(|sizes| (result.1.clone(), sizes)));
+        result
     }
 
     fn math(&mut self, function: &Math, a: Id, id: Id) -> (Form, String) {
@@ -131,6 +135,7 @@ impl Emitter<'_> {
         let plain = match op {
             Binary::Rem => return self.remainder(a, b, id),
             Binary::Mul | Binary::Div => self.scaled_product(op, a, b, id),
+            Binary::Add | Binary::Sub => self.scaled_sum(op, a, b, id),
             Binary::Pow | Binary::Atan2 => self.power_or_angle(op, a, b, id),
             _ => {
                 let result = Vec::from_iter((!op.is_comparison()).then_some(id));

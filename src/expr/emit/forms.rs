@@ -197,7 +197,7 @@ impl Emitter<'_> {
         self.uniforms.place(&[Rule::Number(UniformSource::Fixed(value.to_bits()), Kind::Float)])
     }
 
-    pub(super) fn float_literal(&self, value: f32) -> String {
+    fn float_literal(&self, value: f32) -> String {
         if value.is_nan() {
             "NOT_A_NUMBER".to_owned()
         } else if value.abs() > largest_float(self.request.caps) {

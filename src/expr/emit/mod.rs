@@ -72,8 +72,8 @@ struct Emitter<'a> {
     values: HashMap<Id, (Form, String)>,
     /// The variable that holds each expression in scope.
     named: HashMap<String, String>,
-    /// For each variable that holds a product, the least and greatest size of any part of that.
-    partial_products: HashMap<String, [f64; 2]>,
+    /// For each variable that holds a sum or a product, the least and greatest size of any regrouping of its parts.
+    regroupings: HashMap<String, [f64; 2]>,
     libraries: Libraries,
     known_floats: Vec<(&'static str, [f32; 2])>,
     body: String,
@@ -108,7 +108,7 @@ pub(super) fn emit(request: &Request, lowered: &Lowered, bake: bool, function: O
         live: &live,
         values: HashMap::new(),
         named: HashMap::new(),
-        partial_products: HashMap::new(),
+        regroupings: HashMap::new(),
         libraries: Libraries::default(),
         known_floats: Vec::new(),
         body: String::new(),

@@ -8,6 +8,13 @@ use crate::format::HALF_RANGE;
 /// The largest power of two whose inverse fp16 holds too.
 const LONGEST_STEP: i32 = 14;
 
+/// An operand of a sum or a product.
+struct Term {
+    value: String,
+    /// The least that matters, and the greatest.
+    sizes: [f64; 2],
+}
+
 impl Emitter<'_> {
     /// What it takes to have `id` with `shift`, in rough units.
     fn cost_of(&self, id: Id, shift: i32) -> u32 {
@@ -67,38 +74,15 @@ impl Emitter<'_> {
     /// `a * b` or `a / b`, if the chip's own floats can hold all three.
     pub(super) fn scaled_product(&mut self, op: Binary, a: Id, b: Id, id: Id) -> Option<(Form, String)> {
         let [left, right, result] = self.product_shifts(op, a, b, id)?;
-        let (x, mut y) = (self.get(a, Form::Float(left)), self.get(b, Form::Float(right)));
-        let (mut by, literal) =
-            (self.sizes(b, right, &y), self.lowered.nodes[b].known().filter(|_| self.is_literal(b)));
-        if op == Binary::Div {
-            by = [by[1].recip(), by[0].recip()];
-        }
-        if let Some(bits) = literal.filter(|_| self.may_fold_badly(&x, by[1])) {
-            y = self.in_uniform(shifted(f32::from_bits(bits).into(), right) as f32);
-        }
-        let (expression, cost) = match op {
-            Binary::Mul => (format!("{x} * {y}"), 1),
-            _ if self.arithmetic.half || self.has_inverse(b, 0) => (format!("{x} / {y}"), 2),
-            _ => (format!("safe_divide({x}, {y})"), 6),
-        };
-        let (own, product) = (self.sizes(a, left, &x), self.define(Form::Float(result), expression, cost));
-        self.partial_products.insert(product.1.clone(), [own[0].min(by[0]), own[1].max(by[1])]);
-        Some(product)
+        let operands = [self.term(a, left), self.term(b, right)];
+        Some((Form::Float(result), self.combined(op, operands)))
     }
 
-    /// The least and greatest size of `value`, which holds `id` with `shift`, and of the parts of its product.
-    fn sizes(&self, id: Id, shift: i32, value: &str) -> [f64; 2] {
-        let reals = self.scales.reals[id];
-        let [least, most] = [reals.least, reals.magnitude()].map(|size| shifted(size, shift));
-        self.partial_products.get(value).map_or([least, most], |parts| [least.min(parts[0]), most.max(parts[1])])
-    }
-
-    /// Compilers move a literal factor to any part of a product, where fp16 may not hold what it gives.
-    fn may_fold_badly(&self, value: &str, factor: f64) -> bool {
-        let leaves = |size: &f64| !HALF_RANGE.contains(&((size * factor) as f32));
-        self.extends
-            && self.arithmetic.half
-            && self.partial_products.get(value).is_some_and(|parts| parts.iter().any(leaves))
+    /// `a + b` or `a - b`, likewise.
+    pub(super) fn scaled_sum(&mut self, op: Binary, a: Id, b: Id, id: Id) -> Option<(Form, String)> {
+        let shift = self.shared_shift(&[id], &[a, b])?;
+        let operands = [self.term(a, shift), self.term(b, shift)];
+        Some((Form::Float(shift), self.combined(op, operands)))
     }
 
     /// `value`, which holds `id` with one shift, with another.
@@ -107,11 +91,58 @@ impl Emitter<'_> {
             let extended = self.extend(id, &value, held);
             return self.reduce(id, &extended, wanted);
         }
-        let (factor, [least, most]) = (shifted(1.0, wanted - held), self.sizes(id, held, &value));
-        let by =
-            if self.may_fold_badly(&value, factor) { self.in_uniform(factor as f32) } else { format!("{factor:?}") };
-        let product = self.name("float", format!("{value} * {by}"), 1);
-        self.partial_products.insert(product.clone(), [least.min(factor), most.max(factor)]);
-        product
+        let factor = shifted(1.0, wanted - held);
+        let operands =
+            [Term { value, sizes: self.sizes(id, held) }, Term { value: format!("{factor:?}"), sizes: [factor; 2] }];
+        self.combined(Binary::Mul, operands)
+    }
+
+    fn sizes(&self, id: Id, shift: i32) -> [f64; 2] {
+        [self.scales.least(id), self.scales.reals[id].magnitude()].map(|size| shifted(size, shift))
+    }
+
+    fn term(&mut self, id: Id, shift: i32) -> Term {
+        Term { value: self.get(id, Form::Float(shift)), sizes: self.sizes(id, shift) }
+    }
+
+    /// Compilers regroup sums and products, and may apply a scale last. Where fp16 would not hold every such
+    /// grouping, the operands first go through a `max`, which nothing is moved across.
+    fn combined(&mut self, op: Binary, mut operands: [Term; 2]) -> String {
+        let holds = |sizes: [f64; 2]| sizes.iter().all(|&size| HALF_RANGE.contains(&(size as f32)));
+        if self.extends && self.arithmetic.half && !holds(self.regrouped(op, &operands)) {
+            for Term { value, .. } in &mut operands {
+                if self.regroupings.contains_key(value) {
+                    let lowest = self.in_uniform(-HALF_RANGE.end());
+                    *value = self.name("float", format!("max({value}, {lowest})"), 1);
+                }
+            }
+        }
+        let [Term { value: a, .. }, Term { value: b, sizes: [_, divisor] }] = &operands;
+        let (expression, cost) = match op {
+            Binary::Add => (format!("{a} + {b}"), 1),
+            Binary::Sub => (format!("{a} - {b}"), 1),
+            Binary::Mul => (format!("{a} * {b}"), 1),
+            _ if self.arithmetic.half || *divisor * f64::from(f32::MIN_POSITIVE) <= 1.0 => (format!("{a} / {b}"), 2),
+            _ => (format!("safe_divide({a}, {b})"), 6),
+        };
+        let result = self.name("float", expression, cost);
+        self.regroupings.insert(result.clone(), self.regrouped(op, &operands));
+        result
+    }
+
+    /// The least and greatest size of what can be made of the parts of `operands`, with any factors left out.
+    fn regrouped(&self, op: Binary, operands: &[Term; 2]) -> [f64; 2] {
+        let [a, b] =
+            operands.each_ref().map(|Term { value, sizes: [least, most] }| match self.regroupings.get(value) {
+                // An unrolled loop repeats its terms.
+                Some(&[least, most]) if matches!(op, Binary::Add | Binary::Sub) => [least, most * self.repeats as f64],
+                Some(&sizes) => sizes,
+                None => [least.min(1.0), most.max(1.0)],
+            });
+        match op {
+            Binary::Mul => [a[0] * b[0], a[1] * b[1]],
+            Binary::Div => [a[0] / b[1], a[1] / b[0]],
+            _ => [a[0].min(b[0]), a[1] + b[1]],
+        }
     }
 }
