@@ -51,6 +51,7 @@ mod lang;
 mod model;
 mod names;
 mod ops;
+mod order;
 mod plan;
 mod selftest;
 mod shader;

@@ -1,7 +1,7 @@
 //! Compiles each shader once, tries it on its known answer, and remembers the verdict.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::trial::try_out;
@@ -124,14 +124,15 @@ impl Programs {
     /// In the order of compiling. Variants of one shader get a number after its name.
     pub fn sources(&self) -> Vec<ShaderSource> {
         let entries = self.entries.borrow();
-        let ordered: BTreeMap<_, _> = entries.values().map(|entry| (entry.compiled, &entry.verdict)).collect();
+        let mut ordered: Vec<_> = entries.values().collect();
+        crate::order::sort_by_rank(&mut ordered, |entry| entry.compiled);
         let mut counts = HashMap::new();
         let numbered = |(_, source): &(_, ShaderSource)| {
             let count = *counts.entry(source.name.clone()).and_modify(|count| *count += 1).or_insert(1);
             let name = if count == 1 { source.name.clone() } else { format!("{}.{count}", source.name) };
             ShaderSource { name, ..source.clone() }
         };
-        ordered.into_values().flatten().map(numbered).collect()
+        ordered.into_iter().flat_map(|entry| &entry.verdict).map(numbered).collect()
     }
 
     pub fn delete(&self, gl: &Current<'_>) {

@@ -179,7 +179,7 @@ impl KernelPlan {
                 range,
             })
             .collect();
-        accepted.sort_by_key(|accepted| (accepted.parameter, accepted.component));
+        crate::order::sort_by_rank(&mut accepted, |accepted| (4 * accepted.parameter + accepted.component) as u64);
         let narrowed = lowered.decoded_samplers().into_iter().filter(|_| request.narrows());
         let decoded = narrowed.filter_map(|sampler| tiling.parameter_of(sampler)).collect();
         let long_addresses = lowered.has_long_addresses(Arithmetic::of(caps));

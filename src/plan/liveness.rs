@@ -1,10 +1,10 @@
 //! When each slot of a plan is in use, and the memory that follows from that.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Allocation, Mark, Plan, Role, Slot, Step};
 use crate::caps::Caps;
+use crate::order::sort_by_rank;
 
 /// A tiling GPU stores all of a target at each pass, so there a texture is at most this many times what a slot asks for.
 const MOST_WASTE: usize = 4;
@@ -60,7 +60,7 @@ impl Liveness {
         }
         let scratch = (mark.slots..).zip(last_uses).filter(|&(slot, _)| plan.slots[slot].role == Role::Scratch);
         events.extend(scratch.filter_map(|(slot, last)| Some(Event { step: last?, slot: Slot(slot), ends: true })));
-        events.sort_by_key(|event| (event.step, event.ends));
+        sort_by_rank(&mut events, |event| 2 * event.step as u64 + u64::from(event.ends));
         Self(events)
     }
 
@@ -89,7 +89,8 @@ impl Liveness {
         let several = plan.passes().map(|pass| &pass.targets[..]).filter(|targets| targets.len() > 1);
         let together: HashMap<_, _> = several.flat_map(|all| all.iter().map(move |&slot| (slot, all))).collect();
         let mut slots = Vec::from_iter(self.0.iter().filter(|event| event.ends).map(|event| &event.slot));
-        slots.sort_by_key(|slot| Reverse(plan.slots[slot.0].allocation.bytes()));
+        // The largest first.
+        sort_by_rank(&mut slots, |slot| !(plan.slots[slot.0].allocation.bytes() as u64));
         let (mut bundles, mut homes) = (Vec::<Bundle>::new(), vec![None; plan.slots.len()]);
         for slot in slots.into_iter().filter(|slot| together.get(slot).is_none_or(|all| all[0] == **slot)) {
             let members = together.get(slot).copied().unwrap_or(std::slice::from_ref(slot));

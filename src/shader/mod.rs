@@ -1,6 +1,7 @@
 //! Composes the files under `glsl/`, and generated text, into one source for a dialect.
 
 mod codecs;
+pub(crate) mod compact;
 mod packing;
 
 use std::borrow::Cow;
@@ -16,7 +17,12 @@ use crate::caps::{Caps, Dialect};
 /// A file under `glsl/`.
 macro_rules! glsl {
     ($path:literal) => {
-        const { $crate::shader::Piece::file(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/glsl/", $path))) }
+        const {
+            use $crate::shader::compact::compacted;
+            const FILE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/glsl/", $path));
+            const TEXT: [u8; compacted::<0>(FILE).1] = compacted(FILE).0;
+            $crate::shader::Piece::file(&TEXT)
+        }
     };
 }
 pub(crate) use glsl;
@@ -41,7 +47,8 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
-    pub const fn file(text: &'static str) -> Self {
+    pub const fn file(bytes: &'static [u8]) -> Self {
+        let Ok(text) = std::str::from_utf8(bytes) else { panic!("only whole comments were taken from the text") };
         Self { text: Cow::Borrowed(text), hash: hashed(EMPTY_HASH, text) }
     }
 

@@ -72,7 +72,7 @@ impl Tensor {
         if checks.len() <= MOST_CHECKS {
             return Ok(());
         }
-        checks.sort_by_key(|check| Rc::as_ptr(&check.verdict).cast::<()>());
+        crate::order::sort_by_rank(&mut checks, |check| Rc::as_ptr(&check.verdict).addr() as u64);
         let worst = |alike: &[Check]| {
             let witnesses = alike.iter().map(|check| check.witness.reshape([1])).collect::<Result<Vec<_>>>()?;
             let worst = || Self::concat(&Vec::from_iter(&witnesses))?.reduce(Reduction::Max);

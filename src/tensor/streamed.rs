@@ -41,7 +41,7 @@ impl Device {
     /// ```
     ///
     /// # Errors
-    /// If a slice has the wrong length, or as for [`Tensor::matmul`]. After a failure part way, such as
+    /// If a slice has the wrong length, or as for [`matmul`](crate::Tensor::matmul). After a failure part way, such as
     /// cancellation, `out` holds only some blocks of the result.
     pub fn matmul_streamed(&self, [m, k, n]: [usize; 3], a: &[f32], b: &[f32], out: &mut [f32]) -> Result<()> {
         check_length("a", &[m, k], a.len())?;

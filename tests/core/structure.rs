@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 /// Each module, and those right below it. It may import them, and whatever they may.
 const LAYERS: &[(&str, &[&str])] = &[
     ("error", &[]),
-    ("names", &["error"]),
+    ("order", &[]),
+    ("names", &["error", "order"]),
     ("caps", &["names"]),
     ("format", &["caps"]),
     ("shader", &["format"]),

@@ -39,7 +39,7 @@ fn enumerate() -> Result<Vec<(Adapter, Option<Device>)>> {
         Err(_) => Vec::new(),
     };
     let software = |device: &Device| device.extensions().contains("EGL_MESA_device_software");
-    devices.sort_by_key(|device: &Option<Device>| device.as_ref().is_some_and(software));
+    crate::order::sort_by_rank(&mut devices, |device: &Option<Device>| device.as_ref().is_some_and(software).into());
     if devices.is_empty() {
         devices.push(None);
     }

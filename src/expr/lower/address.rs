@@ -251,7 +251,7 @@ impl Lowerer<'_> {
     fn node(&mut self, form: &Affine) -> Id {
         // The small parts first, so that fewer sums need the wide form.
         let mut terms: Vec<_> = form.terms.iter().map(|(&id, &coefficient)| (id, coefficient)).collect();
-        terms.sort_by_key(|&(_, coefficient)| coefficient.abs());
+        crate::order::sort_by_rank(&mut terms, |&(_, coefficient)| coefficient.unsigned_abs());
         let mut sum = self.size(form.constant);
         for (id, coefficient) in terms {
             let (term, factor) = (self.reinterpret(id, Kind::Int), self.size(coefficient.abs()));

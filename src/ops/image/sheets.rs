@@ -117,7 +117,7 @@ impl ImagePlanner<'_, '_> {
         let sheet = self.sheet(window.size);
         let program = self.programs.get(if channels == 4 { ImageShader::Copy } else { ImageShader::Unpack });
         let mut passes: Vec<_> = passes.into_iter().collect();
-        passes.sort_by_key(|((.., channels), _)| *channels != ALL_CHANNELS);
+        crate::order::sort_by_rank(&mut passes, |((.., channels), _)| (*channels != ALL_CHANNELS).into());
         for ((tile, step, blank, mask), patches) in passes {
             let pass =
                 Pass::new(&program, sheet, 4.0).texture("source", source.data.tiles[tile]).uniform("gain", !blank);

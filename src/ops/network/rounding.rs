@@ -27,7 +27,7 @@ pub(super) fn round_together(weights: &mut [f32], bias: &mut [f32], taps: usize,
         for channel in 0..channels {
             window.extend((channel..filter.len()).step_by(channels).filter(|&at| filter[at].is_normal()));
             // Each weight makes up for those before it, and small ones, with their finer steps, come last.
-            window.sort_by(|&one, &other| filter[other].abs().total_cmp(&filter[one].abs()));
+            crate::order::sort_by_rank(&mut window, |&at| (!filter[at].abs().to_bits()).into());
             let (growth, mut owed) = (growths[if is_depthwise { channel } else { index }], 0.0);
             for at in window.drain(..) {
                 let grown = (f64::from(filter[at]) * growth).clamp(f32::MIN.into(), f32::MAX.into());
