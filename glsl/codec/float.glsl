@@ -17,6 +17,11 @@ bool float_is_nan(float x) {
 }
 #endif
 
+// Only its inverse shows the sign of a zero.
+bool has_sign_bit(float x) {
+    return min(x, 1.0 / x) < 0.0;
+}
+
 #if HALF
 #define LARGEST_FLOAT 65504.0
 #else

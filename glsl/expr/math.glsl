@@ -10,11 +10,6 @@ float float_from_fixed(float value, vec2 scale) {
     return max(value * scale.x, -LARGEST_FLOAT) * scale.y;
 }
 
-// Only its inverse shows the sign of a zero.
-bool has_sign_bit(float x) {
-    return min(x, 1.0 / x) < 0.0;
-}
-
 // Chips multiply by the inverse, which vanishes for the largest singles.
 float safe_divide(float x, float y) {
     float scale = abs(y) > 0.25 * LARGEST_FLOAT ? 0.25 : 1.0;

@@ -17,6 +17,8 @@ const FEW_PATCHES: usize = 4;
 const LARGEST_BATCH: usize = 4096;
 /// Work that outlasts the cost of a flush on a fast GPU.
 const WORTH_A_FLUSH: f64 = 1e6;
+/// A long run of small passes is flushed after this many, and whenever their number has doubled.
+const FEW_PASSES: usize = 4;
 /// A patch is cut along the 16×16 tiles that tiling GPUs shade at a time.
 const GRAIN: u32 = 16;
 
@@ -89,6 +91,7 @@ impl Executable {
             *tile = inputs.next().cloned();
         }
         let (mut resolved, mut events) = (self.resolved.iter(), self.liveness.0.iter().peekable());
+        let mut drawn = 0usize;
         for (index, step) in plan.steps.iter().enumerate() {
             let mut is_fresh = false;
             while let Some(event) = events.next_if(|event| event.step == index && !event.ends) {
@@ -113,7 +116,8 @@ impl Executable {
                     };
                     paced.draw(pass, gl.begin(resolved, pass, object, clear)?)?;
                     // Lets the GPU start while the rest is issued. A tiling GPU would store and reload its target.
-                    if !tiles && pass.work() >= WORTH_A_FLUSH {
+                    drawn += 1;
+                    if !tiles && (pass.work() >= WORTH_A_FLUSH || (drawn >= FEW_PASSES && drawn.is_power_of_two())) {
                         gl.flush();
                     }
                 }

@@ -72,6 +72,15 @@ fn tune_writes_the_cache_and_a_damaged_one_is_ignored_with_a_warning() {
 }
 
 #[test]
+fn the_hand_written_baseline_of_a_kernel_runs_on_both_storages() {
+    for profile in ["native", "es2-rgba8"] {
+        let report =
+            Folder::new().run(&format!("bench kernel --size 1024 --backend gles --profile {profile} --json")).json();
+        assert!(report["kernel_ms"].as_f64().unwrap() > 0.0, "{report}");
+    }
+}
+
+#[test]
 fn shaders_come_in_pairs_that_link() {
     let folder = Folder::new();
     let report = folder.run("shaders -o new/glsl --profile es2-rgba8 --json").json();
