@@ -60,8 +60,8 @@ impl Tiling {
                 tiling.sources.iter().find(|source| source.loads.contains(&widest)).map_or(0, |s| s.parameter);
             if !tiling.sweep(request, widest) || tiling.sources.len() >= available {
                 let message = format!(
-                    "`{}` lies in {} textures, and the kernel's reads cannot be shown to stay within the device's {available} samplers; read it near `thread` or outside loops, or use smaller tensors",
-                    request.program.parameters[parameter],
+                    "{} lies in {} textures, and the kernel's reads cannot be shown to stay within the device's {available} samplers; read it near `thread` or outside loops, or use smaller tensors",
+                    request.program.describe(parameter),
                     tile_count(request, parameter),
                 );
                 return Err(Error::new(ErrorKind::LimitExceeded, message));

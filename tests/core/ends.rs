@@ -26,8 +26,10 @@ fn streamed_blocks_are_not_added_in_one_running_sum() {
     const TERMS: usize = 200_000;
     let values: Vec<_> = uniform(TERMS, 14).into_iter().map(f32::abs).collect();
     let exact: f64 = values.iter().map(|&value| f64::from(value).powi(2)).sum();
-    let device = builder(Profile::Mali400).memory_limit(2 << 10).build().unwrap();
-    let mut found = [0.0];
-    device.matmul_streamed([1, TERMS, 1], &values, &values, &mut found).unwrap();
-    assert!((f64::from(found[0]) / exact - 1.0).abs() < 2e-3, "{found:?}, not {exact}");
+    for &profile in Profile::ALL {
+        let device = builder(profile).memory_limit(2 << 10).build().unwrap();
+        let mut found = [0.0];
+        device.matmul_streamed([1, TERMS, 1], &values, &values, &mut found).unwrap();
+        assert!((f64::from(found[0]) / exact - 1.0).abs() < 2e-3, "{profile}: {found:?}, not {exact}");
+    }
 }
