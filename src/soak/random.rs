@@ -35,6 +35,7 @@ impl Random {
     }
 
     /// From 10^-reach to 10^reach.
+    #[cfg(feature = "kernel")]
     pub fn magnitude(&mut self, reach: usize) -> f32 {
         10f32.powi(self.within(0..=2 * reach) as i32 - reach as i32)
     }
