@@ -140,7 +140,9 @@ impl Shader {
     }
 
     pub fn fragment_source(&self, caps: &Caps) -> (String, UniformPacking) {
-        let mut source = version_line(caps.dialect).to_owned();
+        // Its name shows in a GPU debugger, and in the counts of `scripts/rigs/cost`.
+        let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let mut source = format!("{}// {name}\n", version_line(caps.dialect));
         if self.targets > 1 && caps.dialect == Dialect::Es100 {
             source += "#extension GL_EXT_draw_buffers : require\n";
         }
