@@ -15,43 +15,42 @@ vec3 split_parts(vec4 texel) {
     return vec3(dot(bytes.xy, vec2(0.015625, 0.0009765625)), bytes.zw);
 }
 #else
-// r: 127.5 + sign * (the low seven fraction bits + 0.5). g, b: the other sixteen. a: the exponent field.
+// r, g: the low sixteen fraction bits. b: 127.5 + sign * (the top seven + 0.5). a: the exponent field.
 vec4 split_from_wide(vec4 value) {
     vec3 fields = wide_fields(value);
-    float high = fields.x * 256.0;
+    float high = fields.x * 128.0;
     float middle = fract(high) * 256.0;
-    float low = fract(middle) * 128.0;
-    return from_bytes(vec4(fields.z > 0.5 ? 127.0 - low : 128.0 + low, floor(middle), floor(high), fields.y));
+    float top = fields.z > 0.5 ? 127.0 - floor(high) : 128.0 + floor(high);
+    return from_bytes(vec4(fract(middle) * 256.0, floor(middle), top, fields.y));
 }
 
-#define SPLIT_ULP 1.1920928955078125e-7
-
-// The mantissa's size, and a number with its sign. Without `to_bytes` the channels are a little off,
-// but by less than half of the last place, so the last addition rounds the error away.
-vec2 quick_split_mantissa(vec4 texel) {
-    float low = texel.x * (255.0 * SPLIT_ULP) - 127.5 * SPLIT_ULP;
-    float fraction = abs(low) + texel.y * (255.0 * 128.0 * SPLIT_ULP) + texel.z * (255.0 / 256.0);
-    return vec2(fraction + (1.0 - 0.5 * SPLIT_ULP), low);
+// 1 plus the low sixteen bits. The channels are a little off, but each product is made a little too large, by far
+// less than the last place. So the additions drop the error, however they round.
+float quick_split_rest(vec4 texel) {
+    return texel.x * (255.0625 / 8388608.0) + (texel.y * (255.000244140625 / 32768.0) + 1.0);
 }
 
-vec2 careful_split_mantissa(vec4 texel) {
-    vec4 bytes = to_bytes(texel);
-    float low = bytes.x - 127.5;
-    return vec2(1.0 + (floor(abs(low)) + bytes.y * 128.0 + bytes.z * 32768.0) * SPLIT_ULP, low);
+float careful_split_rest(vec4 texel) {
+    return 1.0 + dot(to_bytes(texel).xy, vec2(1.0, 256.0) / 8388608.0);
 }
 
-#if INEXACT_BYTES
-#define split_mantissa careful_split_mantissa
+#if COARSE_BYTES
+#define split_rest careful_split_rest
 #else
-#define split_mantissa quick_split_mantissa
+#define split_rest quick_split_rest
 #endif
 
+// Each takes a float or a vector. The first has the number's sign.
+#define SPLIT_TOP(blue) ((blue) * 255.0 - 127.5)
+#define SPLIT_SIZE(top, rest) (floor(abs(top)) * 0.0078125 + (rest))
+
 vec3 split_parts(vec4 texel) {
-    vec2 mantissa = split_mantissa(texel);
+    float top = SPLIT_TOP(texel.z);
+    float size = SPLIT_SIZE(top, split_rest(texel));
     float exponent = floor(texel.w * 255.0 - 126.5);
     float special = step(127.5, exponent);
-    bool vanishes = exponent < -126.5 || special * mantissa.x > 1.0;
-    return vec3(vanishes ? 0.0 : (mantissa.y < 0.0 ? -mantissa.x : mantissa.x), exponent, special);
+    bool vanishes = exponent < -126.5 || special * size > 1.0;
+    return vec3(vanishes ? 0.0 : (top < 0.0 ? -size : size), exponent, special);
 }
 #endif
 

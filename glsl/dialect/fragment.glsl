@@ -15,7 +15,13 @@ precision mediump sampler2D;
 #define texture2D texture
 in vec2 v_position;
 in vec4 v_params;
+#ifdef WRITES_BITS
+layout(location = 0) out uvec4 output_bits[TARGETS];
+vec4 fragment_outputs[TARGETS];
+#define main write_floats
+#else
 layout(location = 0) out vec4 fragment_outputs[TARGETS];
+#endif
 #define OUTPUT(i) fragment_outputs[i]
 #else
 varying vec2 v_position;

@@ -46,3 +46,10 @@ vec4 pow2(vec4 exponents) {
     return exp2(exponents);
 }
 #endif
+
+// The same for exponents within a hundredth of whole numbers, and at most 108.
+#if INEXACT_EXP2 && !HALF
+#define pow2_near(exponents) repaired_exp2(exponents)
+#else
+#define pow2_near(exponents) pow2(floor(exponents + 0.5))
+#endif

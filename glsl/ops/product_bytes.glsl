@@ -1,10 +1,7 @@
-// RGBA8: each fragment sums one result. Both operands run along their rows.
-#define SUM_FIXED 0 // both operands are fixed point, so nothing can leave the range
-#define SUM_FINITE 1 // both are split, and the host knows that no Inf or NaN can arise
-#define SUM_WIDE 2 // anything, in any arithmetic
-
-uniform vec4 a_range;
-uniform vec4 b_range;
+// Each fragment sums one result, as IEEE 754 bytes. Both operands run along their rows.
+uniform vec2 a_rightward, b_rightward;
+uniform vec4 a_form;
+uniform vec4 b_form;
 #if B_ANCHORS
 // Each row of b has its own anchor here; its own scale is applied after the sum.
 uniform sampler2D anchors;
@@ -12,120 +9,133 @@ uniform vec2 anchors_texel;
 uniform vec2 anchors_origin;
 #endif
 
-#if HALF
-vec4 unorm8_values(vec4 texel, vec4 range) {
-    return (to_bytes(texel) - range.x) * range.z + range.w;
+Walk row, column;
+vec4 column_form;
+#define ROW_TERMS A_TERMS(a, a_rightward, row, a_form)
+#define COLUMN_TERMS B_TERMS(b, b_rightward, column, column_form)
+
+void end_trips(float sum) {
+    end_trip(a_rightward, row, sum);
+    end_trip(b_rightward, column, sum);
 }
 
-vec4 fixed16_values(vec4 first, vec4 second, vec4 range) {
-    return fixed_values(to_bytes(vec4(first.yw, second.yw)), to_bytes(vec4(first.xz, second.xz)), range);
+#if SUM == SUM_FIXED
+vec4 products() {
+    vec4 left = ROW_TERMS.mantissas;
+    return left * COLUMN_TERMS.mantissas;
 }
 
-vec4 prepare_range(vec4 range) {
-    return range;
+// A range need not hold zero, so padding cannot be made harmless beforehand.
+float first_products(float count) {
+    vec4 all = products();
+    return count > 3.5 ? dot(all, vec4(1.0)) : all.x + (count > 1.5 ? all.y + (count > 2.5 ? all.z : 0.0) : 0.0);
+}
+
+// Half arithmetic holds the terms of a trip, and a quarter of the whole sum.
+vec4 sum_terms() {
+    float sum = 0.0;
+#if LOOPS
+    FOR_STEPS(k, Index(step_count)) {
+        STOP_AT(k, step_count)
+#if VECTOR_CHIP
+        // Zeros that lima cannot see keep it from reordering the steps, and spilling.
+        vec4 part = a_rightward.yyyy;
+#define STEP(u) part += products();
+        EACH_UNROLLED(STEP)
+        sum += dot(part, vec4(1.0)) * 0.25;
+#else
+        float part = 0.0;
+#define STEP(u) part += dot(products(), vec4(1.0));
+        EACH_UNROLLED(STEP)
+        sum += part * 0.25;
+#endif
+        end_trips(sum);
+    }
+    float rest = 0.0;
+    for (float k = 0.0; k < LOOP_BOUND; k += 4.0) {
+        if (k >= last_terms) break;
+        rest += first_products(last_terms - k);
+        end_trips(rest);
+    }
+#else
+    float rest = 0.0;
+#define STEP(u) rest += step(float(4 * u) + 0.5, last_terms) * first_products(last_terms - float(4 * u));
+    EACH_UNROLLED(STEP)
+#endif
+    return vec4(sum + rest * 0.25, 2.0, 0.0, 0.0);
 }
 #else
-// Singles need no rounding to bytes: the error is far below a step.
-vec4 unorm8_values(vec4 texel, vec4 weights) {
-    return texel * weights.x + weights.z;
+#if SUM == SUM_FLOATS
+void add_step(inout vec4 sum) {
+    vec4 left = ROW_TERMS.mantissas;
+    sum += left * COLUMN_TERMS.mantissas;
 }
-
-vec4 fixed16_values(vec4 first, vec4 second, vec4 weights) {
-    return vec4(first.yw, second.yw) * weights.x + (vec4(first.xz, second.xz) * weights.y + weights.z);
-}
-
-vec4 prepare_range(vec4 range) {
-    float zero_code = range.w - (range.x + range.y * 0.00390625) * range.z;
-    return vec4(255.0 * range.z, 255.0 / 256.0 * range.z, zero_code, 0.0);
-}
-#endif
-
-// Four terms of one operand.
-struct Terms {
-    vec4 mantissas;
-    vec4 exponents;
-    vec4 special;
+#elif SUM == SUM_FINITE && !HALF
+struct Factors {
+    vec4 sizes, tops, fields;
 };
 
-Terms split_terms(sampler2D sheet, vec2 inverse_size, Cursor start, Index k, vec4 range) {
-    vec3 t0 = split_parts(read_right(sheet, inverse_size, start, k * Index(TERMS)));
+Factors factors(sampler2D sheet, vec2 size, inout Walk walk) {
+    vec4 t0 = next(sheet, size, walk);
 #if TERMS == 1
-    vec3 t1 = vec3(0.0), t2 = t1, t3 = t1;
+    vec4 t1 = vec4(0.0), t2 = t1, t3 = t1;
 #else
-    vec3 t1 = split_parts(read_right(sheet, inverse_size, start, k * Index(4) + Index(1)));
-    vec3 t2 = split_parts(read_right(sheet, inverse_size, start, k * Index(4) + Index(2)));
-    vec3 t3 = split_parts(read_right(sheet, inverse_size, start, k * Index(4) + Index(3)));
+    vec4 t1 = next(sheet, size, walk), t2 = next(sheet, size, walk), t3 = next(sheet, size, walk);
 #endif
-    return Terms(vec4(t0.x, t1.x, t2.x, t3.x), vec4(t0.y, t1.y, t2.y, t3.y), vec4(t0.z, t1.z, t2.z, t3.z));
+    vec4 tops = SPLIT_TOP(vec4(t0.z, t1.z, t2.z, t3.z));
+    vec4 rests = vec4(split_rest(t0), split_rest(t1), split_rest(t2), split_rest(t3));
+    return Factors(SPLIT_SIZE(tops, rests), tops, vec4(t0.w, t1.w, t2.w, t3.w));
 }
 
-Terms fixed16_terms(sampler2D sheet, vec2 inverse_size, Cursor start, Index k, vec4 range) {
-    vec4 first = read_right(sheet, inverse_size, start, k * Index(2));
-    vec4 second = read_right(sheet, inverse_size, start, k * Index(2) + Index(1));
-    return Terms(fixed16_values(first, second, range), vec4(0.0), vec4(0.0));
-}
-
-Terms unorm8_terms(sampler2D sheet, vec2 inverse_size, Cursor start, Index k, vec4 range) {
-    return Terms(unorm8_values(read_right(sheet, inverse_size, start, k), range), vec4(0.0), vec4(0.0));
-}
-
-#if SUM == SUM_FINITE
 // One power of two serves both factors. An exponent field of zero means zero.
-float finite_term(vec4 x, vec4 y) {
-    vec2 left = split_mantissa(x);
-    vec2 right = split_mantissa(y);
-    float scale = pow2(floor((x.w + y.w) * 255.0 - 253.5));
-    return left.x * right.x * (scale * sign((left.y * x.w) * (right.y * y.w)));
+void add_step(inout vec4 sum) {
+    Factors x = factors(a, a_rightward, row);
+    Factors y = factors(b, b_rightward, column);
+    vec4 signs = sign((x.tops * x.fields) * (y.tops * y.fields));
+    sum += (x.sizes * y.sizes) * (pow2_near((x.fields + y.fields) * 255.0 - 254.0) * signs);
 }
+#else
+void add_step(inout vec4 sum) {
+    Terms x = ROW_TERMS;
+    Terms y = COLUMN_TERMS;
+    vec4 special = SUM == SUM_FINITE ? vec4(0.0) : max(x.special, y.special);
+    sum = wide_accumulate(sum, x.mantissas * y.mantissas, x.exponents + y.exponents, special);
+}
+#endif
 
-vec4 add_step(vec4 sum, Cursor row, Cursor column, Index k, vec4 left_range, vec4 right_range) {
-    sum.x += finite_term(read_right(a, a_texel, row, k), read_right(b, b_texel, column, k));
+vec4 sum_terms() {
+    const bool carries_exponent = SUM == SUM_WIDE || (SUM == SUM_FINITE && HALF == 1);
+    vec4 sum = carries_exponent ? WIDE_ZERO : vec4(0.0);
+    FOR_STEPS(k, Index(step_count)) {
+        STOP_AT(k, step_count)
+#define STEP(u) add_step(sum);
+        EACH_UNROLLED(STEP)
+        end_trips(sum.x);
+    }
+#if SUM == SUM_FLOATS
+    return wide_from_float((sum.x + sum.y) + (sum.z + sum.w));
+#elif SUM == SUM_FINITE && !HALF
+    return vec4((sum.x + sum.y) + (sum.z + sum.w), 0.0, 0.0, 0.0);
+#else
     return sum;
-}
-#else
-vec4 add_step(vec4 sum, Cursor row, Cursor column, Index k, vec4 left_range, vec4 right_range) {
-    Terms x = A_TERMS(a, a_texel, row, k, left_range);
-    Terms y = B_TERMS(b, b_texel, column, k, right_range);
-#if SUM == SUM_WIDE
-    return wide_accumulate(sum, x.mantissas * y.mantissas, x.exponents + y.exponents, max(x.special, y.special));
-#else
-#if RAGGED
-    // A range need not hold zero, so padding cannot be made harmless beforehand.
-    x.mantissas *= step(vec4(0.5, 1.5, 2.5, 3.5), vec4(term_count - 4.0 * float(k)));
-#endif
-    return sum + x.mantissas * y.mantissas;
 #endif
 }
 #endif
-
-#define STEP(u) sum = add_step(sum, row, column, k + Index(u), left_range, right_range);
 
 void main() {
     vec2 at = patch_position();
     vec4 first = first_texels(at);
-    Cursor row = cursor(a, a_texel, first.xy);
-    Cursor column = cursor(b, b_texel, first.zw + vec2(0.0, at.x));
-    vec4 left_range = prepare_range(a_range);
-#if B_ANCHORS
-    vec4 anchor = to_bytes(fetch(anchors, anchors_texel, anchors_origin + vec2(at.x, 0.0)));
-    vec4 right_range = prepare_range(vec4(anchor.yx, b_range.zw));
+    row = walk_from(cursor(a, a_texel, first.xy), a_rightward);
+    column = walk_from(cursor(b, b_texel, first.zw + vec2(0.0, at.x)), b_rightward);
+    #if B_ANCHORS
+    column_form = anchored(fetch(anchors, anchors_texel, anchors_origin + vec2(at.x, 0.0)), B_IS_UNORM8);
 #else
-    vec4 right_range = prepare_range(b_range);
+    column_form = b_form;
 #endif
-
-#if SUM == SUM_WIDE
-    vec4 sum = WIDE_ZERO;
-#else
-    vec4 sum = vec4(0.0);
+    vec4 sum = sum_terms();
+#if FETCH_LAST
+    // A VideoCore runs two threads only if the last fetch is outside every loop.
+    sum.y += texture2D(a, vec2(0.5)).x * opaque_zero;
 #endif
-    Index steps = Index(step_count);
-    FOR_STEPS(k, steps) {
-        STOP_AT(k, steps)
-        EACH_UNROLLED(STEP)
-    }
-#if SUM != SUM_WIDE
-    sum = vec4((sum.x + sum.y) + (sum.z + sum.w), 0.0, 0.0, 0.0);
-#endif
-    sum.y += sum_exponent;
-    OUTPUT(0) = finished(sum);
+    OUTPUT(0) = finished(scaled_back(sum, vec2(first.y, first.w + at.x)));
 }

@@ -1,4 +1,4 @@
-// Float, for one render target: a texel is a 2x2 block, which gives four multiply-adds a fetch.
+// Floats or halves, for one render target: a texel is a 2x2 block, which gives four multiply-adds a fetch.
 void add_step(inout vec4 sum, Cursor row, Cursor column, Index k) {
     vec4 x = read_right(a, a_texel, row, k);
     vec4 y = read_down(b, b_texel, column, k);
@@ -18,5 +18,8 @@ void main() {
 #define STEP(u) add_step(sum, row, column, k + Index(u));
         EACH_UNROLLED(STEP)
     }
+    #if OF_HALVES
+    sum *= shrink;
+#endif
     OUTPUT(0) = sum;
 }

@@ -25,6 +25,12 @@ void main() {
     if (down > 0.0) flags += 4.0;
     if (up * power(seeds.z, max(n - 2.0, 0.0)) == 4.0) flags += 8.0;
     if (exp2(n) == up && exp2(-n) == down) flags += 16.0;
-    if (quick_split_mantissa(texel).x == careful_split_mantissa(texel).x) flags += 32.0;
+    #if !HALF
+    // Three bytes as a mantissa, with and without rounding each.
+    const vec3 PLACES = vec3(1.0 / 16777216.0, 1.0 / 65536.0, 1.0 / 256.0);
+    vec3 bytes = to_bytes(texel).xyz, even = vec3(2.0 * floor(0.5 * bytes.x), bytes.yz);
+    if (dot(vec3(even.x, texel.yz * 255.0), PLACES) + 1.0 == dot(even, PLACES) + 1.0) flags += 32.0;
+#endif
+    if (quick_split_rest(texel) == careful_split_rest(texel)) flags += 64.0;
     OUTPUT(0) = from_bytes(vec4(flags, to_bytes(texel).z, n, 0.0));
 }

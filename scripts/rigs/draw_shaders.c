@@ -64,11 +64,15 @@ static void attach_shader(GLuint program, GLenum stage, char *source) {
     free(source);
 }
 
-static GLuint new_texture(void) {
+static GLuint new_texture(bool of_integers) {
     GLuint texture;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    if (of_integers) {
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32UI, SIDE, SIDE, 0, GL_RGBA_INTEGER, GL_UNSIGNED_INT, NULL);
+    } else {
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    }
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -77,14 +81,14 @@ static GLuint new_texture(void) {
 }
 
 /* A driver drops the code for an output that has no target. */
-static void bind_targets(int count) {
+static void bind_targets(int count, bool of_integers) {
     GLuint framebuffer;
     GLenum attachments[count];
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     for (int index = 0; index < count; index++) {
         attachments[index] = GL_COLOR_ATTACHMENT0 + index;
-        glFramebufferTexture2D(GL_FRAMEBUFFER, attachments[index], GL_TEXTURE_2D, new_texture(), 0);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, attachments[index], GL_TEXTURE_2D, new_texture(of_integers), 0);
     }
     if (count > 1) {
         glDrawBuffers(count, attachments);
@@ -120,14 +124,14 @@ static void bind_samplers(GLuint program) {
     glGetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
     for (GLint index = 0; index < count; index++) {
         glGetActiveUniform(program, index, sizeof name, NULL, &size, &type, name);
-        if (type != GL_SAMPLER_2D) {
+        if (type != GL_SAMPLER_2D && type != GL_UNSIGNED_INT_SAMPLER_2D) {
             continue;
         }
         GLint units[size];
         for (GLint element = 0; element < size; element++) {
             units[element] = next_unit++;
             glActiveTexture(GL_TEXTURE0 + units[element]);
-            new_texture();
+            new_texture(type != GL_SAMPLER_2D);
         }
         glUniform1iv(glGetUniformLocation(program, name), size, units);
     }
@@ -139,6 +143,7 @@ static void draw_program(const char *folder) {
     char *fragment = read_source(folder, "frag");
     const char *definition = strstr(fragment, "#define TARGETS ");
     int targets = definition ? atoi(definition + strlen("#define TARGETS ")) : 1;
+    bool writes_integers = strstr(fragment, "#define WRITES_BITS");
     attach_shader(program, GL_FRAGMENT_SHADER, fragment);
     glLinkProgram(program);
     GLint linked;
@@ -150,7 +155,7 @@ static void draw_program(const char *folder) {
         return;
     }
     glUseProgram(program);
-    bind_targets(targets);
+    bind_targets(targets, writes_integers);
     bind_attributes(program);
     bind_samplers(program);
     glDrawArrays(GL_TRIANGLES, 0, 3);

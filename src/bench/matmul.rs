@@ -75,6 +75,8 @@ fn error_limit(info: &DeviceInfo, results: usize) -> f64 {
     let storage = match info.storage {
         Storage::Fixed16 => 1e-4,
         Storage::Unorm8 => 1e-2,
+        Storage::Half => 1e-3,
+        _ if info.accuracy == crate::Accuracy::Fast => 1e-4,
         _ => 0.0,
     };
     arithmetic.max(storage) * if results < 64 { 10.0 } else { 1.0 }

@@ -53,8 +53,14 @@ pub(crate) struct Caps {
     pub instructions: Option<u32>,
     /// Loop iterations in one fragment, all loops together. Zero where there are no loops.
     pub loop_iterations: u32,
-    /// RGBA32F can be sampled, rendered and read back.
+    /// RGBA32F can be uploaded and sampled.
+    pub float_sampling: bool,
+    /// Floats can also be rendered and read back.
     pub float_targets: bool,
+    /// They lie in RGBA32UI, as their bits.
+    pub float_bits: bool,
+    /// RGBA16F can be sampled, rendered and read back.
+    pub half_targets: bool,
     pub float_blending: bool,
     pub draw_buffers: u32,
     /// Vectors in a uniform block. Zero where there are none.
@@ -75,6 +81,16 @@ impl Caps {
     /// Whether kernels may compute in floats that have less than a single's range.
     pub fn gives_up_range(&self) -> bool {
         self.half() && self.accuracy == Accuracy::Fast
+    }
+
+    /// Whether products may round floats to 16 bits.
+    pub fn gives_up_bits(&self) -> bool {
+        !self.float_targets && self.accuracy == Accuracy::Fast
+    }
+
+    /// Whether an instruction works on four lanes, as on a Mali-400 or a small Vivante, so that moving one lane is dear.
+    pub fn has_vector_unit(&self) -> bool {
+        self.half() || self.instructions.is_some()
     }
 
     /// Whether the GPU may load a target's old contents unless it is cleared. Elsewhere a clear only costs time.
@@ -108,6 +124,9 @@ impl Caps {
         self.native_integers = false;
         self.draw_buffers = 1;
         self.uniform_block_vectors = 0;
+        if self.float_bits {
+            self.drop_float_targets();
+        }
     }
 
     /// The same chip in GLSL ES 1.00, if it is using 3.00.
@@ -117,8 +136,19 @@ impl Caps {
         Some(older)
     }
 
+    pub fn drop_float_targets(&mut self) {
+        (self.float_targets, self.float_bits, self.float_blending) = (false, false, false);
+    }
+
+    /// Leaves only RGBA8.
     pub fn drop_floats(&mut self) {
-        self.float_targets = false;
-        self.float_blending = false;
+        self.drop_float_targets();
+        (self.float_sampling, self.half_targets) = (false, false);
+    }
+
+    /// Keeps floats as their bits, if there are integer textures.
+    pub fn use_float_bits(&mut self) {
+        (self.float_targets, self.float_bits, self.float_blending) =
+            (self.native_integers, self.native_integers, false);
     }
 }

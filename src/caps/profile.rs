@@ -25,6 +25,12 @@ pub enum Profile {
     Vivante,
     /// The least that the specification allows: mediump, 64-texel textures, 16 uniform vectors, no loops.
     Es2Minimum,
+    /// ES 2.0 with float textures that cannot be rendered to.
+    Es2FloatSampled,
+    /// ES 3.0 with no extensions: floats lie in integer textures.
+    Es3Minimum,
+    /// ES 2.0 with half-float textures and targets.
+    Es2Half,
 }
 
 spelled!(Profile, "profile", {
@@ -35,6 +41,9 @@ spelled!(Profile, "profile", {
     VideocoreIv => "videocore-iv",
     Vivante => "vivante",
     Es2Minimum => "es2-minimum",
+    Es2FloatSampled => "es2-float-sampled",
+    Es3Minimum => "es3-minimum",
+    Es2Half => "es2-half",
 });
 
 impl Profile {
@@ -43,12 +52,25 @@ impl Profile {
         if self == Self::Native {
             return;
         }
+        caps.half_targets &= self == Self::Es2Half;
+        if self == Self::Es3Minimum {
+            caps.limit_side(2048);
+            (caps.draw_buffers, caps.samplers) = (caps.draw_buffers.min(4), caps.samplers.min(16));
+            caps.uniform_vectors = caps.uniform_vectors.min(224);
+            caps.uniform_block_vectors = caps.uniform_block_vectors.min(1024);
+            return if caps.float_sampling && caps.native_integers {
+                caps.use_float_bits()
+            } else {
+                caps.drop_floats()
+            };
+        }
         caps.drop_modern_shaders();
         caps.pixel_buffers = false;
         caps.samplers = caps.samplers.min(8);
         caps.varyings = caps.varyings.min(8);
+        caps.float_sampling &= matches!(self, Self::Es2Float | Self::Es2FloatSampled);
         if self != Self::Es2Float {
-            caps.drop_floats();
+            caps.drop_float_targets();
         }
         let (side, uniform_vectors) = match self {
             Self::Mali400 => (4096, 256),

@@ -15,6 +15,8 @@ pub(crate) enum Method {
     Uniforms { width: usize },
     /// One result on RGBA8. Unless `narrow`, a step takes four terms where that helps.
     Bytes { narrow: bool },
+    /// A 2×2 block in halves, which a second pass turns into IEEE 754 bytes.
+    Halves,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +49,7 @@ impl std::fmt::Display for Variant {
             Method::Rows { targets } => write!(f, "rows{targets}"),
             Method::Buffered { targets, width } => write!(f, "buffered{targets}-w{width}"),
             Method::Squares => write!(f, "squares"),
+            Method::Halves => write!(f, "halves"),
             Method::Uniforms { width } => write!(f, "uniforms-w{width}"),
             Method::Bytes { narrow } => write!(f, "{}", if narrow { "narrow" } else { "bytes" }),
         }?;

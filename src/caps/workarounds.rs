@@ -17,6 +17,8 @@ pub(crate) struct Workarounds {
     pub no_nan: bool,
     /// A sampled byte is too far from n / 255, or arithmetic truncates, so every byte must be rounded.
     pub inexact_bytes: bool,
+    /// It is off by more than a few roundings, so even the low bytes of a product's operands must be.
+    pub coarse_bytes: bool,
     /// Computed coordinates hit their texel only when the texture's sides are powers of two.
     pub power_of_two_textures: bool,
     /// An upload to a texture that has been a render target can be ignored.
@@ -45,6 +47,7 @@ impl Workarounds {
             (self.short_floor, "short-floor"),
             (self.no_nan, "no-nan"),
             (self.inexact_bytes, "inexact-bytes"),
+            (self.coarse_bytes, "coarse-bytes"),
             (self.power_of_two_textures, "power-of-two-textures"),
             (self.fresh_upload_textures, "fresh-upload-textures"),
             (self.glsl_es_100, "glsl-es-100"),

@@ -65,15 +65,15 @@ impl DeviceBuilder {
         Self { profile: Some(profile), ..self }
     }
 
-    /// Whether a half-precision chip may give up range for speed. By default it may not.
+    /// Whether a chip without float targets may give up bits or range for speed. By default it may not.
     pub fn accuracy(self, accuracy: Accuracy) -> Self {
         Self { accuracy: Some(accuracy), ..self }
     }
 
     /// The storage that [`Device::tensor`] gives `f32` data.
     ///
-    /// `Float` fails on a device without float targets. `Rgba8` keeps the device off float textures
-    /// altogether. With fixed point, results stay `Float` or `Rgba8`.
+    /// `Float` and `Half` fail on a device that cannot render to them. `Rgba8` keeps the device off float textures
+    /// altogether. With fixed point or `Half`, results stay `Float` or `Rgba8`.
     pub fn storage(self, storage: Storage) -> Self {
         Self { storage: Some(storage), ..self }
     }
@@ -205,16 +205,23 @@ impl DeviceBuilder {
             ));
         }
         let found = match (driver.floats_offered_by, objection) {
+            _ if caps.float_bits => {
+                (Storage::Float, "integer targets hold the bits of floats, and a test draw confirmed them".to_owned())
+            }
             (Some(by), _) if caps.float_targets => {
                 (Storage::Float, format!("{by} offers float targets and a test draw confirmed them"))
             }
             (Some(by), Some(objection)) => (Storage::Rgba8, format!("{by} offers float textures, but {objection}")),
-            (Some(_), None) => (Storage::Rgba8, "the profile has no float textures".to_owned()),
+            (Some(_), None) => (Storage::Rgba8, "the profile has no float targets".to_owned()),
             (None, _) => (Storage::Rgba8, "no extension offers float targets".to_owned()),
         };
         let storage = match self.storage {
-            Some(Storage::Float) if !caps.float_targets => return Err(super::no_float_storage(&found.1)),
-            Some(storage) => (storage, "it was asked for".to_owned()),
+            Some(storage) => {
+                super::check_storage(storage, caps, &found.1).map(|()| (storage, "it was asked for".to_owned()))?
+            }
+            None if caps.half_targets && caps.gives_up_bits() => {
+                (Storage::Half, format!("the accuracy is fast, halves render, and {}", found.1))
+            }
             None => found,
         };
         let info = DeviceInfo::gpu(driver, caps, profile, storage, engine.gl.is_borrowed());

@@ -7,8 +7,9 @@ use super::Monitor;
 use super::engine::{Engine, Tile};
 use super::fill::Filler;
 use crate::Result;
+use crate::format::TexelType;
 use crate::gl::{Current, Drawing, Resolved};
-use crate::plan::{Event, Feed, Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
+use crate::plan::{Feed, Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
 
 /// Patches smaller than this many texels are drawn together, if a pass has more than a few.
 const SMALL_PATCH: f64 = 8192.0;
@@ -27,7 +28,8 @@ pub(crate) struct Executable {
     /// For each pass.
     resolved: Vec<Resolved>,
     /// Only where some target must start with known contents, and `glClear` is not trusted with that.
-    filler: Option<Filler>,
+    /// The second is for targets of integers.
+    fillers: [Option<Filler>; 2],
     /// How often a run binds a shader and draws with it.
     pub draws: usize,
     liveness: Liveness,
@@ -48,21 +50,25 @@ impl Executable {
     /// Compiles and tries every shader, so that a failure there changes nothing.
     pub fn link(engine: &Engine, gl: &Current<'_>, plan: Rc<Plan>, keeps_textures: bool) -> Result<Self> {
         let resolve = |pass: &Pass| {
-            let linked = engine.programs.get(gl, &engine.caps, &pass.program)?;
+            let program = pass.program.using(plan.bit_textures(pass, &engine.caps));
+            let linked = engine.programs.get(gl, &engine.caps, &program)?;
             #[cfg(test)]
             super::tests::audit(gl, &engine.caps, &linked, pass);
             Ok(gl.resolve(linked, pass))
         };
         let resolved = plan.passes().map(resolve).collect::<Result<_>>()?;
         let mut liveness = Liveness::new(&plan, Mark::default());
-        let filled_by = |event: &Event| match &plan.steps[event.step] {
-            Step::Draw(pass) if !event.ends && pass.targets[0] == event.slot && !engine.caps.trusts_clear() => {
-                first_contents(&plan, pass).map_or(0, |_| pass.targets.len())
+        let (mut fillers, mut fills) = ([None, None], 0);
+        for event in liveness.0.iter().filter(|event| !event.ends && !engine.caps.trusts_clear()) {
+            let Step::Draw(pass) = &plan.steps[event.step] else { continue };
+            if pass.targets[0] == event.slot && first_contents(&plan, pass).is_some() {
+                let of_bits = plan.bit_textures(pass, &engine.caps).targets;
+                if fillers[usize::from(of_bits)].is_none() {
+                    fillers[usize::from(of_bits)] = Some(Filler::new(engine, gl, of_bits)?);
+                }
+                fills += pass.targets.len();
             }
-            _ => 0,
-        };
-        let fills: usize = liveness.0.iter().map(filled_by).sum();
-        let filler = (fills > 0).then(|| Filler::new(engine, gl)).transpose()?;
+        }
         let (mut kept, mut kept_bytes) = (vec![None; plan.slots.len()], 0usize);
         let leased_bytes = if keeps_textures {
             let (textures, homes) = liveness.share(&plan, &engine.caps);
@@ -77,7 +83,7 @@ impl Executable {
             liveness.footprint(&plan).at_once
         };
         let (work, draws) = (plan.passes().map(Pass::work).sum(), plan.passes().count() + fills);
-        Ok(Self { work, plan, resolved, filler, draws, liveness, kept, kept_bytes, leased_bytes })
+        Ok(Self { work, plan, resolved, fillers, draws, liveness, kept, kept_bytes, leased_bytes })
     }
 
     /// From the tiles for its input slots to those of its output slots.
@@ -106,7 +112,8 @@ impl Executable {
                 Step::Label(label) => monitor.passed(*label, || gl.finish())?,
                 Step::Draw(pass) => {
                     let resolved = resolved.next().expect("each pass is resolved");
-                    let clear = match (first_contents(plan, pass), &self.filler) {
+                    let of_bits = engine.caps.float_bits && plan.texel_type(pass.targets[0]) == Some(TexelType::Floats);
+                    let clear = match (first_contents(plan, pass), &self.fillers[usize::from(of_bits)]) {
                         _ if !is_fresh => None,
                         (Some(texel), Some(filler)) => {
                             pass.targets.iter().try_for_each(|&target| filler.fill(gl, object(target), texel))?;

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::format::Coding;
 use crate::gl::{Current, Linked, Object};
 use crate::plan::{Pass, Patch, Program, Slot, Trial};
-use crate::shader::{Shader, glsl};
+use crate::shader::{BitTextures, Shader, glsl};
 
 pub(super) struct Filler {
     program: Rc<Program>,
@@ -15,9 +15,12 @@ pub(super) struct Filler {
 }
 
 impl Filler {
-    pub fn new(engine: &Engine, gl: &Current<'_>) -> Result<Self> {
-        let trial = Trial::expecting(Coding::BYTES, 51.0, 0.0).uniform("colour", [0.2; 4]);
-        let program = Program::new(Shader::new("fill").pieces([glsl!("ops/fill.glsl")]), Some(trial));
+    /// With `of_bits`, it fills textures that hold floats as integers, and otherwise any other.
+    pub fn new(engine: &Engine, gl: &Current<'_>, of_bits: bool) -> Result<Self> {
+        let (coding, expected) = if of_bits { (Coding::FLOAT, 0.2) } else { (Coding::BYTES, 51.0) };
+        let trial = Trial::expecting(coding, expected, 0.0).uniform("colour", [0.2; 4]);
+        let program = Program::new(Shader::new("fill").pieces([glsl!("ops/fill.glsl")]), Some(trial))
+            .using(BitTextures { samplers: Vec::new(), targets: of_bits });
         Ok(Self { linked: engine.programs.get(gl, &engine.caps, &program)?, program })
     }
 

@@ -28,11 +28,12 @@ pub struct DeviceInfo {
     pub storage_reason: String,
     /// The arithmetic, as measured and then lowered by the profile.
     pub precision: Precision,
-    /// Whether range may be given up for speed.
+    /// Whether bits or range may be given up for speed.
     pub accuracy: Accuracy,
     /// The side of the largest texture in use. Larger tensors are tiled.
     pub max_texture_size: u32,
-    /// What is used beyond plain ES 2.0: `float-textures`, `float-blending`, `render-targets`,
+    /// What is used beyond plain ES 2.0: `float-textures`, `float-bits` (they are integer textures),
+    /// `float-sampling` (floats that cannot be rendered to), `half-targets`, `float-blending`, `render-targets`,
     /// `uniform-buffers`, `pixel-buffers`, `integers`.
     pub features: Vec<String>,
     /// The faults that are steered around. `docs/devices.md` explains each.
@@ -72,6 +73,9 @@ impl DeviceInfo {
     ) -> Self {
         let features = [
             (caps.float_targets, "float-textures"),
+            (caps.float_bits, "float-bits"),
+            (caps.float_sampling && !caps.float_targets, "float-sampling"),
+            (caps.half_targets, "half-targets"),
             (caps.float_blending, "float-blending"),
             (caps.draw_buffers > 1, "render-targets"),
             (caps.uniform_block_vectors > 0, "uniform-buffers"),

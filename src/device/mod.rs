@@ -9,6 +9,7 @@ mod info;
 mod monitor;
 mod pool;
 mod probe;
+mod probe_floats;
 mod programs;
 #[cfg(test)]
 mod tests;
@@ -61,11 +62,21 @@ struct Shared {
     caches: Caches,
 }
 
-fn no_float_storage(reason: &str) -> Error {
+fn lacks_storage(storage: Storage, reason: &str) -> Error {
     Error::new(
         ErrorKind::Unsupported,
-        format!("this device has no float storage, because {reason}; use rgba8, which holds the same values"),
+        format!("this device has no {storage} storage, because {reason}; use rgba8, which holds the same values"),
     )
+}
+
+fn check_storage(storage: Storage, caps: &Caps, why_no_floats: &str) -> Result<()> {
+    match storage {
+        Storage::Float if !caps.float_targets => Err(lacks_storage(storage, why_no_floats)),
+        Storage::Half if !caps.half_targets => {
+            Err(lacks_storage(storage, "it does not render halves from single arithmetic"))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Device {
@@ -190,10 +201,7 @@ impl Device {
     }
 
     pub(crate) fn check_storage(&self, storage: Storage) -> Result<()> {
-        if storage == Storage::Float && self.engine().is_some_and(|engine| !engine.caps.float_targets) {
-            return Err(no_float_storage("it renders to RGBA8 only"));
-        }
-        Ok(())
+        self.caps().map_or(Ok(()), |caps| check_storage(storage, caps, "it does not render to floats"))
     }
 
     /// The storage of results.

@@ -17,6 +17,7 @@ const IS_NOT_FLUSHED: u8 = 4;
 const IS_FINITE: u8 = 8;
 const EXP2_IS_EXACT: u8 = 16;
 const BYTE_IS_EXACT: u8 = 32;
+const BYTE_IS_FINE: u8 = 64;
 
 // The flags of `glsl/probe/functions.glsl`.
 const SIN_IS_FINE: u8 = 1;
@@ -60,7 +61,7 @@ fn measure(engine: &mut Engine, profile: Profile, salt: u64) -> Result<Option<St
     if caps.half() {
         caps.limit_side(MAX_HALF_SIDE);
         caps.workarounds.power_of_two_textures = true;
-        caps.workarounds.inexact_bytes = false;
+        (caps.workarounds.inexact_bytes, caps.workarounds.coarse_bytes) = (false, false);
     }
 
     let scale = Program::new(shader("probe-scale").pieces([glsl!("probe/scale.glsl")]), None);
@@ -75,44 +76,40 @@ fn measure(engine: &mut Engine, profile: Profile, salt: u64) -> Result<Option<St
         }
     }
 
-    let objection = match engine.caps.float_targets {
-        false => None,
-        true if engine.caps.half() => Some("the arithmetic is below single precision".to_owned()),
-        true => float_failure(engine, &scale, false)?,
-    };
-    if objection.is_some() {
-        engine.caps.drop_floats();
-    }
-    if engine.caps.float_blending && float_failure(engine, &scale, true)?.is_some() {
-        engine.caps.float_blending = false;
-    }
-    Ok(objection)
+    super::probe_floats::confirm(engine, &scale, shader("probe-sample"))
 }
 
-/// Draws `size` texels from as many, `draws` times, and reads them back.
-fn draw(engine: &Engine, pass: Pass, cell: Cell, size: [usize; 2], source: &[u8], draws: usize) -> Result<Vec<u8>> {
-    let pitch = size[0] * cell.lanes();
-    let layout = Layout { len: pitch * size[1], pitch, tile_rows: size[1] };
-    let tiles = engine.allocate(layout, cell)?;
-    engine.upload(&tiles, layout, cell, source)?;
-    let mut plan = Plan::default();
-    let [input, output] = [Role::Input, Role::Output].map(|role| plan.slot(tiles[0].allocation, role));
-    let patches = std::iter::repeat_n(Patch::new([0, 0], size, [0; 4]), draws);
+/// Draws from `size` texels into as many elements, `draws` times, and reads them back. `cells` are the source's and the target's.
+pub(super) fn draw(
+    engine: &Engine,
+    pass: Pass,
+    [from, cell]: [Cell; 2],
+    size: [usize; 2],
+    source: &[u8],
+    draws: usize,
+) -> Result<Vec<u8>> {
+    let layout = Layout::of_texture([size[0] * from.lanes(), size[1]]);
+    let tiles = engine.allocate(layout, from)?;
+    engine.upload(&tiles, layout, from, source)?;
+    let (mut plan, texels) = (Plan::default(), layout.tile_texels(0, cell.lanes()));
+    let input = plan.slot(tiles[0].allocation, Role::Input);
+    let output = plan.texture(&engine.caps, cell.texel_type(), texels, Role::Output);
+    let patches = std::iter::repeat_n(Patch { at: [0, 0], size: texels, params: [0; 4] }, draws);
     plan.draw(Pass { targets: vec![output], ..pass.texture("source", input).patches(patches) });
-    let mut result = vec![0; source.len()];
+    let mut result = vec![0; layout.len * cell.size()];
     let run = |gl| Executable::link(engine, &gl, plan.into(), false)?.run(engine, &gl, &tiles, &Monitor::default());
     engine.download(&engine.gl.enter().and_then(run)?, layout, cell, &mut result)?;
     Ok(result)
 }
 
-fn pass_of(program: &Rc<Program>) -> Pass {
+pub(super) fn pass_of(program: &Rc<Program>) -> Pass {
     Pass::new(program, crate::plan::Slot(0), 1.0)
 }
 
 /// Draws 16×16 texels, of which the nth reads n in its source's blue channel.
 fn draw_counting(engine: &Engine, pass: Pass) -> Result<Vec<u8>> {
     let counting: Vec<u8> = (0..=255u8).flat_map(|n| [n.wrapping_mul(77), n.wrapping_mul(201), n, 0]).collect();
-    draw(engine, pass, Cell::Word, [16, 16], &counting, 1).map_err(|error| match error.kind() {
+    draw(engine, pass, [Cell::Word; 2], [16, 16], &counting, 1).map_err(|error| match error.kind() {
         ErrorKind::Shader => unusable(&format!("it cannot run a shader of the size that the codecs need ({error})")),
         _ => error,
     })
@@ -184,6 +181,7 @@ fn measure_arithmetic(engine: &mut Engine, shader: Shader) -> Result<()> {
     engine.caps.precision = precision;
     engine.caps.workarounds.inexact_exp2 = end_of(EXP2_IS_EXACT, 0) <= if precision.is_single() { 126 } else { 14 };
     engine.caps.workarounds.inexact_bytes = (0..256).any(|n| !has(n, BYTE_IS_EXACT));
+    engine.caps.workarounds.coarse_bytes = (0..256).any(|n| !has(n, BYTE_IS_FINE));
     Ok(())
 }
 
@@ -194,35 +192,11 @@ fn addressing_mistake(engine: &Engine, scale: &Rc<Program>) -> Result<Option<Str
     let words: Vec<u32> = (0..(long * short) as u32).map(|index| index.wrapping_mul(0x9E37_79B9)).collect();
     let source = bytemuck::cast_slice(&words);
     for size in [[long, short], [short, long]] {
-        let copy = draw(engine, pass_of(scale).uniform("factors", [1.0; 4]), Cell::Word, size, source, 1)?;
+        let copy = draw(engine, pass_of(scale).uniform("factors", [1.0; 4]), [Cell::Word; 2], size, source, 1)?;
         let mut texels = copy.chunks(4).zip(source.chunks(4)).enumerate();
         if let Some((index, (found, expected))) = texels.find(|(_, (found, expected))| found != expected) {
             return Ok(Some(format!("texel {index} of {size:?} came back as {found:?}, not {expected:?}")));
         }
     }
     Ok(None)
-}
-
-/// What goes wrong when floats are sampled, multiplied, rendered, perhaps blended, and read.
-fn float_failure(engine: &Engine, scale: &Rc<Program>, blend: bool) -> Result<Option<String>> {
-    let source = [1.000_000_1, -3.1e37, 1.7e-37, 12_345.678, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, f32::INFINITY];
-    let factors = [2.0, 0.5, 4.0, 0.0];
-    let draws = 1 + usize::from(blend);
-    let pass = Pass { blend, ..pass_of(scale).uniform("factors", factors) };
-    match draw(engine, pass, Cell::Float, [2, 1], bytemuck::cast_slice(&source), draws) {
-        Ok(bytes) => {
-            let found: Vec<f32> = bytemuck::pod_collect_to_vec(&bytes);
-            let expected =
-                source.iter().zip(factors.iter().cycle()).map(|(value, factor)| value * factor * draws as f32);
-            let wrong = found
-                .iter()
-                .zip(expected)
-                .find(|(found, expected)| **found != *expected && !(found.is_nan() && expected.is_nan()));
-            Ok(wrong.map(|(found, expected)| format!("a test draw gave {found} for {expected}")))
-        }
-        Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Driver) => {
-            Ok(Some("a test draw could not render to them".to_owned()))
-        }
-        Err(error) => Err(error),
-    }
 }

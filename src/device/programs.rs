@@ -82,8 +82,9 @@ impl Programs {
             return verdict;
         }
         let now = self.clock.replace(self.clock.get() + 1);
+        let is_plain = program.shader.targets == 1 && program.shader.bits.is_empty();
         // A driver that fails a shader in GLSL ES 3.00 may well run it in 1.00, where that can express it.
-        let older = caps.in_older_dialect().filter(|_| program.trial.is_some() && program.shader.targets == 1);
+        let older = caps.in_older_dialect().filter(|_| program.trial.is_some() && is_plain);
         let mut dialects = match program.shader.dialects {
             Dialects::Any => [Some(caps), older.as_ref()],
             Dialects::Own => [Some(caps), None],

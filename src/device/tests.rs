@@ -32,7 +32,9 @@ pub(super) fn audit(gl: &Current<'_>, caps: &Caps, linked: &Linked, pass: &Pass)
     for uniform in &given {
         assert!(declared.contains(uniform), "{shader} has no uniform with this name and width: {uniform:?}");
     }
-    let is_given = |name: &str| given.iter().any(|(own, _)| *own == name.strip_suffix("_texel").unwrap_or(name));
+    let is_given = |name: &str| {
+        given.iter().any(|(own, _)| *own == name.trim_end_matches("_texel").trim_end_matches("_rightward"))
+    };
     for (name, _) in declared.iter().map(|&(name, width)| (name.split('[').next().unwrap(), width)) {
         let is_fed = name == "feed" && !matches!(pass.feed, Feed::None);
         let is_set = is_given(name) || is_fed || name == OPAQUE_ZERO;

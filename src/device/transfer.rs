@@ -21,11 +21,12 @@ impl Transfer {
             let buffer = engine.pool.lease(&gl, Allocation::Buffer { bytes, for_host: true })?;
             gl.stage(tile, size, &buffer).map(|()| buffer)
         };
-        let buffers =
-            match tiles.iter().enumerate().filter(|_| engine.caps.pixel_buffers).map(stage).collect::<Result<_>>() {
-                Err(error) if error.kind() == ErrorKind::OutOfMemory => Vec::new(),
-                staged => staged?,
-            };
+        // Halves may have to be read as singles.
+        let stages = engine.caps.pixel_buffers && cell != Cell::Half;
+        let buffers = match tiles.iter().enumerate().filter(|_| stages).map(stage).collect::<Result<_>>() {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Vec::new(),
+            staged => staged?,
+        };
         let fence = EglFence::insert();
         gl.set_fence(fence.is_none());
         gl.flush();

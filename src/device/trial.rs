@@ -51,7 +51,12 @@ fn draw_trial(
     let mut pass = Pass { uniforms: trial.uniforms.clone(), ..Pass::new(program, targets[0], 1.0).patches([patch]) };
     pass.targets = targets;
     for (name, texel, bytes) in &trial.textures {
-        pass.textures.push((name.clone(), add(Allocation::Texture { texel: *texel, size: [TRIAL_SIDE; 2] }, bytes)?));
+        // A kernel's trial gives every sampler bytes, which one of integers cannot read.
+        let widens = *texel == TexelType::Bytes && program.shader.bits.samplers.iter().any(|own| own == name);
+        let floats: Vec<_> = bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect();
+        let (texel, bytes) =
+            if widens { (TexelType::Floats, bytemuck::cast_slice(&floats)) } else { (*texel, &bytes[..]) };
+        pass.textures.push((name.clone(), add(Allocation::Texture { texel, size: [TRIAL_SIDE; 2] }, bytes)?));
     }
     match trial.feed {
         None => {}

@@ -56,7 +56,7 @@ fn check_array(array: &Array, single_precision: bool) -> Result<()> {
     let rows = (MIN_SIDE as usize..=side).contains(&array.tile_rows) && array.tile_rows.is_power_of_two();
     require(pitch && rows, "an array's tiles have an impossible size")?;
     let storage = match array.element {
-        ElementType::F32 => single_precision || array.storage != Storage::Float,
+        ElementType::F32 => array.storage != Storage::Half && (single_precision || array.storage != Storage::Float),
         ElementType::I32 | ElementType::U32 => array.storage == Storage::Rgba8,
         ElementType::U8 => array.storage == Storage::Unorm8,
     };

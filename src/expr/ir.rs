@@ -179,7 +179,7 @@ pub(crate) enum Op {
         row: Id,
     },
     Unpack(Id, Part),
-    /// The float that two bytes of a fixed-point tensor stand for.
+    /// The float that two bytes of a fixed-point tensor stand for. For halves, both are the half.
     Dequantize {
         parameter: usize,
         high: Id,

@@ -41,6 +41,7 @@ fn element(request: &Request, parameter: usize) -> u32 {
     let (byte, mut value) = (BYTES[parameter % 2], [0.0]);
     match request.inputs[parameter].map(|stored| stored.coding) {
         _ if request.call.holds_bytes(parameter) => return byte.into(),
+        Some(coding) if coding.cell == Cell::Half => value = [f32::from(byte) / 255.0 * coding.exponent().exp2()],
         Some(coding) if coding.cell != Cell::Float => coding.decode(&[byte; 4][..coding.cell.size()], &mut value),
         _ => value = [f32::from(byte) / 255.0],
     }

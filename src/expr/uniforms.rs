@@ -25,6 +25,7 @@ pub(crate) enum Rule {
     /// One of the two components of such a number in its [`extended`] form.
     Extended(UniformSource, Kind, ExtendedPart),
     /// One of six numbers that decode a fixed-point tensor: its `range_uniform`, then two factors of its scale.
+    /// The seventh is the whole scale, which halves need.
     Coding { parameter: usize, index: usize },
     /// Zero, except in the trial that checks only that the shader draws.
     Trial,
@@ -86,11 +87,8 @@ impl Rule {
             Self::Coding { parameter, index } => inputs[parameter].map_or(0.0, |Stored { coding, .. }| {
                 // The scale comes in two, as it may be out of range where the values are not.
                 let [first, whole] = [(coding.exponent() / 2.0).floor(), coding.exponent()];
-                coding
-                    .range_uniform()
-                    .get(index)
-                    .copied()
-                    .unwrap_or(if index == 4 { first } else { whole - first }.exp2())
+                let power = |index: usize| [first, whole - first, whole][index - 4].exp2();
+                coding.range_uniform().get(index).copied().unwrap_or_else(|| power(index))
             }),
             Self::Trial => 0.0,
         }

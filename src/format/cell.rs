@@ -2,10 +2,11 @@
 
 use super::Storage;
 
-/// The two kinds of texture.
+/// The kinds of texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum TexelType {
     Bytes,
+    Halves,
     Floats,
 }
 
@@ -13,7 +14,16 @@ impl TexelType {
     pub const fn size(self) -> usize {
         match self {
             Self::Bytes => 4,
+            Self::Halves => 8,
             Self::Floats => 16,
+        }
+    }
+
+    pub fn renders_on(self, caps: &crate::caps::Caps) -> bool {
+        match self {
+            Self::Bytes => true,
+            Self::Halves => caps.half_targets,
+            Self::Floats => caps.float_targets,
         }
     }
 }
@@ -21,6 +31,7 @@ impl TexelType {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cell {
     Float,
+    Half,
     /// The four bytes of a value: `Storage::Rgba8`.
     Word,
     /// An operand of a product on RGBA8; see `glsl/codec/split.glsl`.
@@ -55,7 +66,8 @@ const fn codec(load: &'static str, store: &'static str) -> Option<Codec> {
 
 impl Cell {
     pub const fn row(self) -> CellRow {
-        use TexelType::{Bytes, Floats};
+        use TexelType::{Bytes, Floats, Halves};
+        let half = codec("wide_from_half(cell.x, source_exponent)", "half_from_wide(value, target_scale.y)");
         let word = codec("wide_from_word(cell)", "word_from_wide(value)");
         let fixed16 = codec(
             "wide_from_fixed(cell.xy, source_range, source_exponent)",
@@ -69,6 +81,8 @@ impl Cell {
             Self::Float => {
                 (Storage::Float, Floats, 4, 0, [codec("cell.x", "vec4(value)"), None], "word_from_float(cell.x)")
             }
+            // Streams widen halves first.
+            Self::Half => (Storage::Half, Halves, 2, 0, [None, half], ""),
             Self::Word => {
                 (Storage::Rgba8, Bytes, 4, 0, [codec("float_from_word(cell)", "word_from_float(value)"), word], "cell")
             }
@@ -84,6 +98,7 @@ impl Cell {
     pub fn of(storage: Storage) -> Self {
         match storage {
             Storage::Float => Self::Float,
+            Storage::Half => Self::Half,
             Storage::Rgba8 => Self::Word,
             Storage::Fixed16 => Self::Fixed16,
             Storage::Unorm8 => Self::Unorm8,
@@ -96,6 +111,16 @@ impl Cell {
 
     pub fn is_fixed(self) -> bool {
         self.row().last_code > 0
+    }
+
+    /// Whether it rounds a value to 16 bits or fewer, on a scale that a whole tensor shares.
+    pub fn is_scaled(self) -> bool {
+        self.is_fixed() || self == Self::Half
+    }
+
+    /// Whether a shader samples it as the chip's own floats.
+    pub fn is_sampled_as_float(self) -> bool {
+        self.texel_type() != TexelType::Bytes
     }
 
     pub fn texel_type(self) -> TexelType {

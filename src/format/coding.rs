@@ -1,6 +1,11 @@
 //! The host's side of the codecs in `glsl/codec`.
 
+use half::f16;
+
 use super::{Cell, Layout, ValueRange};
+
+/// Times 2 to this power, the largest half is still a single.
+const LARGEST_SCALE: i8 = 112;
 
 /// How an array lies on a device.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +22,8 @@ pub(crate) struct Coding {
     pub range: ValueRange,
     /// Whether a `Split` cell is the kind for half arithmetic.
     half: bool,
+    /// The power of two by which `Half` cells are multiplied.
+    scale: i8,
 }
 
 impl Coding {
@@ -27,7 +34,25 @@ impl Coding {
     pub const BYTES: Self = Self::new(Cell::Unorm8, ValueRange::BYTES);
 
     pub const fn new(cell: Cell, range: ValueRange) -> Self {
-        Self { cell, range, half: false }
+        Self { cell, range, half: false, scale: 0 }
+    }
+
+    /// A scaled cell for values in `range`. Halves are scaled so that its larger end lies in their top binade.
+    pub fn spanning(cell: Cell, range: ValueRange) -> Self {
+        if cell != Cell::Half {
+            return Self::new(cell, range);
+        }
+        let exponent = (range.magnitude() / 65_520.0).log2().floor() + 1.0;
+        Self::halves(if range.magnitude() > 0.0 { exponent.clamp(-126.0, LARGEST_SCALE.into()) as i8 } else { 0 })
+    }
+
+    pub const fn halves(scale: i8) -> Self {
+        Self { scale, ..Self::new(Cell::Half, ValueRange::ZERO) }
+    }
+
+    /// A range from which [`spanning`](Self::spanning) gives this coding.
+    pub fn span(&self) -> ValueRange {
+        if self.cell == Cell::Half { ValueRange::around_zero(65_504.0 * self.exponent().exp2()) } else { self.range }
     }
 
     pub const fn split(half: bool) -> Self {
@@ -45,9 +70,9 @@ impl Coding {
         if self.step() > 0.0 { steps.round().clamp(0.0, self.cell.last_code()) } else { 0.0 }
     }
 
-    /// The same cell, and for fixed point another range.
+    /// The same cell, and if it is scaled, for another range.
     pub fn with_range(self, range: ValueRange) -> Self {
-        if self.cell.is_fixed() { Self { range, ..self } } else { self }
+        if self.cell.is_scaled() { Self::spanning(self.cell, range) } else { self }
     }
 
     /// The RGBA8 texel that holds zero, or as good as.
@@ -63,6 +88,14 @@ impl Coding {
         let code = |value: f32| (f64::from(value) - min) * per_step + 0.5;
         match self.cell {
             Cell::Float | Cell::Word => cells.copy_from_slice(bytemuck::cast_slice(values)),
+            Cell::Half => {
+                let factor = (-self.exponent()).exp2();
+                let saturates = |value: f32| self.scale == LARGEST_SCALE && value.is_finite();
+                let scaled = |value: f32| {
+                    if saturates(value) { (value * factor).clamp(-65_504.0, 65_504.0) } else { value * factor }
+                };
+                write_cells(values, cells, |value| f16::from_f32(scaled(value)).to_ne_bytes());
+            }
             Cell::Split if self.half => write_cells(values, cells, half_split),
             Cell::Split => write_cells(values, cells, single_split),
             Cell::Fixed16 => write_cells(values, cells, |value| (code(value) as u16).to_le_bytes()),
@@ -75,6 +108,10 @@ impl Coding {
         let value = |code: u16| ((min + f64::from(code) * step) as f32).min(self.range.max());
         match self.cell {
             Cell::Float | Cell::Word => bytemuck::cast_slice_mut(values).copy_from_slice(cells),
+            Cell::Half => {
+                let factor = self.exponent().exp2();
+                read_cells(cells, values, |cell| f16::from_ne_bytes(cell).to_f32() * factor);
+            }
             Cell::Split if self.half => read_cells(cells, values, from_half_split),
             Cell::Split => read_cells(cells, values, from_single_split),
             Cell::Fixed16 => read_cells(cells, values, |cell| value(u16::from_le_bytes(cell))),
@@ -86,10 +123,10 @@ impl Coding {
         }
     }
 
-    /// The power of two by which shaders scale fixed-point values into [-16, 16].
+    /// The power of two by which shaders scale fixed-point values into [-16, 16], or the scale of halves.
     pub fn exponent(&self) -> f32 {
         let magnitude = self.range.magnitude();
-        if magnitude > 0.0 { magnitude.log2().ceil() as f32 - 4.0 } else { 0.0 }
+        if magnitude > 0.0 { magnitude.log2().ceil() as f32 - 4.0 } else { self.scale.into() }
     }
 
     /// The `range` of `glsl/codec/fixed.glsl`.
@@ -143,14 +180,13 @@ fn read_cells<const N: usize>(cells: &[u8], values: &mut [f32], value: impl Fn([
 
 fn single_split(value: f32) -> [u8; 4] {
     let bits = value.to_bits();
-    let low = (bits & 0x7F) as u8;
-    let signed_low = if value.is_sign_negative() { 127 - low } else { 128 + low };
-    [signed_low, (bits >> 7) as u8, (bits >> 15) as u8, (bits >> 23) as u8]
+    let top = (bits >> 16 & 0x7F) as u8;
+    [bits as u8, (bits >> 8) as u8, if value.is_sign_negative() { 127 - top } else { 128 + top }, (bits >> 23) as u8]
 }
 
-fn from_single_split([signed_low, middle, high, field]: [u8; 4]) -> f32 {
-    let (sign, low) = if signed_low < 128 { (1, 127 - signed_low) } else { (0, signed_low - 128) };
-    let parts = [(low, 0), (middle, 7), (high, 15), (field, 23), (sign, 31)];
+fn from_single_split([low, middle, signed_top, field]: [u8; 4]) -> f32 {
+    let (sign, top) = if signed_top < 128 { (1, 127 - signed_top) } else { (0, signed_top - 128) };
+    let parts = [(low, 0), (middle, 8), (top, 16), (field, 23), (sign, 31)];
     f32::from_bits(parts.iter().map(|&(part, shift)| u32::from(part) << shift).sum())
 }
 

@@ -30,7 +30,7 @@ impl HostCells {
 
     /// The values of `f32` elements.
     pub fn values(&self) -> Result<Cow<'_, [f32]>> {
-        if !self.coding.cell.is_fixed() {
+        if !self.coding.cell.is_scaled() {
             return Ok(Cow::Borrowed(self.as_slice()));
         }
         let mut values = try_zeroed(self.len)?;
@@ -40,10 +40,10 @@ impl HostCells {
 
     /// Has `compute` write the values of `f32` elements, which start as zeros.
     pub fn fill(&mut self, compute: impl FnOnce(&mut [f32]) -> Result<()>) -> Result<()> {
-        let (coding, fixed) = (self.coding, self.coding.cell.is_fixed());
-        let mut values = try_zeroed(if fixed { self.len } else { 0 })?;
-        compute(if fixed { &mut values } else { self.as_mut_slice() })?;
-        if fixed {
+        let (coding, scaled) = (self.coding, self.coding.cell.is_scaled());
+        let mut values = try_zeroed(if scaled { self.len } else { 0 })?;
+        compute(if scaled { &mut values } else { self.as_mut_slice() })?;
+        if scaled {
             coding.encode(&values, self.as_mut_slice());
         }
         Ok(())

@@ -93,6 +93,13 @@ impl Extent {
         ValueRange::new(self.min, self.max).map_or(f64::INFINITY, |range| range.magnitude())
     }
 
+    /// The range of the finite ones among `values`, widened to hold zero.
+    pub fn finite_range(values: &[f32]) -> ValueRange {
+        ValueRange::around_zero(
+            values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).fold(0.0, f32::max),
+        )
+    }
+
     /// The range in which to store this data as fixed point.
     pub fn fixed_range(&self, given: Option<ValueRange>) -> Result<ValueRange> {
         let refuse = |message| Error::new(ErrorKind::NotFinite, message);

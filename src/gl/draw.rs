@@ -7,6 +7,7 @@ use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeTexture, NativeVer
 use super::program::ATTRIBUTES;
 use super::{Current, Object, Resolved};
 use crate::Result;
+use crate::format::TexelType;
 use crate::plan::{ALL_CHANNELS, Feed, Pass, Patch, Quad, Slot};
 
 /// The two attributes of one corner.
@@ -134,14 +135,18 @@ impl Current<'_> {
                 pass.targets.iter().for_each(|&slot| object(slot).was_attached.set(true));
                 self.bind_targets(pass.targets.iter().map(|&slot| object(slot).texture()).collect())?;
             }
-            if let Some(colour) = clear {
+            if clear.is_some() && self.gl.float_bits && target.texel_type() == TexelType::Floats {
+                // Floats are only ever cleared to zero.
+                (0..pass.targets.len() as u32).for_each(|at| gl.clear_buffer_u32_slice(glow::COLOR, at, &[0; 4]));
+            } else if let Some(colour) = clear {
                 let [red, green, blue, alpha] = colour.map(|byte| f32::from(byte) / 255.0);
                 gl.clear_color(red, green, blue, alpha);
                 gl.clear(glow::COLOR_BUFFER_BIT);
             }
             gl.use_program(Some(resolved.linked.program));
             self.claim_texture_units(pass.textures.len() as u32);
-            for (unit, ((_, slot), [sampler, texel])) in pass.textures.iter().zip(&resolved.samplers).enumerate().rev()
+            for (unit, ((_, slot), [sampler, texel, stride])) in
+                pass.textures.iter().zip(&resolved.samplers).enumerate().rev()
             {
                 let texture = object(*slot);
                 let [width, height] = texture.allocation.size().map(|n| 1.0 / n as f32);
@@ -152,6 +157,7 @@ impl Current<'_> {
                 self.bind_source(texture);
                 gl.uniform_1_i32(sampler.changed_to([unit as f32; 4]), unit as i32);
                 gl.uniform_2_f32(texel.changed_to([width, height, 0.0, 0.0]), width, height);
+                gl.uniform_2_f32(stride.changed_to([width, 0.0, 0.0, 0.0]), width, 0.0);
             }
             for (location, value) in &resolved.vectors {
                 gl.uniform_4_f32_slice(location.changed_to(*value), value);

@@ -98,6 +98,7 @@ impl Gl {
                 unmap,
                 fixtures,
                 fence: Cell::new(None),
+                float_bits: false,
                 entered,
                 lost,
                 context,

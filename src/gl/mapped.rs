@@ -25,7 +25,7 @@ impl Current<'_> {
     /// fetches by itself. The buffer holds at least one row.
     #[must_use]
     pub fn upload_through(&self, buffer: &Object, texture: &Object, top: u32, size: [u32; 2], bytes: &[u8]) -> bool {
-        let channels = texture.transfer_type(top, size, bytes.len());
+        let [_, format, channels] = self.formats(texture.transferred(top, size, bytes.len()));
         let row_bytes = bytes.len() / size[1] as usize;
         let rows = buffer.allocation.bytes() / row_bytes;
         let gl = &self.gl.raw;
@@ -41,7 +41,7 @@ impl Current<'_> {
                 if filled {
                     let [top, width, height] = [top as i32, size[0] as i32, (part.len() / row_bytes) as i32];
                     let data = PixelUnpackData::BufferOffset(0);
-                    gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, top, width, height, glow::RGBA, channels, data);
+                    gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, top, width, height, format, channels, data);
                 }
                 filled
             });

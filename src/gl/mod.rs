@@ -40,6 +40,8 @@ pub(crate) struct Gl {
     fixtures: OnceCell<draw::Fixtures>,
     /// The latest fence, on a context that is not EGL's.
     fence: Cell<Option<glow::NativeFence>>,
+    /// As in `Caps`. It changes only while no Float texture exists.
+    pub float_bits: bool,
     entered: Cell<bool>,
     lost: Cell<bool>,
     context: Box<dyn Context>,

@@ -6,7 +6,8 @@ use std::num::NonZeroU32;
 use glow::{HasContext, NativeBuffer, NativeFramebuffer, NativeTexture, PixelPackData, PixelUnpackData};
 
 use super::{Current, Origin};
-use crate::format::TexelType;
+use crate::error::try_zeroed;
+use crate::format::{self, Coding, TexelType, ValueRange};
 use crate::plan::Allocation;
 use crate::{Error, ErrorKind, Result};
 
@@ -44,14 +45,17 @@ impl Object {
         NativeBuffer(self.name())
     }
 
-    /// The GL type of a texture's channels, having checked that `bytes` covers a region of it.
-    pub(super) fn transfer_type(&self, top: u32, size: [u32; 2], bytes: usize) -> u32 {
-        let Allocation::Texture { texel, size: whole } = self.allocation else {
-            unreachable!("only textures are transferred");
-        };
+    pub fn texel_type(&self) -> TexelType {
+        let Allocation::Texture { texel, .. } = self.allocation else { unreachable!("only textures have texels") };
+        texel
+    }
+
+    /// The type of a texture's texels, having checked that `bytes` covers a region of it.
+    pub(super) fn transferred(&self, top: u32, size: [u32; 2], bytes: usize) -> TexelType {
+        let (texel, whole) = (self.texel_type(), self.allocation.size());
         let needed = Allocation::Texture { texel, size }.bytes();
         assert!(bytes >= needed && size[0] <= whole[0] && top + size[1] <= whole[1], "glow does not check transfers");
-        channel_type(texel)
+        texel
     }
 }
 
@@ -63,11 +67,30 @@ pub(super) const PLAIN_SAMPLING: [(u32, u32); 4] = [
     (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
 ];
 
-fn channel_type(texel: TexelType) -> u32 {
-    if texel == TexelType::Floats { glow::FLOAT } else { glow::UNSIGNED_BYTE }
-}
+/// ES 2.0's own name for the type.
+const HALF_FLOAT_OES: u32 = 0x8D61;
 
 impl Current<'_> {
+    /// A texture's internal format, and the format and type of its transfers.
+    pub(super) fn formats(&self, texel: TexelType) -> [u32; 3] {
+        let has_sizes = self.gl.version.at_least((3, 0), (0, 0));
+        let [sized, format, channels] = match texel {
+            TexelType::Bytes => [glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE],
+            TexelType::Halves => [glow::RGBA16F, glow::RGBA, if has_sizes { glow::HALF_FLOAT } else { HALF_FLOAT_OES }],
+            TexelType::Floats if self.gl.float_bits => [glow::RGBA32UI, glow::RGBA_INTEGER, glow::UNSIGNED_INT],
+            TexelType::Floats => [glow::RGBA32F, glow::RGBA, glow::FLOAT],
+        };
+        [if has_sizes { sized } else { format }, format, channels]
+    }
+
+    /// Whether the bound target of halves can be read as halves. OpenGL ES promises only singles, and one type that it names.
+    pub(super) fn reads_halves(&self, channels: u32) -> bool {
+        // SAFETY: the context is current, and each query has one value.
+        let named = |name| unsafe { self.gl.raw.get_parameter_i32(name) } as u32;
+        !self.gl.version.embedded
+            || [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE].map(named)
+                == [glow::RGBA, channels]
+    }
     pub fn create(&self, allocation: Allocation) -> Result<Object> {
         const DURING: &str = "an allocation";
         let gl = &self.gl.raw;
@@ -80,23 +103,9 @@ impl Current<'_> {
                     for (parameter, value) in PLAIN_SAMPLING {
                         gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
                     }
-                    let format = match texel {
-                        _ if !self.gl.version.at_least((3, 0), (0, 0)) => glow::RGBA,
-                        TexelType::Bytes => glow::RGBA8,
-                        TexelType::Floats => glow::RGBA32F,
-                    };
+                    let [internal, format, channels] = self.formats(texel);
                     let ([width, height], empty) = (size.map(|n| n as i32), PixelUnpackData::Slice(None));
-                    gl.tex_image_2d(
-                        glow::TEXTURE_2D,
-                        0,
-                        format as i32,
-                        width,
-                        height,
-                        0,
-                        glow::RGBA,
-                        channel_type(texel),
-                        empty,
-                    );
+                    gl.tex_image_2d(glow::TEXTURE_2D, 0, internal as i32, width, height, 0, format, channels, empty);
                     texture.0
                 }
                 Allocation::Buffer { bytes, for_host } => {
@@ -205,46 +214,45 @@ impl Current<'_> {
 
     /// Writes whole rows of `size[0]` texels, from row `top` on.
     pub fn upload(&self, texture: &Object, top: u32, size: [u32; 2], bytes: &[u8]) {
-        let channels = texture.transfer_type(top, size, bytes.len());
+        let [_, format, channels] = self.formats(texture.transferred(top, size, bytes.len()));
         let [width, height] = size.map(|n| n as i32);
         // SAFETY: the slice covers the region, and unpacking is in its default state.
         unsafe {
             self.gl.raw.bind_texture(glow::TEXTURE_2D, Some(texture.texture()));
             let data = PixelUnpackData::Slice(Some(bytes));
-            self.gl.raw.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, top as i32, width, height, glow::RGBA, channels, data);
+            self.gl.raw.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, top as i32, width, height, format, channels, data);
         }
     }
 
     /// Reads as `upload` writes.
     pub fn download(&self, texture: &Object, top: u32, size: [u32; 2], bytes: &mut [u8]) -> Result<()> {
-        let channels = texture.transfer_type(top, size, bytes.len());
-        let [width, height] = size.map(|n| n as i32);
+        let texel = texture.transferred(top, size, bytes.len());
+        let ([_, format, channels], [width, height]) = (self.formats(texel), size.map(|n| n as i32));
         self.bind_target(texture)?;
-        // SAFETY: the slice covers the region, and packing is in its default state.
-        unsafe {
-            self.gl.raw.read_pixels(
-                0,
-                top as i32,
-                width,
-                height,
-                glow::RGBA,
-                channels,
-                PixelPackData::Slice(Some(bytes)),
-            )
+        // SAFETY: each slice covers the region in its type, and packing is in its default state.
+        let read = |channels, bytes: &mut [u8]| unsafe {
+            self.gl.raw.read_pixels(0, top as i32, width, height, format, channels, PixelPackData::Slice(Some(bytes)));
         };
+        if texel == TexelType::Halves && !self.reads_halves(channels) {
+            let mut singles = try_zeroed::<f32>(4 * size[0] as usize * size[1] as usize)?;
+            read(glow::FLOAT, bytemuck::cast_slice_mut(&mut singles));
+            Coding::new(format::Cell::Half, ValueRange::ZERO).encode(&singles, bytes);
+        } else {
+            read(channels, bytes);
+        }
         Ok(())
     }
 
     /// Copies the first `size` texels into a buffer, without waiting.
     pub fn stage(&self, texture: &Object, size: [u32; 2], buffer: &Object) -> Result<()> {
-        let channels = texture.transfer_type(0, size, buffer.allocation.bytes());
+        let [_, format, channels] = self.formats(texture.transferred(0, size, buffer.allocation.bytes()));
         let [width, height] = size.map(|n| n as i32);
         self.bind_target(texture)?;
         let gl = &self.gl.raw;
         // SAFETY: a buffer is bound, so GL writes there, and it covers the region.
         unsafe {
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer.buffer()));
-            gl.read_pixels(0, 0, width, height, glow::RGBA, channels, PixelPackData::BufferOffset(0));
+            gl.read_pixels(0, 0, width, height, format, channels, PixelPackData::BufferOffset(0));
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
         }
         Ok(())

@@ -34,14 +34,14 @@ impl Location {
 pub(crate) struct Linked {
     pub(super) program: NativeProgram,
     packing: UniformPacking,
-    /// By name: a uniform, and for a sampler its inverse size.
-    locations: RefCell<HashMap<String, [Rc<Location>; 2]>>,
+    /// By name: a uniform, and for a sampler its inverse size and its stride.
+    locations: RefCell<HashMap<String, [Rc<Location>; 3]>>,
 }
 
 /// A pass's program, with every name looked up.
 pub(crate) struct Resolved {
     pub(super) linked: Rc<Linked>,
-    pub(super) samplers: Vec<[Rc<Location>; 2]>,
+    pub(super) samplers: Vec<[Rc<Location>; 3]>,
     pub(super) vectors: Vec<(Rc<Location>, [f32; 4])>,
     pub(super) patch_scale: Rc<Location>,
     pub(super) patch_base: Rc<Location>,
@@ -136,11 +136,11 @@ impl Current<'_> {
     }
 
     /// `name` holds no NUL.
-    fn locations(&self, linked: &Linked, name: &str) -> [Rc<Location>; 2] {
+    fn locations(&self, linked: &Linked, name: &str) -> [Rc<Location>; 3] {
         if let Some(known) = linked.locations.borrow().get(name) {
             return known.clone();
         }
-        let found = [name, &format!("{name}_texel")].map(|name| {
+        let found = [name, &format!("{name}_texel"), &format!("{name}_rightward")].map(|name| {
             // SAFETY: the context is current, and the program is its own.
             let raw = unsafe { self.gl.raw.get_uniform_location(linked.program, name) };
             Rc::new(Location { raw, holds: Cell::new(None) })

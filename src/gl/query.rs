@@ -47,6 +47,11 @@ impl Current<'_> {
             }
             _ => offered(&["GL_ARB_texture_float"]).or(gl.is_version_3().then_some("OpenGL 3.0")),
         };
+        let half_targets = match dialect {
+            Dialect::Es100 => gl.has("GL_OES_texture_half_float") && gl.has("GL_EXT_color_buffer_half_float"),
+            Dialect::Es300 => floats_offered_by.is_some() || gl.has("GL_EXT_color_buffer_half_float"),
+            _ => floats_offered_by.is_some() && (gl.is_version_3() || gl.has("GL_ARB_half_float_pixel")),
+        };
         let lower = renderer.to_ascii_lowercase();
         let family = if ["llvmpipe", "softpipe", "swiftshader"].iter().any(|name| lower.contains(name)) {
             Family::Software
@@ -76,7 +81,10 @@ impl Current<'_> {
             },
             instructions: None,
             loop_iterations: LOOP_ITERATIONS,
+            float_sampling: floats_offered_by.is_some() || modern,
             float_targets: floats_offered_by.is_some(),
+            float_bits: false,
+            half_targets,
             float_blending: floats_offered_by.is_some() && (dialect != Dialect::Es300 || gl.has("GL_EXT_float_blend")),
             draw_buffers: if draw_buffers {
                 integer(glow::MAX_DRAW_BUFFERS).min(integer(glow::MAX_COLOR_ATTACHMENTS)).max(1)
@@ -90,6 +98,9 @@ impl Current<'_> {
             accuracy: Accuracy::default(),
             workarounds: Workarounds::of_renderer(&renderer),
         };
+        if !caps.float_targets {
+            caps.use_float_bits();
+        }
         let [wide, tall] = integers(glow::MAX_VIEWPORT_DIMS);
         caps.limit_side(integer(glow::MAX_TEXTURE_SIZE).min(wide).min(tall));
         (Driver { renderer, vendor, version: version_text, embedded: version.embedded, floats_offered_by }, caps)

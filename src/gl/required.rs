@@ -31,7 +31,8 @@ const FOR_DRAWING: [Group; 4] = [
     since(
         (3, 0),
         (3, 0),
-        "BindBufferRange BindVertexArray DeleteVertexArrays GenVertexArrays GetStringi MapBufferRange UnmapBuffer",
+        "BindBufferRange BindVertexArray ClearBufferuiv DeleteVertexArrays GenVertexArrays GetStringi MapBufferRange \
+         UnmapBuffer",
     ),
     since((3, 0), (3, 2), "ClientWaitSync DeleteSync FenceSync"),
     Group { extension: Some("GL_EXT_draw_buffers"), ..since((3, 0), ALWAYS, "DrawBuffers") },

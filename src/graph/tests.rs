@@ -38,6 +38,9 @@ impl Sketch {
             instructions: None,
             loop_iterations: 65_535,
             float_targets: true,
+            float_sampling: true,
+            float_bits: false,
+            half_targets: false,
             float_blending: true,
             draw_buffers: 4,
             uniform_block_vectors: 1024,
@@ -77,8 +80,7 @@ impl Sketch {
 
     fn product(&mut self, [m, k, n]: [usize; 3]) -> Array<Value> {
         let (a, b) = (self.input(&[1, 1, m, k]), self.input(&[1, 1, k, n]));
-        let epilogue = Epilogue::default();
-        let matmul = Matmul { alpha: 1.0, beta: None, epilogue, packing: None, finite: false, variant: None };
+        let matmul = Matmul { alpha: 1.0, ..Matmul::default() };
         self.add(matmul, &[&a, &b], &[m, n])
     }
 

@@ -153,6 +153,11 @@ impl<'a> Builder<'a> {
             if let Some(side) = sides.max().filter(|&side| side > self.caps.side) {
                 return Err(self.too_large(&format!("a texture side of {side}")));
             }
+            if !self.plan.texel_type(pass.targets[0]).is_some_and(|texel| texel.renders_on(self.caps)) {
+                let message = format!("shader {} needs a float target; use rgba8 storage", program.shader.name);
+                return Err(Error::new(ErrorKind::Shader, message));
+            }
+            let program = &program.using(self.plan.bit_textures(pass, self.caps));
             if known.replace(program.key) != Some(program.key) {
                 (self.target.vet)(program)?;
             }

@@ -12,7 +12,7 @@ mod uniform;
 
 pub(crate) use builder::{Builder, Caches, Mark, Target, Upload};
 pub(crate) use grid::{Grid, Sheet};
-pub(crate) use liveness::{Event, Liveness};
+pub(crate) use liveness::Liveness;
 pub(crate) use pacer::Pacer;
 pub(crate) use pass::{ALL_CHANNELS, Feed, Name, Pass, Patch};
 pub(crate) use quad::{Area, Quad};
@@ -21,6 +21,7 @@ pub(crate) use uniform::{Uniform, uniform, with_inverse};
 
 use crate::caps::Caps;
 use crate::format::TexelType;
+use crate::shader::BitTextures;
 
 /// One of a plan's textures or buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -131,6 +132,17 @@ impl Plan {
 
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.steps.iter().filter_map(|step| if let Step::Draw(pass) = step { Some(pass) } else { None })
+    }
+
+    pub fn texel_type(&self, slot: Slot) -> Option<TexelType> {
+        if let Allocation::Texture { texel, .. } = self.slots[slot.0].allocation { Some(texel) } else { None }
+    }
+
+    /// The textures of one of its passes that hold floats as integers, on a device that keeps them so.
+    pub fn bit_textures(&self, pass: &Pass, caps: &Caps) -> BitTextures {
+        let holds_bits = |slot| caps.float_bits && self.texel_type(slot) == Some(TexelType::Floats);
+        let samplers = pass.textures.iter().filter(|(_, slot)| holds_bits(*slot)).map(|(name, _)| name.to_string());
+        BitTextures { samplers: samplers.collect(), targets: holds_bits(pass.targets[0]) }
     }
 
     pub fn output_bytes(&self) -> usize {

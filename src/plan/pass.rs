@@ -53,7 +53,8 @@ pub(crate) enum Feed {
 #[derive(Clone, Debug)]
 pub(crate) struct Pass {
     pub program: Rc<Program>,
-    /// A sampler called `x` also gets the inverse of its size, in `uniform vec2 x_texel`.
+    /// A sampler called `x` also gets the inverse of its size, in `uniform vec2 x_texel`,
+    /// and the step to the next texel of a row in `uniform vec2 x_rightward`.
     pub textures: Vec<(Name, Slot)>,
     pub uniforms: Vec<Uniform>,
     pub feed: Feed,

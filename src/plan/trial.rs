@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::uniform::Components;
 use super::{Name, Uniform, uniform};
 use crate::format::{Coding, TexelType};
-use crate::shader::Shader;
+use crate::shader::{BitTextures, Shader};
 
 #[derive(Debug)]
 pub(crate) struct Program {
@@ -19,9 +19,22 @@ impl Program {
     pub fn new(shader: Shader, trial: Option<Trial>) -> Rc<Self> {
         Rc::new(Self { key: shader.key(), shader, trial })
     }
+
+    /// The same for textures that hold floats as their bits.
+    pub fn using(self: &Rc<Self>, bits: BitTextures) -> Rc<Self> {
+        if bits.is_empty() {
+            return Rc::clone(self);
+        }
+        // The defines go into the key.
+        let mut shader = self.shader.clone().define("BIT_SAMPLERS", bits.samplers.join(" "));
+        if bits.targets {
+            shader = shader.define("WRITES_BITS", 1);
+        }
+        Self::new(Shader { bits, ..shader }, self.trial.clone())
+    }
 }
 
-/// One draw of one texel, from small textures that hold the same texel everywhere. Some drivers drop a shader that is too big,
+/// One draw of one texel, from small textures that repeat a texel or a few. Some drivers drop a shader that is too big,
 /// or compile it wrongly, with no GL error; only a result shows that.
 #[derive(Clone, Debug)]
 pub(crate) struct Trial {

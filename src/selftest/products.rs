@@ -5,8 +5,10 @@ use crate::{Activation, Device, Linear, MatmulOptions, Storage};
 
 pub(super) fn check(suite: &mut Suite<'_>) {
     let floating = suite.device.floating_storage();
-    for storage in [floating, Storage::Fixed16, Storage::Unorm8] {
-        suite.check(format!("product of {storage}"), |device| product(device, [storage; 2], [16, 32, 16], false));
+    let halves = suite.storages().into_iter().filter(|&storage| storage == Storage::Half);
+    for storage in [floating, Storage::Fixed16, Storage::Unorm8].into_iter().chain(halves) {
+        // Enough terms for a trip of the longest loop, and some more.
+        suite.check(format!("product of {storage}"), |device| product(device, [storage; 2], [16, 72, 16], false));
     }
     suite.check("ragged product of two storages", |device| {
         product(device, [Storage::Fixed16, Storage::Unorm8], [5, 7, 3], false)
@@ -50,8 +52,15 @@ fn powers_of_two(device: &Device) -> Outcome {
         .flat_map(|field| [-last_place, 0, last_place].map(|step| bytemuck::cast((field << 23) + step)))
         .collect();
     let storage = device.floating_storage();
+    let rounding = if gives_up_bits(device) { 2f64.powi(-15) } else { 0.0 };
     let x = device.tensor_as([values.len(), 1], &values, storage)?;
-    compare(&x.matmul(&device.tensor_as([1, 1], &[1.0], storage)?)?.to_vec()?, |index| (values[index].into(), 0.0))
+    compare(&x.matmul(&device.tensor_as([1, 1], &[1.0], storage)?)?.to_vec()?, |index| {
+        (values[index].into(), f64::from(values[index]) * rounding)
+    })
+}
+
+fn gives_up_bits(device: &Device) -> bool {
+    device.caps().is_some_and(crate::caps::Caps::gives_up_bits)
 }
 
 fn infinity(device: &Device) -> Outcome {
@@ -60,7 +69,8 @@ fn infinity(device: &Device) -> Outcome {
     let b = [1.0, 0.0, 2.0, 1.0, -1.0, 0.0, 0.0, 3.0, 1.0];
     let found = device.tensor_as([3, 3], &a, storage)?.matmul(&device.tensor_as([3, 3], &b, storage)?)?;
     compare(&found.to_vec()?, |index| {
-        (sums((0..3).map(|term| (a[index / 3 * 3 + term], b[term * 3 + index % 3]))).0, 0.0)
+        let sum = sums((0..3).map(|term| (a[index / 3 * 3 + term], b[term * 3 + index % 3]))).0;
+        (if gives_up_bits(device) && sum.is_infinite() { f64::NAN } else { sum }, 0.0)
     })
 }
 

@@ -60,7 +60,11 @@ fn converts(device: &Device, storage: Storage) -> Outcome {
     let converted = tensor.to_storage(storage)?;
     let steps = if storage == Storage::Fixed16 { 65_535.0 } else { 255.0 };
     let rounding = 8.0 * device.info().precision.unit_roundoff();
-    let tolerance = if storage.is_fixed() { 1.0 / steps + rounding } else { 0.0 };
+    let tolerance = match storage {
+        Storage::Half => 1.0 / 4096.0,
+        _ if storage.is_fixed() => 1.0 / steps + rounding,
+        _ => 0.0,
+    };
     let stored = converted.to_vec()?;
     compare(&stored, |index| (values[index].into(), tolerance))?;
     let tolerance = if storage.is_fixed() { rounding } else { 0.0 };

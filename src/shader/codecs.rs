@@ -71,11 +71,13 @@ impl Shader {
         });
         let functions =
             format!("Real load(vec4 cell) {{ return {load}; }}\nvec4 store(Real value) {{ return {store}; }}\n");
+        let has_halves = source == Cell::Half || target == Cell::Half;
         self.define("Real", real.glsl_type())
-            .flag("FIXED_SOURCE", source.is_fixed())
-            .flag("FIXED_TARGET", target.is_fixed())
+            .flag("SCALED_SOURCE", source.is_scaled())
+            .flag("SCALED_TARGET", target.is_scaled())
             .pieces(WORD_CODEC)
-            .pieces((real == Real::Float).then_some(glsl!("codec/float.glsl")))
+            .pieces((real == Real::Float || has_halves).then_some(glsl!("codec/float.glsl")))
+            .pieces(has_halves.then_some(glsl!("codec/half.glsl")))
             .pieces([glsl!("codec/split.glsl"), glsl!("codec/fixed.glsl"), glsl!("codec/ranges.glsl")])
             .pieces([Piece::generated(functions)])
     }

@@ -1,5 +1,6 @@
 //! Composes the files under `glsl/`, and generated text, into one source for a dialect.
 
+mod bits;
 mod codecs;
 pub(crate) mod compact;
 mod packing;
@@ -7,6 +8,7 @@ mod packing;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
+pub(crate) use bits::BitTextures;
 pub(crate) use codecs::{Real, WORD_CODEC};
 #[cfg(test)]
 pub(crate) use packing::OPAQUE_ZERO;
@@ -78,6 +80,8 @@ pub(crate) struct Shader {
     pub pieces: Vec<Piece>,
     pub targets: u32,
     pub dialects: Dialects,
+    /// Planners leave it empty: see `Program::using`.
+    pub bits: BitTextures,
     /// An estimate of its length on a chip with vector instructions.
     pub instructions: u32,
     /// Iterations of its loops in one fragment, at most.
@@ -156,16 +160,21 @@ impl Shader {
             .flag("COARSE_EXP2", caps.workarounds.coarse_exp2)
             .flag("COARSE_SIN", caps.workarounds.coarse_sin)
             .flag("SHORT_FLOOR", caps.workarounds.short_floor)
-            .flag("INEXACT_BYTES", caps.workarounds.inexact_bytes);
+            .flag("INEXACT_BYTES", caps.workarounds.inexact_bytes)
+            .flag("COARSE_BYTES", caps.workarounds.coarse_bytes);
         source.extend([&*device.defines, &self.defines, &glsl!("dialect/fragment.glsl").text]);
-        let mut packing = UniformPacking::default();
+        let (mut packing, mut body) = (UniformPacking::default(), String::new());
         for piece in &self.pieces {
             match &piece.text {
-                Cow::Borrowed(file) => packing.rewrite(file, &mut source),
-                Cow::Owned(generated) => source += generated,
+                Cow::Borrowed(file) => packing.rewrite(file, &mut body),
+                Cow::Owned(generated) => body += generated,
             }
         }
-        (in_character_set(&source), packing)
+        if !self.bits.is_empty() {
+            source += &glsl!("dialect/bits.glsl").text;
+            body = self.bits.rewritten(&body, self.targets);
+        }
+        (in_character_set(&(source + &body)), packing)
     }
 }
 

@@ -30,7 +30,7 @@ impl UniformPacking {
             };
             for name in names.split(", ") {
                 // A texture's size is set with the texture, which is known only in a run.
-                if name.ends_with("_texel") {
+                if name.ends_with("_texel") || name.ends_with("_rightward") {
                     *source += &format!("uniform vec2 {name};\n");
                     used = 4;
                     continue;

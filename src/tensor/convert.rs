@@ -1,7 +1,7 @@
 //! A tensor in another storage or order, and the ends of its values.
 
 use super::{Data, Known, Spec, Tensor};
-use crate::format::{Cell, Coding, ElementType, Extent, Format, Stored, ValueRange, View, check_batch};
+use crate::format::{Cell, Coding, ElementType, Extent, Format, Storage, Stored, ValueRange, View, check_batch};
 use crate::ops::Moves;
 use crate::{Reduction, Result};
 
@@ -35,7 +35,7 @@ impl Tensor {
 
     /// The same `f32` values in another storage, converted on the device.
     ///
-    /// Fixed point with no given range takes it from a min/max pass. Values beyond a given range saturate.
+    /// Fixed point or `Half` with no given range takes it from a min/max pass. Beyond a given range, fixed point saturates.
     /// Between `Float` and `Rgba8`, every normal number, zero and infinity keeps its bits and NaN stays NaN;
     /// a subnormal may become zero.
     ///
@@ -52,17 +52,23 @@ impl Tensor {
             None if format.storage.is_fixed() => {
                 self.extent("to_storage, or an output in fixed point, with no range")?.fixed_range(None)?
             }
+            None if format.storage == Storage::Half => self.finite_range()?,
             range => range.unwrap_or(ValueRange::ZERO),
         };
-        let spec = self.device.spec(&self.shape, self.element, Coding::new(Cell::of(format.storage), range))?;
+        let spec = self.device.spec(&self.shape, self.element, Coding::spanning(Cell::of(format.storage), range))?;
         Ok(self.stored_as(spec.stored)?.knowing(|known| Known { range_is_given: format.range.is_some(), ..known }))
     }
 
     /// A copy in any layout, and for `f32` in any coding.
     pub(crate) fn stored_as(&self, stored: Stored) -> Result<Self> {
         let copy = self.device.apply(Moves::COPY, &[self.whole()], Spec { stored, ..self.spec() })?;
-        if stored.coding == self.data.coding || !stored.coding.cell.is_fixed() {
+        if stored.coding == self.data.coding || !stored.coding.cell.is_scaled() {
             return Ok(self.moved(copy));
+        }
+        if stored.coding.cell == Cell::Half {
+            let held = self.known().magnitude.filter(|&magnitude| magnitude <= stored.coding.span().magnitude());
+            let magnitude = held.map(|_| stored.coding.span().magnitude());
+            return Ok(copy.knowing(|known| Known { range_is_given: true, magnitude, ..known }));
         }
         copy.knowing(|known| Known { range_is_given: true, ..known }).unless_nan_in(self)
     }
@@ -85,6 +91,16 @@ impl Tensor {
             Self::new(&self.device, &self.shape, element, Data::new(self.data.place.clone(), self.data.stored()));
         same.inherit_checks(&self.data);
         same
+    }
+
+    /// A range that holds its finite values, for the scale of halves. It may wait for the GPU.
+    fn finite_range(&self) -> Result<ValueRange> {
+        const PURPOSE: &str = "to_storage, or an output in half, with no range";
+        let range = |extent: Extent| ValueRange::new(extent.min, extent.max);
+        range(self.extent(PURPOSE)?).or_else(|_| {
+            let finite = || self.abs()?.less(f32::INFINITY)?.select(self, 0.0);
+            range(self.device.quietly(finite)?.extent(PURPOSE)?)
+        })
     }
 
     /// The least and greatest of its `f32` values, for `purpose`. Unless they are known, this waits for the GPU.

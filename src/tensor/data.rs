@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::check::Check;
+use super::float_copy::FloatCopy;
 use super::recording::Trace;
 use crate::device::Tile;
 use crate::format::{Coding, Extent, HostCells, Layout, Stored};
@@ -46,12 +47,20 @@ pub(crate) struct Data {
     pub known: Cell<Known>,
     /// What must hold before the values may be read.
     pub checks: RefCell<Vec<Check>>,
+    pub float_copies: RefCell<Vec<FloatCopy>>,
 }
 
 impl Data {
     pub fn new(place: Place, Stored { layout, coding }: Stored) -> Self {
         let known = Known { magnitude: coding.cell.is_fixed().then(|| coding.range.magnitude()), ..Known::default() };
-        Self { place, layout, coding, known: Cell::new(known), checks: RefCell::default() }
+        Self {
+            place,
+            layout,
+            coding,
+            known: Cell::new(known),
+            checks: RefCell::default(),
+            float_copies: RefCell::default(),
+        }
     }
 
     /// Copies `cells` to the device.
@@ -71,8 +80,10 @@ impl Data {
     }
 
     pub fn bytes(&self) -> usize {
+        let copies: usize =
+            self.float_copies.borrow().iter().flat_map(|(_, sections)| sections).map(|section| section.bytes()).sum();
         match &self.place {
-            Place::Tiles(tiles) => tiles.iter().map(|tile| tile.allocation.bytes()).sum(),
+            Place::Tiles(tiles) => copies + tiles.iter().map(|tile| tile.allocation.bytes()).sum::<usize>(),
             Place::Host(_) | Place::Traced(..) => self.layout.len * self.coding.cell.size(),
         }
     }

@@ -45,7 +45,8 @@ impl Export {
             let shader = planner::shader(kernel.needs, array, program);
             let plan = planner::plan(kernel, (array, program), &shader, &given, &engine.caps);
             planner::check_limits(&plan, &engine.caps)?;
-            engine.vet(&shader).map(|()| Some(shader))
+            let bits = plan.passes().next().map(|pass| plan.bit_textures(pass, &engine.caps));
+            engine.vet(&shader.using(bits.unwrap_or_default())).map(|()| Some(shader))
         };
         let shaders = kernel.outputs.iter().map(prepare).collect::<Result<_>>()?;
         Ok(Replay { device: device.clone(), export: self.clone(), shaders })
@@ -260,9 +261,15 @@ mod exporting {
                     format!("the profile {profile} has no float storage; use rgba8, which holds the same values");
                 return Err(Error::new(ErrorKind::Unsupported, message));
             }
+            if format.is_some_and(|format| format.storage == Storage::Half) {
+                let message = "an export has no half outputs; export it without, and convert its results";
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+            // A replay widens halves.
+            let floating = if caps.float_targets { Coding::FLOAT } else { Coding::WORD };
             let stored = |shape: &[usize], coding: Coding| Stored {
                 layout: Layout::for_shape(shape, &caps),
-                coding: if coding == Coding::FLOAT && !caps.float_targets { Coding::WORD } else { coding },
+                coding: if coding.cell.is_sampled_as_float() { floating } else { coding },
             };
 
             let inputs: Vec<_> =
@@ -296,7 +303,9 @@ mod exporting {
                     let plan = KernelPlan::new(&request, variant)?;
                     plan.plan.passes().try_for_each(|pass| pass.check_limits(&caps))?;
                     let Some(program) = record::program(&plan, &inputs)? else { return Ok(None) };
-                    engine.vet(&planner::shader(needs, &array, &program)).map(|()| Some(program))
+                    let bits = plan.plan.passes().next().map(|pass| plan.plan.bit_textures(pass, &engine.caps));
+                    let shader = planner::shader(needs, &array, &program).using(bits.unwrap_or_default());
+                    engine.vet(&shader).map(|()| Some(program))
                 };
                 let variants = KernelVariant::all(&request, Assumption::Least);
                 let program = device

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::float_copy::upload_sections;
 use super::product::{Multiplication, PackedWeights, SecondFactor};
-use super::{Data, Tensor, check_length};
+use super::{Tensor, check_length};
 use crate::caps::Variant;
-use crate::format::{Format, Storage, Stored};
+use crate::format::{Format, Storage};
 use crate::ops::Activation;
 use crate::ops::matmul::weights::Weights;
 use crate::ops::matmul::{Matmul, Packing, in_rows};
@@ -102,18 +103,18 @@ fn store(device: &Device, shape: [usize; 2], values: &[f32], storage: Storage) -
     if check_length("the weights", &shape, values.len())? == 0 {
         return device.tensor(shape, values).map(Held::Plain);
     }
-    // The Float kernels are faster, and `Rgba8` would hold the same values in as many bytes.
-    let storage = if storage == Storage::Rgba8 { device.floating_storage() } else { storage };
+    let (caps, is_finite) = (device.caps(), || values.iter().all(|value| value.is_finite()));
+    let storage = match caps.filter(|_| storage == Storage::Rgba8) {
+        // Floats are quicker to read, and take as many bytes.
+        Some(caps) if caps.float_sampling => Storage::Float,
+        Some(caps) if caps.gives_up_bits() && is_finite() => Storage::Fixed16,
+        _ => storage,
+    };
     let weights = Weights::new(values, shape[1], storage)?;
-    let Some(engine) = device.engine() else {
+    let Some(caps) = caps else {
         return device.tensor_as(shape, &weights.as_stored()?, Storage::Float).map(Held::Plain);
     };
-    let caps = &engine.caps;
-    let (mut parts, largest_row_sum) = (Vec::new(), weights.largest_row_sum());
-    for section in weights.sections(caps) {
-        let (layout, cells) = section?;
-        parts.push(Rc::new(Data::upload(device, Stored { layout, coding: weights.coding(caps) }, &cells)?));
-    }
+    let (mut parts, largest_row_sum) = (upload_sections(device, &weights)?, weights.largest_row_sum());
     let feeds = storage == Storage::Float && Variant::feeds_uniforms(caps);
     let packing = Packing {
         sections: parts.len(),
@@ -173,7 +174,7 @@ impl Linear {
     /// As for [`LinearBuilder::build`]. The layer is then unchanged.
     pub fn set_bias(&mut self, bias: Option<&[f32]>) -> Result<()> {
         // In the storage of the kernel's sums, so that it is read in place.
-        let storage = if self.storage.is_fixed() { Storage::Rgba8 } else { self.device.floating_storage() };
+        let storage = if self.storage.is_scaled() { Storage::Rgba8 } else { self.device.floating_storage() };
         let upload = |bias: &[f32]| {
             check_length("the bias", &[self.outputs()], bias.len())?;
             self.device.tensor_as([self.outputs()], bias, storage)
@@ -204,14 +205,8 @@ impl Linear {
             Held::Packed(packed) => SecondFactor::Packed(packed),
         };
         let (beta, addend) = self.bias.as_ref().map(|bias| (1.0, bias.viewed(in_rows([m, n], 0)))).unzip();
-        let matmul = Matmul {
-            alpha: 1.0,
-            beta,
-            epilogue: self.activation.into(),
-            packing: None,
-            finite: false,
-            variant: self.variant,
-        };
+        let matmul =
+            Matmul { alpha: 1.0, beta, epilogue: self.activation.into(), variant: self.variant, ..Matmul::default() };
         Multiplication {
             shape: &[batch, &[n]].concat(),
             a: x.viewed(in_rows([m, k], k)),

@@ -3,8 +3,8 @@
 use super::Tensor;
 use super::product::{Multiplication, SecondFactor};
 use crate::caps::Variant;
-use crate::format::{Cell, Coding, Format, ValueRange, View, common_shape, element_count, padded};
-use crate::ops::Epilogue;
+use crate::format::{Cell, Format, ValueRange, View, common_shape, element_count, padded};
+
 use crate::ops::matmul::{ErrorBound, Matmul, OperandError, error_bound};
 use crate::{Error, Result};
 
@@ -125,7 +125,7 @@ impl Tensor {
     /// As [`matmul`](Self::matmul), with scaling, transposes, a sum, or another storage for the result.
     ///
     /// # Errors
-    /// As for `matmul`, and for [`to_storage`](Self::to_storage) if the result is fixed point.
+    /// As for `matmul`, and for [`to_storage`](Self::to_storage) if the result is fixed point or halves.
     pub fn matmul_with(&self, b: &Self, options: &MatmulOptions) -> Result<Self> {
         let Shapes { result, operands: [left, right], addend } = self.product_shapes(b, options)?;
         let given = options.addend.as_ref().filter(|(beta, _)| *beta != 0.0);
@@ -138,7 +138,7 @@ impl Tensor {
             addend,
             output,
         }
-        .run(&self.device, Matmul { alpha, beta, epilogue: Epilogue::default(), packing: None, finite: false, variant })
+        .run(&self.device, Matmul { alpha, beta, variant, ..Matmul::default() })
     }
 
     /// How far [`matmul_with`](Self::matmul_with) can be from the exact result on this device.
@@ -164,17 +164,13 @@ impl Tensor {
             .as_ref()
             .filter(|(beta, _)| *beta != 0.0)
             .map(|(beta, c)| c.operand_error().map(|c| (*beta, c)));
-        let output = options.output.filter(|format| format.storage.is_fixed());
-        let output =
-            output.map(|format| Coding::new(Cell::of(format.storage), format.range.unwrap_or(ValueRange::ZERO)));
-        Ok(error_bound(
-            self.device.caps(),
-            k,
-            options.alpha,
-            [self.operand_error()?, b.operand_error()?],
-            addend.transpose()?,
-            output,
-        ))
+        let output = options.output.filter(|format| format.storage.is_scaled());
+        let output = output.map(|format| (Cell::of(format.storage), format.range.unwrap_or(ValueRange::ZERO)));
+        let factor = |tensor: &Self| {
+            let narrows = self.device.caps().filter(|caps| caps.gives_up_bits() && !tensor.is_scaled());
+            tensor.operand_error().map(|error| narrows.map_or(error, |caps| error.narrowed(caps)))
+        };
+        Ok(error_bound(self.device.caps(), k, options.alpha, [factor(self)?, factor(b)?], addend.transpose()?, output))
     }
 
     /// How large its values are, and how far storing them may have moved them. It may wait for a min/max pass.

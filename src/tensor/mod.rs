@@ -9,6 +9,7 @@ mod data;
 mod display;
 #[cfg(feature = "replay")]
 pub(crate) mod export;
+mod float_copy;
 pub(crate) mod host_texture;
 pub(crate) mod image;
 #[cfg(feature = "kernel")]
@@ -118,14 +119,20 @@ impl Tensor {
         Ok(Self { shape: shape.to_vec(), ..self.clone() })
     }
 
-    /// Whether it is fixed point in a range that was taken from its values.
+    /// Whether its `f32` values are fixed point or halves.
+    fn is_scaled(&self) -> bool {
+        self.element == ElementType::F32 && self.storage().is_scaled()
+    }
+
+    /// Whether it is scaled for a range that was taken from its values.
     fn has_own_range(&self) -> bool {
-        self.range().is_some() && !self.known().range_is_given
+        self.is_scaled() && !self.known().range_is_given
     }
 
     /// What new values for it are stored in.
     fn format(&self) -> Format {
-        Format { storage: self.storage(), range: self.range().filter(|_| !self.has_own_range()) }
+        let is_given = self.is_scaled() && !self.has_own_range();
+        Format { storage: self.storage(), range: is_given.then(|| self.data.coding.span()) }
     }
 
     fn check_element<T: Element>(&self, operation: &str) -> Result<()> {

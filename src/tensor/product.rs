@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::float_copy::float_copies;
 use super::{Data, Tensor, Viewed};
 use crate::format::{Array, Cell, Coding, ElementType, Format, ValueRange, View};
 use crate::ops::matmul::{Matmul, Packing, in_rows};
@@ -9,6 +10,8 @@ use crate::{Device, Result};
 
 /// Sums that are known to stay below this cannot overflow, whatever the rounding.
 const SAFE_MAGNITUDE: f64 = 1e37;
+/// Below this, no term is past what `pow2_near` takes.
+const QUICK_MAGNITUDE: f64 = 1e32;
 
 /// A layer's weights on a GPU.
 pub(super) struct PackedWeights {
@@ -34,7 +37,7 @@ pub(super) struct Multiplication<'a> {
 impl Multiplication<'_> {
     pub fn run(self, device: &Device, mut matmul: Matmul) -> Result<Tensor> {
         let format = device.checked_format(self.output.unwrap_or_else(|| device.floating_storage().into()))?;
-        let coding = if format.storage.is_fixed() {
+        let coding = if format.storage.is_scaled() {
             device.floating_coding()
         } else {
             Coding::new(Cell::of(format.storage), ValueRange::ZERO)
@@ -50,6 +53,11 @@ impl Multiplication<'_> {
         }
         let magnitude = |operand: &Viewed<'_>| operand.data.known.get().magnitude;
         let mut arguments = Vec::from_iter([self.a.clone()].into_iter().chain(self.addend.clone()));
+        let b = if let SecondFactor::Matrix(b) = &self.b { Some(b) } else { None };
+        let packed =
+            if let SecondFactor::Packed(weights) = &self.b { Some(weights.parts[0].coding.cell) } else { None };
+        let copies = float_copies(device, &self.a, b, packed, spec.stored.layout.len)?;
+        matmul.copies = copies.each_ref().map(Vec::len);
         let row_sum = match self.b {
             SecondFactor::Matrix(b) => {
                 arguments.push(b.clone());
@@ -62,6 +70,7 @@ impl Multiplication<'_> {
                 Some(weights.largest_row_sum)
             }
         };
+        arguments.extend(copies.iter().flatten().map(|data| Array::whole(data, &[data.layout.len])));
         // The factor covers rounding, even in half arithmetic.
         let sums =
             row_sum.zip(magnitude(&self.a)).map(|(row, each)| 1.25 * row * each).filter(|&sum| sum < SAFE_MAGNITUDE);
@@ -75,7 +84,9 @@ impl Multiplication<'_> {
             .filter(|&all| all < SAFE_MAGNITUDE);
         let magnitude =
             argument.map(|all| matmul.epilogue.activation.magnitude(all)).filter(|magnitude| magnitude.is_finite());
-        let result = device.apply(Matmul { finite: sums.is_some(), ..matmul }, &arguments, spec)?.at_most(magnitude);
+        let result = device
+            .apply(Matmul { finite: sums.is_some_and(|sums| sums < QUICK_MAGNITUDE), ..matmul }, &arguments, spec)?
+            .at_most(magnitude);
         device.monitor().part(1.0, 0.0, || result.to_storage(format))
     }
 }

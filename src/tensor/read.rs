@@ -81,7 +81,7 @@ impl Tensor {
                 Ok(())
             }
         };
-        if self.range().is_none() {
+        if !self.is_scaled() {
             read_cells(bytemuck::cast_slice_mut(out))?;
             if known.may_overflow && T::TYPE == ElementType::F32 {
                 warn_of_overflow(bytemuck::cast_slice(out));

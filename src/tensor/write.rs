@@ -44,15 +44,25 @@ impl<'a> Encoded<'a> {
             return Ok(as_they_are(if cell.is_fixed() { ValueRange::BYTES } else { ValueRange::ZERO }, None));
         }
         let values: &[f32] = bytemuck::cast_slice(values);
-        if !cell.is_fixed() {
+        if !cell.is_scaled() {
             // On RGBA8, knowing that all values are finite allows the faster kernel.
             let scan = cell == Cell::Word || values.len() <= SCAN_LIMIT;
             return Ok(as_they_are(ValueRange::ZERO, scan.then(|| Extent::of(values))));
         }
-        let coding = Coding::new(cell, Extent::of(values).fixed_range(format.range)?);
-        let mut cells = try_zeroed(values.len() * cell.size())?;
+        let extent = Extent::of(values);
+        let range = match (cell, ValueRange::new(extent.min, extent.max)) {
+            (Cell::Half, own) => format.range.or(own.ok()).unwrap_or_else(|| Extent::finite_range(values)),
+            _ => extent.fixed_range(format.range)?,
+        };
+        let (coding, mut cells) = (Coding::spanning(cell, range), try_zeroed(values.len() * cell.size())?);
         coding.encode(values, &mut cells);
-        Ok(Self { coding, cells: Cow::Owned(cells), extent: None, largest_integer: None })
+        let (mut ends, mut stored) = ([extent.min, extent.max], [0; 4]);
+        let extent = (cell == Cell::Half).then(|| {
+            coding.encode(&ends, &mut stored);
+            coding.decode(&stored, &mut ends);
+            Extent { min: ends[0], max: ends[1] }
+        });
+        Ok(Self { coding, cells: Cow::Owned(cells), extent, largest_integer: None })
     }
 
     fn describe(&self, tensor: Tensor, format: Format) -> Tensor {
@@ -124,9 +134,9 @@ impl Device {
     }
 
     pub(crate) fn checked_format(&self, format: Format) -> Result<Format> {
-        if format.range.is_some() && !format.storage.is_fixed() {
+        if format.range.is_some() && !format.storage.is_scaled() {
             return Err(Error::invalid(format!(
-                "{} storage has no range; leave it out, or use fixed16 or unorm8",
+                "{} storage has no range; leave it out, or use fixed16, unorm8 or half",
                 format.storage
             )));
         }

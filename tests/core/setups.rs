@@ -45,8 +45,15 @@ pub fn on_each(test: impl Fn(&Device)) {
 }
 
 pub fn storages(device: &Device) -> Vec<Storage> {
-    let has_floats = device.info().storage == Storage::Float;
-    Storage::ALL.iter().copied().filter(|&storage| has_floats || storage != Storage::Float).collect()
+    let has = |feature: &str| {
+        device.info().backend == Backend::Cpu || device.info().features.iter().any(|own| own == feature)
+    };
+    let is_there = |storage: &Storage| match storage {
+        Storage::Float => has("float-textures"),
+        Storage::Half => has("half-targets"),
+        _ => true,
+    };
+    Storage::ALL.iter().copied().filter(is_there).collect()
 }
 
 /// `Rgba8`, and `Float` where there is one.

@@ -1,0 +1,82 @@
+"""The fixed jobs whose counts are recorded, so that a change that costs a low-end chip is noticed."""
+
+import csv
+import random
+import struct
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from count import Count
+
+RECORDED = Path(__file__).parent / "recorded.tsv"
+SLACK = 1.1
+# Each array is named after its shape.
+JOBS = {
+    "product-unorm8": "matmul 1024x1024.npy 1024x1024.npy --storage unorm8",
+    "product-fixed16": "matmul 1024x1024.npy 1024x1024.npy --storage fixed16",
+    "product-rgba8": "matmul 1024x1024.npy 1024x1024.npy",
+    "product-fast": "matmul 1024x1024.npy 1024x1024.npy --accuracy fast",
+    "layer-unorm8": "linear 1024x1024.npy 1024.npy --storage-a unorm8 --activation relu",
+    "sum": "reduce sum 256x256.npy",
+}
+COLUMNS = ["job", "profile", "instructions", "fetches", "draws", "target switches", "inner loop", "whole"]
+# A product's limits: its inner loop's instructions for each multiply-add, on each chip in turn.
+INNER_LOOPS = {
+    "product-unorm8": [2, 6, 2, 5.5],
+    "product-fixed16": [4, 12, 3.5, 9],
+    "product-rgba8": [20, 70, 20, 30],
+}
+MOST_OVERHEAD = 1.5
+
+
+def write_array(path: Path) -> None:
+    shape = [int(side) for side in path.stem.split("x")]
+    header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': {tuple(shape)}}}".ljust(117) + "\n"
+    numbers = random.Random(1)
+    row = struct.pack(f"<{shape[-1]}f", *(numbers.uniform(-1, 1) for _ in range(shape[-1])))
+    rows = shape[0] if len(shape) == 2 else 1
+    path.write_bytes(b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + row * rows)
+
+
+def misses(job: str, chip: int, result: Count, inner: float, whole: float) -> list[str]:
+    """The limits of a product that it is past."""
+    if job not in INNER_LOOPS:
+        return []
+    found = [f"its inner loop takes {inner:.2f}"] * (inner > INNER_LOOPS[job][chip])
+    found += [f"it costs {whole / inner:.2f} times its inner loop"] * (whole > MOST_OVERHEAD * inner)
+    for name, cost in result.shaders.items():
+        spills = "spills" in cost.remarks and " 0:0 " not in cost.remarks
+        if "-fixed-" in name and (spills or "1 threads" in cost.remarks):
+            found.append(f"{name} has {cost.remarks}")
+    return found
+
+
+def run(profiles: list[str], count: Callable[[list[str], str], tuple[Count, float]], record: bool) -> None:
+    rows, complaints = [COLUMNS], []
+    with tempfile.TemporaryDirectory() as folder:
+        for job, line in JOBS.items():
+            command = [f"{folder}/{word}" if word.endswith(".npy") else word for word in line.split()]
+            for word in command:
+                if word.endswith(".npy") and not Path(word).exists():
+                    write_array(Path(word))
+            for chip, profile in enumerate(profiles):
+                result, multiply_adds = count([*command, "-o", f"{folder}/result.npy"], profile)
+                total = result.total
+                inner = total.loop_instructions / (total.loop_multiply_adds or 1)
+                whole = total.instructions / multiply_adds if multiply_adds else 0
+                counts = [total.instructions, total.fetches, total.draws, total.target_switches]
+                rows.append([job, profile, *(f"{each:.0f}" for each in counts), f"{inner:.2f}", f"{whole:.2f}"])
+                print(*rows[-1], sep="\t", flush=True)
+                complaints += [f"{job} on {profile}: {miss}" for miss in misses(job, chip, result, inner, whole)]
+    if record:
+        RECORDED.write_text("".join("\t".join(row) + "\n" for row in rows))
+    recorded = {tuple(row[:2]): row[2:] for row in csv.reader(RECORDED.read_text().splitlines(), delimiter="\t")}
+    for job, profile, *figures in rows[1:]:
+        for column, now, before in zip(COLUMNS[2:], figures, recorded.get((job, profile), ["0"] * 6), strict=True):
+            # A gain must be recorded too, or it could be lost again unnoticed.
+            if not float(before) / SLACK <= float(now) <= float(before) * SLACK:
+                complaints.append(f"{job} on {profile}: {column} went from {before} to {now}")
+    if complaints:
+        remedy = "If a change of the recorded figures is meant, run: scripts/rigs/cost --record"
+        raise SystemExit("\n".join([*complaints, remedy]))

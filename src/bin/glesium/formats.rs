@@ -31,9 +31,11 @@ pub fn combine(
 ) -> Outcome<Option<Format>> {
     match (storage, range) {
         (storage, None) => Ok(storage.map(Format::from)),
-        (Some(storage @ (Storage::Fixed16 | Storage::Unorm8)), Some(range)) => Ok(Some(storage.with_range(range))),
+        (Some(storage @ (Storage::Fixed16 | Storage::Unorm8 | Storage::Half)), Some(range)) => {
+            Ok(Some(storage.with_range(range)))
+        }
         _ => Err(Failure::WrongCall(format!(
-            "{range_flag} applies to fixed point; add {storage_flag} fixed16 or unorm8"
+            "{range_flag} applies to fixed point and halves; add {storage_flag} fixed16, unorm8 or half"
         ))),
     }
 }

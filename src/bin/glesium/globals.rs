@@ -23,7 +23,7 @@ pub struct Globals {
     #[arg(long, global = true, value_name = "NAME", value_parser = parse::one_of(Profile::ALL))]
     profile: Option<Profile>,
 
-    /// Whether a half-precision GPU may give up range for speed [default: GLESIUM_ACCURACY, or full]
+    /// Whether a GPU without float targets may give up bits or range for speed [default: GLESIUM_ACCURACY, or full]
     #[arg(long, global = true, value_name = "NAME", value_parser = parse::one_of(Accuracy::ALL))]
     accuracy: Option<Accuracy>,
 

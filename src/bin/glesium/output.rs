@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glesium::{Device, DeviceInfo, Element, ElementType, Tensor};
+use glesium::{Device, DeviceInfo, Element, ElementType, Storage, Tensor};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -47,6 +47,13 @@ struct Report<'a, T, D> {
     values: Option<&'a Array<T>>,
 }
 
+/// Whether the largest finite value is zero or a normal half. A file has no scale.
+fn fits_float16<T: Scalar>(result: &Array<T>) -> bool {
+    let sizes = result.values.iter().map(|value| value.widened().abs());
+    let largest = sizes.filter(|size| size.is_finite()).fold(0.0, f64::max);
+    largest == 0.0 || (half::f16::MIN_POSITIVE.to_f64()..=half::f16::MAX.to_f64()).contains(&largest)
+}
+
 impl Output {
     /// Standard output, or a file whose path and extension are usable.
     pub fn at(path: Option<&Path>, globals: &Globals) -> Outcome<Self> {
@@ -66,6 +73,14 @@ impl Output {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// For a result that was in `storage`. Halves go into a `.npy` file as float16.
+    pub fn stored_as(mut self, storage: Storage) -> Self {
+        if let (Some((kind @ FileKind::Npy, _)), Storage::Half) = (&mut self.file, storage) {
+            *kind = FileKind::Float16;
+        }
+        self
     }
 
     /// Writes or prints the result. The fields of `details` join the report of `--json`.
@@ -94,7 +109,7 @@ impl Output {
             ElementType::U32 => Self::deliver_as::<u32>,
             _ => Self::deliver_as::<u8>,
         };
-        deliver(self, name, result, details)
+        deliver(self.stored_as(result.storage()), name, result, details)
     }
 
     fn deliver_as<T: Scalar + Element>(self, name: Option<&str>, result: &Tensor, details: Value) -> Outcome<Value> {
@@ -108,6 +123,10 @@ impl Output {
     fn write<T: Scalar>(&self, result: &Array<T>) -> Outcome {
         self.check_shape(&result.shape)?;
         match &self.file {
+            Some((FileKind::Float16, file)) if !fits_float16(result) => {
+                console::note("the result lies outside the range of float16, so it is written as float32");
+                file.write(|out| result.write(FileKind::Npy, out))
+            }
             Some((kind, file)) => file.write(|out| result.write(*kind, out)),
             None if self.json => Ok(()),
             None => console::print_with(|out| result.write(FileKind::Csv, out)),

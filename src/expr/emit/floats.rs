@@ -171,6 +171,10 @@ impl Emitter<'_> {
 
     pub(super) fn dequantize(&mut self, parameter: usize, high: Id, low: Id, id: Id) -> (Form, String) {
         let rule = |index| Rule::Coding { parameter, index };
+        if self.request.inputs[parameter].is_some_and(|stored| stored.coding.cell == crate::format::Cell::Half) {
+            let (half, scale) = (self.get(high, Form::FLOAT), self.uniforms.place(&[rule(6)]));
+            return self.define(Form::FLOAT, format!("{half} * {scale}"), 1);
+        }
         let range = self.uniforms.place(&[0, 1, 2, 3].map(rule));
         let (high, low) = (self.get(high, Form::Small), self.get(low, Form::Small));
         let value = self.name("float", format!("fixed_values(vec4({high}), vec4({low}), {range}).x"), 4);

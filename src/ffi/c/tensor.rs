@@ -38,7 +38,7 @@ pub unsafe extern "C" fn glesium_device_tensor(
     }
 }
 
-/// Uploads floats in a format: `float`, `rgba8`, `fixed16` or `unorm8`, the last two with an
+/// Uploads floats in a format: `float`, `rgba8`, `half`, `fixed16` or `unorm8`, the last three with an
 /// optional range, as in `fixed16:-4:4`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_device_tensor_as(

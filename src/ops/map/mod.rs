@@ -122,7 +122,7 @@ impl Map {
         let mut views =
             next.arguments.iter().filter(|argument| argument.data == result.data).map(|argument| &argument.view);
         let view = views.next()?;
-        let rounds = self.gives == ElementType::F32 && result.data.stored.coding.cell.is_fixed();
+        let rounds = self.gives == ElementType::F32 && result.data.stored.coding.cell.is_scaled();
         // What is broadcast would be computed again for each repeat.
         let repeats = view.len() > result.view.len() || views.any(|other| other != view);
         if rounds || repeats || self.formula.nodes.len() + outer.formula.nodes.len() > LONGEST_FORMULA {

@@ -125,7 +125,7 @@ impl Operation for Map {
         let (result, caps, floating) = (&results[0], builder.caps, builder.target.floating);
         let layout = result.data.layout;
         let mut types = self.inputs.iter().filter(|input| input.is_tensor()).map(|input| input.element_type());
-        if self.gives == F32 && result.data.coding.cell.is_fixed() {
+        if self.gives == F32 && result.data.coding.cell.is_scaled() {
             if types.all(|element| element == F32)
                 && arguments.iter().chain(results).all(|array| computes_on(array.data.coding, caps))
             {
@@ -167,7 +167,7 @@ impl Operation for Map {
         results: &mut [Array<HostCells>],
         report: Progress<'_>,
     ) -> Result<()> {
-        if self.gives == F32 && results[0].data.coding.cell.is_fixed() {
+        if self.gives == F32 && results[0].data.coding.cell.is_scaled() {
             let mut reals = [results[0].of(HostCells::zeroed(results[0].data.len, Coding::FLOAT)?)];
             self.compute(arguments, &mut reals, report)?;
             return Moves::COPY.compute(&[reals[0].of(&reals[0].data)], results, report);

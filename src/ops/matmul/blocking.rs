@@ -42,8 +42,8 @@ impl Blocking {
         if let Method::Buffered { targets, .. } = method {
             panel = panel.min(4 * kernel.feed_len.min(side) / targets);
         }
-        let mut slice = panel.min(longest_sum(caps)).max(kernel.granule());
-        if matches!(method, Method::Rows { .. } | Method::Bytes { .. } | Method::Squares) {
+        let mut slice = panel.min(kernel.longest_slice(caps)).max(kernel.granule());
+        if !matches!(method, Method::Buffered { .. } | Method::Uniforms { .. }) {
             if !kernel.variant.looped {
                 slice = kernel.granule();
             }

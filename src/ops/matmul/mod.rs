@@ -8,9 +8,12 @@ mod bound;
 pub(crate) mod cpu;
 mod fold;
 mod kernel;
+mod narrow;
+mod operand;
 mod operation;
 mod panel;
 mod planner;
+mod program;
 mod variant;
 pub(crate) mod weights;
 
@@ -108,9 +111,19 @@ pub(crate) struct Product {
     pub output: Grid,
     /// Whether the host knows that no operand or partial sum is infinite or NaN.
     pub finite: bool,
+    /// Whether words may be rounded to 16 bits.
+    pub narrows: bool,
+    /// For `A` and for `B`, the sections of a copy in float textures, if it has one. They lie as those of [`Packed`] do.
+    pub copies: [Vec<Grid>; 2],
 }
 
 impl Product {
+    /// The coding in which `A` (0) or `B` (1) is best read.
+    fn coding(&self, which: usize) -> Coding {
+        self.copies[which]
+            .first()
+            .map_or_else(|| [self.a.data.coding, self.b.coding()][which], |section| section.coding)
+    }
     /// The same product in the shape that plans best: one tall matrix for a batch with one `B`,
     /// and a row for a column of results.
     fn simplified(mut self) -> Self {
@@ -126,6 +139,7 @@ impl Product {
         }
         if let (1, Right::Matrix(b)) = (n, &mut self.b) {
             std::mem::swap(&mut self.a, b);
+            self.copies.reverse();
             self.dimensions = Dimensions { m: 1, n: self.dimensions.m, ..self.dimensions };
             for matrix in [&mut self.a, b].into_iter().chain(self.addend.as_mut().map(|(_, c)| c)) {
                 matrix.view = matrix.view.clone().transposed();

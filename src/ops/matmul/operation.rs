@@ -16,8 +16,9 @@ pub(crate) struct Packing {
     pub host_columns: Option<Rc<Vec<[f32; 4]>>>,
 }
 
-/// Its arguments are `A`, then `C` if there is a `beta`, and then `B`. Each matrix is a view of four axes, with no empty one.
-#[derive(Clone, Debug)]
+/// Its arguments are `A`, then `C` if there is a `beta`, then `B`, and then any copies.
+/// Each matrix is a view of four axes, with no empty one.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Matmul {
     pub alpha: f32,
     pub beta: Option<f32>,
@@ -25,12 +26,17 @@ pub(crate) struct Matmul {
     pub packing: Option<Packing>,
     /// Whether the host knows that no operand or partial sum is infinite or NaN.
     pub finite: bool,
+    /// The sections in the copies of `A` and of `B`: see [`Product::copies`].
+    pub copies: [usize; 2],
     /// The only variant to try, when it is being timed.
     pub variant: Option<Variant>,
 }
 
 impl Operation for Matmul {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        let (arguments, copies) = arguments.split_at(arguments.len() - self.copies[0] - self.copies[1]);
+        let copies = <[_; 2]>::from(copies.split_at(self.copies[0]))
+            .map(|parts| parts.iter().map(|part| part.data.clone()).collect());
         let (a, b, output) =
             (arguments[0].clone(), &arguments[1 + usize::from(self.beta.is_some())..], results[0].data.clone());
         let b = self.packing.clone().map_or_else(
@@ -44,8 +50,19 @@ impl Operation for Matmul {
         let (dimensions, addend) =
             (Dimensions::new(&a.view, output.layout.len), self.beta.map(|beta| (beta, arguments[1].clone())));
         let Self { alpha, finite, variant, .. } = *self;
-        Product { dimensions, a, b, alpha, addend, epilogue: self.epilogue.clone(), output, finite }
-            .plan(builder, variant)
+        Product {
+            dimensions,
+            a,
+            b,
+            alpha,
+            addend,
+            epilogue: self.epilogue.clone(),
+            output,
+            finite,
+            narrows: builder.caps.gives_up_bits(),
+            copies,
+        }
+        .plan(builder, variant)
     }
 
     fn compute(

@@ -33,6 +33,8 @@ pub(super) struct Panel {
     pub slot: Slot,
     /// The first texel of each matrix.
     pub origins: Vec<[usize; 2]>,
+    /// If it is narrowed, a column with the exponent field of each row's scale.
+    pub fields: Option<Slot>,
 }
 
 impl Submatrix<'_> {
@@ -58,7 +60,7 @@ impl Submatrix<'_> {
         let sheet = |first| self.grid.sheet(&View::new(first, &[rows, 1, columns], &[down, 0, across]), spec.coding);
         let slot = sheet(self.firsts[0]).filter(|_| fits)?.slot;
         let origin = |&first: &usize| sheet(first).filter(|sheet| sheet.slot == slot).map(|sheet| sheet.origin);
-        Some(Panel { slot, origins: self.firsts.iter().map(origin).collect::<Option<_>>()? })
+        Some(Panel { slot, origins: self.firsts.iter().map(origin).collect::<Option<_>>()?, fields: None })
     }
 
     pub fn pack(&self, builder: &mut Builder<'_>, spec: &PanelSpec) -> Result<Panel> {
@@ -77,7 +79,7 @@ impl Submatrix<'_> {
             remap.rectangle(slot, [0, item * item_rows], self.size, first, self.strides);
         }
         let origins = (0..self.firsts.len()).map(|item| [0, item % count * item_rows / block[1]]).collect();
-        remap.emit(builder).map(|()| Panel { slot, origins })
+        remap.emit(builder).map(|()| Panel { slot, origins, fields: None })
     }
 }
 
@@ -100,6 +102,6 @@ impl Panel {
                 .uniform("band_rows", drawn[1])
                 .patches([Patch::new([0, 0], drawn, [x, y, 0, 0])]),
         );
-        Self { slot, origins: vec![[0, 0]] }
+        Self { slot, origins: vec![[0, 0]], fields: None }
     }
 }

@@ -1,5 +1,6 @@
 //! The members of the shader family, and the order in which to try them.
 
+use super::kernel::Summing;
 use super::{Product, Right};
 use crate::caps::{Caps, Class, Family, Method, Variant};
 use crate::format::Cell;
@@ -8,6 +9,8 @@ use crate::format::Cell;
 const UNIFORMS_MIN_ROWS: usize = 1024;
 /// On a fast GPU, this many multiply-adds take less time than the passes that pack and unpack them.
 const BRIEF_WORK: usize = 1 << 23;
+/// Fewer terms than this do not repay a long loop body.
+const LONG_SUM: usize = 64;
 /// Uniform vectors that the kernel needs besides its feed.
 const RESERVED_UNIFORMS: u32 = 16;
 
@@ -17,7 +20,7 @@ impl Class {
             let feeds = product.b.packed().is_some_and(|packed| packed.host_columns.is_some());
             return if feeds { Self::FloatLayer } else { Self::Float };
         }
-        match [product.a.data.coding.cell, product.b.coding().cell] {
+        match product.on_bytes(false, caps).0.map(|operand| operand.coding.cell) {
             [Cell::Unorm8, Cell::Unorm8] => Self::Unorm8,
             [a, b] if a.is_fixed() && b.is_fixed() => Self::Fixed16,
             _ => Self::Rgba8,
@@ -73,19 +76,29 @@ impl Variant {
             ]);
         }
         let (bytes, narrow) = (Method::Bytes { narrow: false }, Method::Bytes { narrow: true });
-        // Small chips have few registers, and gain nothing from a longer body.
-        if caps.family == Family::Nvidia
-            && !caps.half()
-            && caps.instructions.is_none()
-            && !caps.workarounds.inexact_exp2
-        {
-            ladder.push(Self::new(bytes, 4));
-        }
-        ladder.extend([Self::new(bytes, 1), Self::new(narrow, 1)]);
+        // It is not among the variants that are tuned.
+        ladder.insert(0, Self::new(Method::Halves, if caps.family == Family::Software { 2 } else { 8 }));
+        let unrolls = (0..=Self::best_unroll(product, caps).ilog2()).rev();
+        ladder.extend(unrolls.map(|bits| Self::new(bytes, 1 << bits)).chain([Self::new(narrow, 1)]));
         ladder.extend([Self::new(bytes, 4), Self::new(bytes, 1), Self::new(narrow, 1)].map(Self::unlooped));
         ladder.retain(|variant| variant.runs_on(caps) && variant.suits(product, class, caps));
         ladder.dedup();
         ladder
+    }
+
+    /// The steps in a trip of [`Method::Bytes`], by the counts of `scripts/rigs/cost`.
+    fn best_unroll(product: &Product, caps: &Caps) -> usize {
+        // A longer body would spill on these, or halve a VideoCore's threads.
+        let is_small = caps.has_vector_unit() || caps.workarounds.inexact_exp2;
+        match (product.on_bytes(false, caps).1, caps.family) {
+            (Summing::Finite, Family::Nvidia) if !is_small => 2,
+            (_, Family::Nvidia) if !is_small => 4,
+            _ if product.dimensions.k < LONG_SUM => 1,
+            (Summing::Fixed, _) => 16,
+            (Summing::Floats, _) => 4,
+            (Summing::Finite, Family::Other) if !is_small => 4,
+            _ => 1,
+        }
     }
 
     /// Every variant worth timing for `class`.
@@ -108,7 +121,8 @@ impl Variant {
                     add(Method::Uniforms { width }, &[32, 64, 128]);
                 }
             }
-            _ => add(Method::Bytes { narrow: false }, &[1, 2, 4]),
+            Class::Rgba8 => add(Method::Bytes { narrow: false }, &[1, 2, 4]),
+            Class::Fixed16 | Class::Unorm8 => add(Method::Bytes { narrow: false }, &[2, 4, 8, 16]),
         }
         all.retain(|variant| variant.runs_on(caps));
         all
@@ -128,10 +142,11 @@ impl Variant {
             Method::Uniforms { width } => {
                 (caps.float_blending && folds(width) && !self.looped, Self::longest_feed(caps))
             }
-            Method::Bytes { .. } => (true, 4),
+            Method::Bytes { .. } => (true, 16),
+            Method::Halves => (caps.half_targets && !caps.float_targets, 8),
         };
         possible
-            && (caps.float_targets || matches!(self.method, Method::Bytes { .. }))
+            && (caps.float_targets || matches!(self.method, Method::Bytes { .. } | Method::Halves))
             && (caps.loops() || !self.looped)
             && self.unroll.is_power_of_two()
             && self.unroll <= longest
@@ -142,7 +157,13 @@ impl Variant {
         let work = [m, k, n].into_iter().fold(product.dimensions.items(), usize::saturating_mul);
         let packed = matches!(product.b, Right::Packed(_));
         match self.method {
-            Method::Bytes { narrow } => !(narrow && product.b.needs_bytes() && product.b.coding().cell.is_fixed()),
+            // It cannot read weights in fixed point or in planes.
+            Method::Bytes { narrow } => !(narrow && packed && (product.b.coding().cell.is_fixed() || caps.half())),
+            Method::Halves => {
+                let is_half = |cell| cell == Cell::Half || (cell == Cell::Word && product.narrows);
+                let is_large = m >= if packed { 64 } else { 8 } && n >= 8 && product.dimensions.items() == 1;
+                is_large && (0..2).all(|which| is_half(product.coding(which).cell))
+            }
             _ if !class.is_float() => false,
             Method::Rows { targets: 1 } => true,
             _ if caps.family == Family::Nvidia && work <= BRIEF_WORK => false,

@@ -1,5 +1,6 @@
 //! Packs a dense layer's weights on the host, once, into the form that its kernel reads in place.
 
+use super::operand::{into_planes, prefers_planes};
 use crate::caps::Caps;
 use crate::error::try_zeroed;
 use crate::format::{Cell, Coding, Extent, Layout, Storage, ValueRange};
@@ -41,6 +42,8 @@ pub(crate) struct Weights<'a> {
     values: &'a [f32],
     inputs: usize,
     cell: Cell,
+    /// Of the finite values, if the cell is `Half`.
+    finite_range: ValueRange,
     /// Empty unless the cell is fixed point.
     ranges: Vec<RowRange>,
 }
@@ -51,7 +54,8 @@ impl<'a> Weights<'a> {
         let cell = Cell::of(storage);
         let fixed_rows = values.chunks(inputs).filter(|_| cell.is_fixed());
         let ranges = fixed_rows.map(|row| RowRange::of(row, cell)).collect::<Result<_>>()?;
-        Ok(Self { values, inputs, cell, ranges })
+        let finite_range = Extent::finite_range(if cell == Cell::Half { values } else { &[] });
+        Ok(Self { values, inputs, cell, finite_range, ranges })
     }
 
     /// A power of two that keeps the sums of codes about as large as the layer's input.
@@ -64,6 +68,7 @@ impl<'a> Weights<'a> {
         match self.cell {
             Cell::Word => Coding::split(caps.half()),
             Cell::Float => Coding::FLOAT,
+            Cell::Half => Coding::spanning(Cell::Half, self.finite_range),
             cell => Coding::new(cell, ValueRange::from_zero(cell.last_code() as f32 / self.codes_per_unit())),
         }
     }
@@ -79,7 +84,7 @@ impl<'a> Weights<'a> {
     /// The layout and cells of each run of `caps.side` terms.
     pub fn sections(&self, caps: &Caps) -> impl Iterator<Item = Result<(Layout, Vec<u8>)>> {
         let (side, coding) = (caps.side as usize, self.coding(caps));
-        let power_of_two = caps.workarounds.power_of_two_textures;
+        let (power_of_two, planes) = (caps.workarounds.power_of_two_textures, prefers_planes(coding.cell, caps));
         (0..self.inputs).step_by(side).map(move |first| {
             let terms = side.min(self.inputs - first);
             let padded = terms.next_multiple_of(TERM_PADDING);
@@ -95,6 +100,9 @@ impl<'a> Weights<'a> {
                     padded_row.iter_mut().for_each(|value| *value = range.code(*value) / self.codes_per_unit());
                 }
                 coding.encode(&padded_row, cells);
+            }
+            if planes {
+                into_planes(&mut cells, coding.cell.size());
             }
             Ok((layout, cells))
         })
@@ -124,6 +132,11 @@ impl<'a> Weights<'a> {
     pub fn as_stored(&self) -> Result<Vec<f32>> {
         let mut stored = try_zeroed(self.values.len())?;
         stored.copy_from_slice(self.values);
+        if self.cell == Cell::Half {
+            let (coding, mut cells) = (Coding::spanning(self.cell, self.finite_range), try_zeroed(2 * stored.len())?);
+            coding.encode(self.values, &mut cells);
+            coding.decode(&cells, &mut stored);
+        }
         for (row, range) in stored.chunks_mut(self.inputs).zip(&self.ranges) {
             row.iter_mut().for_each(|value| *value = (range.code(*value) - range.anchor as f32) * range.step);
         }

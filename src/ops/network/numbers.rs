@@ -24,7 +24,7 @@ impl Numbers {
         match coding.cell {
             Cell::Float => Self::Floats,
             Cell::Unorm8 => Self::Bytes,
-            Cell::Word | Cell::Split | Cell::Fixed16 => Self::Words,
+            Cell::Word | Cell::Split | Cell::Fixed16 | Cell::Half => Self::Words,
         }
     }
 

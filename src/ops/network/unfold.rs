@@ -7,7 +7,7 @@ use super::filter::Coefficients;
 use super::sheet::Maps;
 use super::slide::Slide;
 use crate::Result;
-use crate::format::{Array, Cell, Coding, Layout, View, element_count, pieces};
+use crate::format::{Array, Cell, Coding, Layout, Storage, View, element_count, pieces};
 use crate::ops::matmul::weights::Weights;
 use crate::ops::matmul::{Dimensions, Packed, Product, Right, in_rows};
 use crate::ops::{Epilogue, Moves, Operation};
@@ -72,7 +72,8 @@ impl Builder<'_> {
             }
             Coefficients::Known(filter) => {
                 let [values, bias] = self.real_values(filter)?;
-                let weights = Weights::new(&values, size[0], floating.cell.storage())?;
+                let storage = if caps.float_sampling { Storage::Float } else { Storage::Rgba8 };
+                let weights = Weights::new(&values, size[0], storage)?;
                 let mut sections = Vec::new();
                 for section in weights.sections(caps) {
                     let (layout, cells) = section?;
@@ -140,8 +141,19 @@ impl Builder<'_> {
         // The other half is for the unfolded taps.
         let available = self.available;
         self.available /= 2;
-        let planned = Product { dimensions, a, b, alpha: 1.0, addend, epilogue, output: result.clone(), finite: false }
-            .plan(self, None);
+        let planned = Product {
+            dimensions,
+            a,
+            b,
+            alpha: 1.0,
+            addend,
+            epilogue,
+            output: result.clone(),
+            finite: false,
+            narrows: false,
+            copies: Default::default(),
+        }
+        .plan(self, None);
         self.available = available;
         if in_place || planned.is_err() {
             return planned;

@@ -60,13 +60,13 @@ impl Conversion<'_> {
         {
             all.extend([uniform("fold_width", with_inverse(width)), uniform("fold_rows", rows)]);
         }
-        if converts && source.cell.is_fixed() {
+        if converts && source.cell.is_scaled() {
             all.extend([
                 uniform("source_range", source.range_uniform()),
                 uniform("source_exponent", source.exponent()),
             ]);
         }
-        if converts && self.target.cell.is_fixed() {
+        if converts && self.target.cell.is_scaled() {
             let scale = self.target.scale_uniform(caps.half());
             all.extend([uniform("target_range", self.target.range_uniform()), uniform("target_scale", scale)]);
         }

@@ -57,7 +57,7 @@ fn linear(case: &mut Case) -> Result<()> {
     let x = case.floats(&[batch, inputs])?;
     let y = layer.apply(&x)?;
 
-    let format = if storage.is_fixed() { storage.with_range(ValueRange::new(-1.0, 1.0)?) } else { storage.into() };
+    let format = if storage.is_scaled() { storage.with_range(ValueRange::new(-1.0, 1.0)?) } else { storage.into() };
     let (a, bias) = (device.tensor_as([outputs, inputs], &weights, format)?, device.tensor([outputs], &bias)?);
     let product = x.matmul_error_bound(&a, &MatmulOptions::new().transpose_b(true).add(1.0, &bias))?;
     case.within(&y, product.max_error + activation.error(&device.info().precision))

@@ -1,7 +1,7 @@
 //! Moving and converting, with the bounds of `docs/tensors.md`.
 
 use super::Case;
-use crate::{Format, Result, ValueRange};
+use crate::{Format, Result, Storage, ValueRange};
 
 super::operations!(transpose, overwrite, convert);
 
@@ -31,5 +31,7 @@ fn convert(case: &mut Case) -> Result<()> {
     let format = if given { storage.with_range(ValueRange::new(-0.5, 1.0)?) } else { Format::from(storage) };
     let result = input.to_storage(format)?;
     let coders = [&input, &result].iter().filter(|tensor| tensor.storage().is_fixed()).count();
-    case.within(&result, result.data.coding.step() / 2.0 + 8.0 * case.u() * coders as f64)
+    // A tie between two halves may go either way.
+    let rounding = if storage == Storage::Half { 0.5f64.powi(11) } else { result.data.coding.step() / 2.0 };
+    case.within(&result, rounding + 8.0 * case.u() * coders as f64)
 }

@@ -47,7 +47,7 @@ impl Kernel {
     pub(crate) fn target(&self, shape: &[usize], Destination { element, format }: Destination) -> Result<Spec> {
         let format = format.map(|format| self.device().checked_format(format)).transpose()?;
         let asked = format
-            .filter(|format| !format.storage.is_fixed())
+            .filter(|format| !format.storage.is_scaled())
             .map(|format| Coding::new(Cell::of(format.storage), ValueRange::ZERO));
         self.device().spec(shape, element, asked.unwrap_or_else(|| self.device().coding_for(element)))
     }

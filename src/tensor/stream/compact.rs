@@ -82,7 +82,7 @@ impl Tensor {
             ));
         };
         let monitor = self.device.monitor();
-        let repeats = monitor.part(0.0, 0.3, || Repeats::of(mask, Test::NonZero))?;
+        let repeats = monitor.part(0.0, 0.3, || Repeats::of(&mask.without_halves()?, Test::NonZero))?;
         let shape = [&[repeats.total()], components].concat();
         element_count(&shape)?;
         let indices = monitor.part(0.3, 0.6, || repeats.expand(false))?;

@@ -37,11 +37,12 @@ impl Tensor {
         if self.is_empty() {
             return self.device.full([bins], 0u32);
         }
+        let values = self.without_halves()?;
         let step = (high - low) / bins as f64;
         let edge = |bin: usize| {
-            self.first_key(|value| if bin < bins { value >= low + bin as f64 * step } else { value > high })
+            values.first_key(|value| if bin < bins { value >= low + bin as f64 * step } else { value > high })
         };
-        let histogram = Histogram { term: self.term(Test::None), edges: (0..=bins).map(edge).collect() };
-        Ok(self.device.apply(histogram, &[self.whole()], self.counts(&[bins])?)?.at_most(Some(self.len() as f64)))
+        let histogram = Histogram { term: values.term(Test::None), edges: (0..=bins).map(edge).collect() };
+        Ok(self.device.apply(histogram, &[values.whole()], self.counts(&[bins])?)?.at_most(Some(self.len() as f64)))
     }
 }

@@ -12,7 +12,7 @@ pub use scan::Scan;
 pub use sort::Order;
 
 use super::{Spec, Tensor, Viewed};
-use crate::format::{Coding, View};
+use crate::format::{Coding, Storage, View};
 use crate::ops::stream::table::{StreamAxis, vector_layout};
 use crate::ops::stream::term::{Number, Ranking, Term, Test};
 use crate::{ElementType, Error, Result};
@@ -77,12 +77,17 @@ impl Tensor {
         from
     }
 
-    /// The same, unless it is fixed point: codes can be ordered and tested, but not added.
+    /// The same, unless it is fixed point or halves: codes can be ordered and tested, but not added.
     fn without_codes(&self) -> Result<Self> {
-        match self.range() {
-            Some(_) => self.device.quietly(|| self.to_storage(self.device.floating_storage())),
-            None => Ok(self.clone()),
+        if !self.is_scaled() {
+            return Ok(self.clone());
         }
+        self.device.quietly(|| self.to_storage(self.device.floating_storage()))
+    }
+
+    /// The same, unless it is halves, which the shaders of streams only move.
+    fn without_halves(&self) -> Result<Self> {
+        if self.storage() == Storage::Half { self.without_codes() } else { Ok(self.clone()) }
     }
 
     fn axis(&self, operation: &str, axis: usize) -> Result<StreamAxis> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::format::{Coding, check_batch};
+use crate::format::{Coding, Storage, check_batch};
 use crate::names::spelled;
 use crate::ops::stream::combine::{Combine, Fold, sum_roundings};
 use crate::ops::stream::sums::Reduce;
@@ -117,6 +117,9 @@ impl Tensor {
 
     pub(crate) fn reduce_streams(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         use Reduction::*;
+        if self.storage() == Storage::Half {
+            return self.without_halves()?.reduce_streams(how, axis, shape);
+        }
         let least = |descending, test| Fold {
             combine: Combine::Least(Ranking { descending, nan_first: true }),
             term: self.term(test),

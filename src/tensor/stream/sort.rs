@@ -102,10 +102,11 @@ impl Tensor {
 
     /// The positions of the first `count` in `order`.
     fn first_in_order(&self, order: Order, count: usize) -> Result<Self> {
-        let sort = Sort { term: self.term(Test::None), ranking: order.ranking(), gives_elements: false };
+        let keys = self.without_halves()?;
+        let sort = Sort { term: keys.term(Test::None), ranking: order.ranking(), gives_elements: false };
         Ok(self
             .device
-            .apply(sort, &[self.whole()], self.count_vector(count)?)?
+            .apply(sort, &[keys.whole()], self.count_vector(count)?)?
             .at_most(Some(self.len().saturating_sub(1) as f64)))
     }
 }

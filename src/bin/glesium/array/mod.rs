@@ -36,7 +36,10 @@ impl<T: Scalar> Array<T> {
 
     pub fn write(&self, kind: FileKind, out: &mut dyn Write) -> io::Result<()> {
         match kind {
-            FileKind::Npy => npy::write(self, out),
+            FileKind::Npy => npy::write(&self.shape, self.values.iter().copied(), out),
+            FileKind::Float16 => {
+                npy::write(&self.shape, self.values.iter().map(|value| half::f16::from_f64(value.widened())), out)
+            }
             FileKind::Csv => csv::write(self, out),
         }
     }
@@ -70,6 +73,8 @@ impl Array<f32> {
 #[derive(Clone, Copy)]
 pub enum FileKind {
     Npy,
+    /// A `.npy` file that is to be written with halves.
+    Float16,
     Csv,
 }
 
@@ -99,7 +104,7 @@ impl Reader {
         let kind = FileKind::of(path)?;
         let file = File::open(path).map_err(|error| Failure::in_file(path, error))?;
         match kind {
-            FileKind::Npy => npy::read(file, path),
+            FileKind::Npy | FileKind::Float16 => npy::read(file, path),
             FileKind::Csv => self.csv.read(file, path),
         }
         .map_err(|cause| Failure::in_file(path, cause))

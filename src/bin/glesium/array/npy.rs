@@ -15,10 +15,14 @@ use crate::console;
 const LONGEST_HEADER: usize = 10_000;
 const NOT_REAL: &str = "only arrays of bool, integers and floats can be read";
 
-pub fn write<T: Scalar>(array: &Array<T>, out: &mut dyn Write) -> io::Result<()> {
-    let shape: Vec<u64> = array.shape.iter().map(|&length| length as u64).collect();
+pub fn write<T: npyz::AutoSerialize>(
+    shape: &[usize],
+    values: impl Iterator<Item = T>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let shape: Vec<u64> = shape.iter().map(|&length| length as u64).collect();
     let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
-    writer.extend(array.values.iter().copied())?;
+    writer.extend(values)?;
     writer.finish()
 }
 

@@ -89,6 +89,16 @@ pub fn measure(globals: &Globals) -> Outcome<Table> {
         table.against(&format!("`es2-rgba8`, {storage}"), &report, "textbook-rgba8", target)?;
         memory = memory.max(report.memory_in_matrices);
     }
+    // The baselines that need float targets ran on the native device.
+    let packed_ms = best.baselines.iter().find(|baseline| baseline.name == "packed").map_or(0.0, |packed| packed.ms);
+    for (profile, storage, target) in [(Profile::Es3Minimum, None, 1.8), (Profile::Es2Half, Some(Storage::Half), 1.6)] {
+        let report = run(profile, storage, FULL, false, false)?;
+        table.at_least(&format!("`{profile}`"), report.resident_ms, packed_ms / report.resident_ms, "packed", target);
+        memory = memory.max(report.memory_in_matrices);
+    }
+    let sampled = run(Profile::Es2FloatSampled, None, FULL, false, true)?;
+    table.against("`es2-float-sampled`", &sampled, "textbook-rgba8", 4.8)?;
+    memory = memory.max(sampled.memory_in_matrices);
     table.at_most("peak memory of those", best.resident_ms, memory, "one matrix", 6.0);
     for sizes @ [m, k, n] in [[2047; 3], [2048, 64, 2048], [64, 2048, 2048]] {
         let report = native(sizes, false)?;

@@ -52,6 +52,7 @@ pub struct Args {
 struct Details {
     storage: String,
     layer_bytes: usize,
+    multiply_adds: u64,
 }
 
 impl Args {
@@ -103,7 +104,11 @@ impl Args {
             .build()?;
         let x = x.upload(&device, x_format, self.x.display())?;
         let y = progress::show(&device, "applying", || layer.apply(&x))?;
-        let details = Details { storage: y.storage().to_string(), layer_bytes: layer.size_in_bytes() };
-        output.deliver(&Array::<f32>::download(&y)?, &device, details)
+        let details = Details {
+            storage: y.storage().to_string(),
+            layer_bytes: layer.size_in_bytes(),
+            multiply_adds: y.len() as u64 * inputs as u64,
+        };
+        output.stored_as(y.storage()).deliver(&Array::<f32>::download(&y)?, &device, details)
     }
 }

@@ -7,9 +7,10 @@ use super::{Block, ProductPlanner};
 use crate::Result;
 use crate::caps::Method;
 use crate::expr::GlslFunction;
-use crate::format::pieces;
+use crate::format::{TexelType, pieces};
 use crate::ops::epilogue::uniforms_of;
 use crate::ops::matmul::blocking::Blocking;
+use crate::ops::matmul::panel::Panel;
 use crate::ops::matmul::weights::FEED_PADDING;
 use crate::ops::remap::Arrangement;
 use crate::plan::{Feed, Pass, Patch, Slot, with_inverse};
@@ -23,6 +24,14 @@ struct Slices {
     count: usize,
     /// The first one's entry in the stack.
     entry: usize,
+}
+
+/// Adds the exponents of the rows of those of the two panels that are narrowed.
+fn with_fields(mut pass: Pass, [a, b]: [&Panel; 2]) -> Pass {
+    pass.textures.extend(
+        [("a_fields", a), ("b_fields", b)].into_iter().filter_map(|(name, panel)| Some((name.into(), panel.fields?))),
+    );
+    pass
 }
 
 impl ProductPlanner<'_, '_> {
@@ -58,9 +67,11 @@ impl ProductPlanner<'_, '_> {
         epilogue: Option<&GlslFunction>,
     ) -> Result<()> {
         let kernel = self.kernel;
-        let ragged = kernel.is_ragged(run.len);
-        let program = self.programs[usize::from(ragged)][usize::from(epilogue.is_some())]
-            .get_or_insert_with(|| kernel.program(self.builder.caps, ragged, epilogue));
+        if kernel.variant.method == Method::Halves {
+            return self.draw_in_halves(block, terms, run, targets[0], epilogue);
+        }
+        let program = self.programs[usize::from(epilogue.is_some())]
+            .get_or_insert_with(|| kernel.program(self.builder.caps, epilogue));
         let pass = Pass::new(program, targets[0], kernel.cost(run.len)).uniforms(uniforms_of(epilogue, false));
         let mut pass = Pass { targets: targets.to_vec(), ..pass };
         let a = self.a_panel(block, terms.clone())?;
@@ -73,7 +84,7 @@ impl ProductPlanner<'_, '_> {
         // How far the first texels of a and b move for `terms` terms.
         let advance = |terms: usize| match (kernel.variant.method, kernel.b_transposed) {
             (Method::Squares, _) => [terms / 2, 0, 0, terms / 2],
-            (_, true) => [terms / kernel.a.cell.lanes(), 0, terms / kernel.b.cell.lanes(), 0],
+            (_, true) => [terms / kernel.a.coding.cell.lanes(), 0, terms / kernel.b.coding.cell.lanes(), 0],
             (_, false) => [terms / 4, 0, 0, terms],
         };
         let params = |item: usize, slice: usize| {
@@ -109,7 +120,36 @@ impl ProductPlanner<'_, '_> {
             pass = pass.texture("anchors", anchors.slot).uniform("anchors_origin", anchors.origins[0]);
         }
         pass.uniforms.extend(kernel.uniforms(run.len, band));
-        self.builder.draw(pass.texture("b", b.slot).uniform("row_step", row_step));
+        self.builder.draw(with_fields(pass, [&a, &b]).texture("b", b.slot).uniform("row_step", row_step));
+        Ok(())
+    }
+
+    /// Sums blocks of 2×2 in a texture of halves, and widens those into their entries.
+    fn draw_in_halves(
+        &mut self,
+        block: &Block,
+        terms: Range<usize>,
+        run: &Slices,
+        target: Slot,
+        epilogue: Option<&GlslFunction>,
+    ) -> Result<()> {
+        let (kernel, a, b) = (self.kernel, self.a_panel(block, terms.clone())?, self.b_panel(block, terms)?);
+        let (entry, squares) = (block.entry(), block.entry().map(|side| side.div_ceil(2)));
+        let sums = self.builder.texture(TexelType::Halves, [squares[0], squares[1] * run.count]);
+        let program = self.programs[0].get_or_insert_with(|| kernel.program(self.builder.caps, None));
+        let summed = |slice: usize| {
+            let first = (run.offset + slice * run.len) / 2;
+            Patch::new([0, slice * squares[1]], squares, [first, 0, 0, first])
+        };
+        let pass = Pass::new(program, sums, kernel.cost(run.len)).texture("a", a.slot).texture("b", b.slot);
+        let pass = pass.uniforms(kernel.uniforms(run.len, 0)).uniform("row_step", [0usize, 1, 0, 0]);
+        self.builder.draw(pass.patches((0..run.count).map(summed)));
+
+        let widened =
+            |slice: usize| Patch::new([0, (run.entry + slice) * entry[1]], entry, [slice * squares[1], 0, 0, 0]);
+        let pass = with_fields(Pass::new(&kernel.widening(epilogue), target, 16.0), [&a, &b]).texture("source", sums);
+        let pass = pass.uniforms([kernel.sum_gain(run.len)]).uniforms(uniforms_of(epilogue, false));
+        self.builder.draw(pass.patches((0..run.count).map(widened)));
         Ok(())
     }
 

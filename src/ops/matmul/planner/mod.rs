@@ -84,8 +84,8 @@ struct ProductPlanner<'a, 'b> {
     product: &'a Product,
     kernel: &'a Microkernel,
     epilogue: Option<&'a GlslFunction>,
-    /// For whole slices and for a ragged one, each without and with the epilogue.
-    programs: [[Option<Rc<Program>>; 2]; 2],
+    /// Without and with the epilogue.
+    programs: [Option<Rc<Program>>; 2],
     blocking: Blocking,
     /// By first term: the current panel of the block's rows, and all panels of its columns.
     a_panel: Option<(usize, Panel)>,
@@ -182,7 +182,7 @@ impl ProductPlanner<'_, '_> {
         let item_rows = if block.arrangement == Arrangement::Squares { band.next_multiple_of(2) } else { band };
         // Starting above its texture, a single row serves for all.
         let above = -(self.builder.caps.side as f32);
-        let side = |Panel { slot, origins }, one_row| Side {
+        let side = |Panel { slot, origins, .. }, one_row| Side {
             slot,
             origin: [origins[0][0] as f32, if one_row { above } else { origins[0][1] as f32 }],
         };

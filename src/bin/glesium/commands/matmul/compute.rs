@@ -1,6 +1,6 @@
 //! The two ways to a product: with whole operands on the device, or streamed from the host.
 
-use glesium::{Device, ErrorBound, Format, MatmulOptions, ValueRange};
+use glesium::{Device, ErrorBound, Format, MatmulOptions, Storage, ValueRange};
 
 use super::product::Product;
 use crate::array::{self, Array};
@@ -21,6 +21,7 @@ pub struct Computed {
     /// `None` if the operands were streamed.
     pub bound: Option<ErrorBound>,
     pub range: Option<ValueRange>,
+    pub storage: Storage,
 }
 
 pub fn multiply(device: &Device, product: &Product, formats: Formats) -> Outcome<Computed> {
@@ -55,7 +56,7 @@ fn multiply_resident(device: &Device, product: &Product, formats: Formats) -> Ou
     let result = a.matmul_with(&b, &options)?;
     // Reading back may need their room.
     drop((a, b, options));
-    Ok(Computed { result: Array::download(&result)?, bound, range: result.range() })
+    Ok(Computed { result: Array::download(&result)?, bound, range: result.range(), storage: result.storage() })
 }
 
 fn multiply_streamed(device: &Device, product: &Product) -> Outcome<Computed> {
@@ -69,7 +70,12 @@ fn multiply_streamed(device: &Device, product: &Product) -> Outcome<Computed> {
     for (index, value) in values.iter_mut().enumerate() {
         *value = (f64::from(product.alpha) * f64::from(*value) + product.added(index)) as f32;
     }
-    Ok(Computed { result: Array { shape: product.shape.clone(), values }, bound: None, range: None })
+    Ok(Computed {
+        result: Array { shape: product.shape.clone(), values },
+        bound: None,
+        range: None,
+        storage: Storage::Float,
+    })
 }
 
 /// The bound that a product would have had unstreamed, which is what `--check` holds it to. That

@@ -81,6 +81,7 @@ pub struct Args {
 struct Details<'a> {
     error_bound: Option<ErrorBound>,
     streamed: bool,
+    multiply_adds: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     range: Option<[f32; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -115,10 +116,11 @@ impl Args {
         let details = Details {
             error_bound: computed.bound,
             streamed: computed.bound.is_none(),
+            multiply_adds: computed.result.values.len() as u64 * product.sizes[1] as u64,
             range: computed.range.map(|range| [range.min(), range.max()]),
             check: check.as_ref(),
         };
-        output.deliver(&computed.result, &device, details)
+        output.stored_as(computed.storage).deliver(&computed.result, &device, details)
     }
 
     fn formats(&self, globals: &Globals) -> Outcome<Formats> {

@@ -15,5 +15,11 @@ public enum Profile {
     /** Vivante GC: short shaders and few uniforms. */
     VIVANTE,
     /** The least that the ES 2.0 specification allows. */
-    ES2_MINIMUM
+    ES2_MINIMUM,
+    /** ES 2.0 with float textures that cannot be rendered to. */
+    ES2_FLOAT_SAMPLED,
+    /** ES 3.0 with no extensions: floats lie in integer textures. */
+    ES3_MINIMUM,
+    /** ES 2.0 with half-float textures and targets. */
+    ES2_HALF
 }

@@ -9,7 +9,9 @@ public enum Storage implements Format {
     /** 16-bit fixed point over a range. */
     FIXED16,
     /** 8-bit fixed point over a range. */
-    UNORM8;
+    UNORM8,
+    /** 16-bit floats with one scale, where the GPU renders to them. */
+    HALF;
 
     @Override
     public Storage storage() {
@@ -21,7 +23,7 @@ public enum Storage implements Format {
         return null;
     }
 
-    /** Returns this storage over {@code range}. Values outside it saturate. */
+    /** Returns this storage over {@code range}. Outside it, fixed point saturates. */
     public Format withRange(final ValueRange range) {
         GlesiumException.required(range, "range");
         return new Format() {
