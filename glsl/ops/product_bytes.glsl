@@ -44,10 +44,11 @@ vec4 sum_terms() {
         EACH_UNROLLED(STEP)
         sum += dot(part, vec4(1.0)) * 0.25;
 #else
-        float part = 0.0;
-#define STEP(u) part += dot(products(), vec4(1.0));
+        // Two sums fill the slots in which a scalar chip would wait for one.
+        vec2 part = vec2(0.0);
+#define STEP(u) { vec4 all = products(); part = (part + all.xy) + all.zw; }
         EACH_UNROLLED(STEP)
-        sum += part * 0.25;
+        sum += (part.x + part.y) * 0.25;
 #endif
         end_trips(sum);
     }

@@ -25,12 +25,14 @@ void main() {
     if (down > 0.0) flags += 4.0;
     if (up * power(seeds.z, max(n - 2.0, 0.0)) == 4.0) flags += 8.0;
     if (exp2(n) == up && exp2(-n) == down) flags += 16.0;
-    #if !HALF
+#if !HALF
     // Three bytes as a mantissa, with and without rounding each.
-    const vec3 PLACES = vec3(1.0 / 16777216.0, 1.0 / 65536.0, 1.0 / 256.0);
-    vec3 bytes = to_bytes(texel).xyz, even = vec3(2.0 * floor(0.5 * bytes.x), bytes.yz);
-    if (dot(vec3(even.x, texel.yz * 255.0), PLACES) + 1.0 == dot(even, PLACES) + 1.0) flags += 32.0;
-#endif
+    const float ULP = 1.0 / 8388608.0;
+    vec3 bytes = to_bytes(texel).xyz;
+    float loose = abs(texel.x * (255.0 * ULP) - 127.5 * ULP) + texel.y * (255.0 * 128.0 * ULP) + texel.z * (255.0 / 256.0);
+    float exact = (floor(abs(bytes.x - 127.5)) + bytes.y * 128.0 + bytes.z * 32768.0) * ULP;
+    if (loose + (1.0 - 0.5 * ULP) == 1.0 + exact) flags += 32.0;
     if (quick_split_rest(texel) == careful_split_rest(texel)) flags += 64.0;
+#endif
     OUTPUT(0) = from_bytes(vec4(flags, to_bytes(texel).z, n, 0.0));
 }

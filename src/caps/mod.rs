@@ -93,6 +93,11 @@ impl Caps {
         self.half() || self.instructions.is_some()
     }
 
+    /// Whether a long loop body would spill, be refused, or halve the threads of a VideoCore, which its `exp2` gives away.
+    pub fn has_short_shaders(&self) -> bool {
+        self.has_vector_unit() || self.workarounds.inexact_exp2
+    }
+
     /// Whether the GPU may load a target's old contents unless it is cleared. Elsewhere a clear only costs time.
     pub fn tiles(&self) -> bool {
         self.family == Family::Other

@@ -21,9 +21,7 @@ fn sums_and_chains_are_exact_or_within_the_fixed_point_bound() {
     let grid: Vec<_> = (1..=37).filter(|&n| n != 4).map(|n| n as f32).collect();
     on_every_device(|device| {
         let [add, halve, row_sums] = [ADD, HALVE, ROW_SUMS].map(|source| Kernel::new(device, source).unwrap());
-        for &storage in
-            Storage::ALL.iter().filter(|&&storage| storage != Storage::Float || device.info().storage == storage)
-        {
+        for &storage in Storage::ALL.iter().filter(|&&storage| device.tensor_as([0], &[], storage).is_ok()) {
             let steps = [(Storage::Fixed16, 65_535.0), (Storage::Unorm8, 255.0)]
                 .iter()
                 .find(|row| row.0 == storage)

@@ -72,7 +72,7 @@ class Shader:
             cost.instructions += fragments * times * slots
             cost.fetches += fragments * times * fetches
         if self.multiply_adds and self.loops:
-            (first, last), index = self.loops[-1]
+            (first, last), index = self.loops[0]
             body = sum(slots for slots, _ in self.listing.lines[first : last + 1])
             cost.loop_instructions = fragments * trips[index] * body
             cost.loop_multiply_adds = fragments * trips[index] * self.multiply_adds

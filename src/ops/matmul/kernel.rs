@@ -106,9 +106,12 @@ impl Microkernel {
             }
             Method::Bytes { narrow } => {
                 let ([a, b], sum) = product.on_bytes(narrow, caps);
+                // Twice that would pass a Vivante's instructions, or the 512 that a VideoCore caches.
+                let is_long =
+                    [a, b].iter().any(|operand| operand.coding.cell == Cell::Fixed16) && caps.has_short_shaders();
                 let longest = match sum {
-                    Summing::Fixed if caps.half() || ((a.planes || b.planes) && caps.has_vector_unit()) => 8,
-                    Summing::Fixed if variant.looped => 16,
+                    Summing::Fixed if caps.half() || is_long => 8,
+                    Summing::Fixed => 16,
                     _ => 4,
                 };
                 Self {

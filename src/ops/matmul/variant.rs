@@ -88,8 +88,7 @@ impl Variant {
 
     /// The steps in a trip of [`Method::Bytes`], by the counts of `scripts/rigs/cost`.
     fn best_unroll(product: &Product, caps: &Caps) -> usize {
-        // A longer body would spill on these, or halve a VideoCore's threads.
-        let is_small = caps.has_vector_unit() || caps.workarounds.inexact_exp2;
+        let is_small = caps.has_short_shaders();
         match (product.on_bytes(false, caps).1, caps.family) {
             (Summing::Finite, Family::Nvidia) if !is_small => 2,
             (_, Family::Nvidia) if !is_small => 4,
