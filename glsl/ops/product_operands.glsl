@@ -5,7 +5,6 @@ uniform sampler2D b;
 uniform vec2 b_texel;
 uniform float step_count;
 uniform float last_terms; // of fixed point, after the whole trips
-uniform float shrink;     // keeps a sum of halves within their range
 uniform float band;       // the rows between two targets, or the width of a fold
 uniform vec4 row_step; // how far those texels move from one row of the patch to the next
 

@@ -1,4 +1,8 @@
 // Floats or halves, for one render target: a texel is a 2x2 block, which gives four multiply-adds a fetch.
+#if OF_HALVES
+uniform float shrink; // keeps a sum within their range
+#endif
+
 void add_step(inout vec4 sum, Cursor row, Cursor column, Index k) {
     vec4 x = read_right(a, a_texel, row, k);
     vec4 y = read_down(b, b_texel, column, k);

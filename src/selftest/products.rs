@@ -52,15 +52,16 @@ fn powers_of_two(device: &Device) -> Outcome {
         .flat_map(|field| [-last_place, 0, last_place].map(|step| bytemuck::cast((field << 23) + step)))
         .collect();
     let storage = device.floating_storage();
-    let rounding = if gives_up_bits(device) { 2f64.powi(-15) } else { 0.0 };
+    let rounding = narrowing(device);
     let x = device.tensor_as([values.len(), 1], &values, storage)?;
     compare(&x.matmul(&device.tensor_as([1, 1], &[1.0], storage)?)?.to_vec()?, |index| {
         (values[index].into(), f64::from(values[index]) * rounding)
     })
 }
 
-fn gives_up_bits(device: &Device) -> bool {
-    device.caps().is_some_and(crate::caps::Caps::gives_up_bits)
+/// How far a product of values that 16 bits hold can be off, as a share of the largest term. It is zero at full accuracy.
+pub(super) fn narrowing(device: &Device) -> f64 {
+    if device.caps().is_some_and(crate::caps::Caps::gives_up_bits) { 0.5f64.powi(9) } else { 0.0 }
 }
 
 fn infinity(device: &Device) -> Outcome {
@@ -70,7 +71,7 @@ fn infinity(device: &Device) -> Outcome {
     let found = device.tensor_as([3, 3], &a, storage)?.matmul(&device.tensor_as([3, 3], &b, storage)?)?;
     compare(&found.to_vec()?, |index| {
         let sum = sums((0..3).map(|term| (a[index / 3 * 3 + term], b[term * 3 + index % 3]))).0;
-        (if gives_up_bits(device) && sum.is_infinite() { f64::NAN } else { sum }, 0.0)
+        (if narrowing(device) > 0.0 && sum.is_infinite() { f64::NAN } else { sum }, 27.0 * narrowing(device))
     })
 }
 

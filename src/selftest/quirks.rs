@@ -73,8 +73,9 @@ fn padding(device: &Device) -> Outcome {
     drop(poison.matmul(&poison.transpose()?)?);
     let values: Vec<_> = samples(56, 9).into_iter().map(|value| (4.0 * value).round()).collect();
     let (a, b) = (device.tensor_as([8, 7], &values, storage)?, device.tensor_as([7, 8], &values, storage)?);
+    let tolerance = 16.0 * super::products::narrowing(device);
     compare(&a.matmul(&b)?.to_vec()?, |at| {
-        ((0..7).map(|term| values[at / 8 * 7 + term] * values[term * 8 + at % 8]).sum::<f32>().into(), 0.0)
+        ((0..7).map(|term| values[at / 8 * 7 + term] * values[term * 8 + at % 8]).sum::<f32>().into(), tolerance)
     })
 }
 

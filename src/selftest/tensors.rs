@@ -40,7 +40,7 @@ fn recording(device: &Device) -> Outcome {
     let step = device.record(&[&upload(1)?], |x| Ok(vec![x[0].transpose()?.matmul(&x[0])?.mul(2)?.maximum(-3)?]))?;
     compare(&step.run(&[&upload(0)?])?.to_vec()?, |index| {
         let sum: f32 = (0..4).map(|term| value(4 * term + index / 4) * value(4 * term + index % 4)).sum();
-        ((2.0 * sum).max(-3.0).into(), 0.0)
+        ((2.0 * sum).max(-3.0).into(), 18.0 * super::products::narrowing(device))
     })
 }
 

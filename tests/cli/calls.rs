@@ -12,7 +12,7 @@ fn a_wrong_call_exits_with_2_and_names_what_is_wrong() {
         ("matmul a.csv b.xlsx", ".npy or .csv"),
         ("matmul a.csv b.csv --beta 2", "--add"),
         ("matmul a.csv b.csv --alpha nan", "finite"),
-        ("matmul a.csv b.csv --range-a 0:9", "fixed16 or unorm8"),
+        ("matmul a.csv b.csv --range-a 0:9", "fixed16, unorm8 or half"),
         ("matmul a.csv b.csv --storage unorm8 --range-a 9:0", "--range-a"),
         ("matmul a.csv b.csv --output-range q8.8", "--output-storage"),
         ("matmul a.csv b.csv --decimal typo.csv=comma", "typo.csv"),

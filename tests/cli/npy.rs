@@ -113,3 +113,18 @@ fn a_file_that_cannot_be_read_is_refused_with_the_cause() {
         load(file, 2, "").fails(1, &["in.NPY", part]);
     }
 }
+
+#[test]
+fn halves_are_written_as_float16_unless_they_lie_beyond_its_range() {
+    let folder = Folder::new();
+    let bytes = [0x7BFFu16, 0x8400, 0x3555, 0].map(u16::to_le_bytes).concat();
+    folder.write("in.npy", npy("'<f2'", false, "(2, 2)", &bytes));
+    folder.write_identity("one.npy", 2);
+    let call = "matmul in.npy one.npy --profile es2-half --storage half --output-storage half -o out.npy";
+    folder.run(call).succeeds();
+    let written = std::fs::read(folder.path("out.npy")).unwrap();
+    assert!(String::from_utf8_lossy(&written).contains("'<f2'") && written.ends_with(&bytes), "{written:?}");
+
+    folder.run(&format!("{call} --alpha 4")).succeeds().says(&["written as float32"]);
+    assert_eq!(folder.read_npy("out.npy").1[0], 4.0 * 65_504.0);
+}

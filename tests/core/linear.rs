@@ -24,7 +24,7 @@ fn error(device: &Device, shape @ [outputs, inputs]: [usize; 2], batch: usize, s
 fn weights_and_input_take_any_storage_at_any_size() {
     on_each(|device| {
         for weights in storages(device) {
-            for (input, batch) in storages(device).into_iter().zip([1, 9, 1, 3]) {
+            for (input, batch) in storages(device).into_iter().zip([1, 9, 1, 3, 70]) {
                 let error = error(device, [37, 75], batch, [weights, input]);
                 assert!(
                     error <= typical_error(device, weights).max(typical_error(device, input)),

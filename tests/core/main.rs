@@ -8,6 +8,10 @@ mod codecs;
 mod devices;
 mod ends;
 mod errors;
+mod fast;
+mod fixed_point;
+mod floats;
+mod halves;
 mod large;
 #[cfg(target_os = "linux")]
 mod limits;

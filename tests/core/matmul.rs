@@ -37,6 +37,7 @@ pub fn typical_error(device: &Device, storage: Storage) -> f64 {
     match storage {
         Storage::Fixed16 => arithmetic.max(1e-4),
         Storage::Unorm8 => 1e-2,
+        Storage::Half => 1e-3,
         _ => arithmetic,
     }
 }

@@ -20,7 +20,8 @@ fn glslang_accepts_every_shader_and_es_2_profiles_keep_to_glsl_es_100() {
             layer.apply(&device.full([1024, 128], 1.0).unwrap()).unwrap();
         }
         for source in device.shader_sources() {
-            let strict = device.info().profile != Profile::Native && device.info().backend == glesium::Backend::Gles;
+            let is_es_2 = !matches!(device.info().profile, Profile::Native | Profile::Es3Minimum);
+            let strict = is_es_2 && device.info().backend == glesium::Backend::Gles;
             assert_eq!(source.fragment.starts_with("#version 100\n"), strict);
             // glslang lets anything pass in a comment. This is the set of GLSL ES 1.00, section 3.1.
             let allowed = |c: &char| c.is_ascii_alphanumeric() || "_.+-/*%<>[](){}^|&~=!:;,?# \t\n".contains(*c);

@@ -91,7 +91,7 @@ fn tuning_times_candidates_and_saves_beside_other_devices() {
     let report = device.tune(Duration::from_secs(600)).unwrap();
     assert_eq!(
         report.classes.iter().map(|class| (&*class.name, class.candidates.len())).collect::<Vec<_>>(),
-        [("rgba8", 3), ("fixed16", 3), ("unorm8", 3)]
+        [("rgba8", 3), ("fixed16", 4), ("unorm8", 4)]
     );
     assert_eq!(report.saved_to.as_ref(), Some(&path));
 

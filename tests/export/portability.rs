@@ -43,16 +43,19 @@ fn replays(export: &Export, device: &Device) -> bool {
 
 #[test]
 fn each_profile_on_each_other() {
-    use Profile::{Es2Float, Es2Minimum, Es2Rgba8, Mali400, Native, VideocoreIv, Vivante};
+    use Profile::*;
     let devices: Vec<_> = Profile::ALL.iter().map(|&profile| device(profile)).collect();
-    let single = [Native, Es2Float, Es2Rgba8, VideocoreIv, Vivante];
-    let takers: [(Profile, &[Profile]); 7] = [
-        (Native, &[Native]),
-        (Es2Float, &[Native, Es2Float]),
+    let single = [Native, Es2Float, Es2Rgba8, VideocoreIv, Vivante, Es2FloatSampled, Es3Minimum, Es2Half];
+    let takers: [(Profile, &[Profile]); 10] = [
+        (Native, &[Native, Es3Minimum]),
+        (Es3Minimum, &[Native, Es3Minimum]),
+        (Es2Float, &[Native, Es2Float, Es3Minimum]),
         (Es2Rgba8, &single),
+        (Es2FloatSampled, &single),
+        (Es2Half, &single),
         (VideocoreIv, &single),
         (Vivante, &single),
-        (Mali400, &[Native, Es2Float, Es2Rgba8, Mali400, VideocoreIv, Vivante]),
+        (Mali400, &[Native, Es2Float, Es2Rgba8, Mali400, VideocoreIv, Vivante, Es2FloatSampled, Es3Minimum, Es2Half]),
         (Es2Minimum, Profile::ALL),
     ];
     for (profile, expected) in takers {

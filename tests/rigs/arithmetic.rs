@@ -96,6 +96,39 @@ fn a_chip_that_samples_bytes_exactly_needs_no_workaround_and_gives_right_answers
     check_long_sums(device, [2e-6, 1e-4]);
 }
 
+#[test]
+fn a_chip_that_samples_bytes_to_twelve_bits_is_found_and_gives_right_answers() {
+    const COARSE_BYTES: &str = "#version 100
+        #define texture2D(sheet, at) (floor(texture2D(sheet, at) * 4096.0 + 0.5) / 4096.0)";
+    let device = &Rig::rewriting(Profile::Es2Rgba8, |_, source| source.replace("#version 100", COARSE_BYTES)).device;
+    assert!(has_workaround(device, "coarse-bytes"), "{}", device.info());
+    check_the_float_codec(device);
+}
+
+#[test]
+fn textures_that_clamp_their_floats_are_not_used() {
+    const CLAMPED: &str = "#version 100
+        #define texture2D(sheet, at) clamp(texture2D(sheet, at), 0.0, 1.0)";
+    for profile in [Profile::Es2Half, Profile::Es2FloatSampled] {
+        let device = &Rig::rewriting(profile, |_, source| source.replace("#version 100", CLAMPED)).device;
+        assert!(device.info().features.is_empty(), "{}", device.info());
+        Product::signed([128; 3]).check(device).unwrap();
+    }
+}
+
+#[test]
+fn fast_products_keep_their_bound_in_truncating_arithmetic() {
+    for (dialect, allowed) in [(Dialect::TruncatingSingle, 1e-4), (Dialect::TruncatingHalf, 6e-3)] {
+        let builder = Device::builder().profile(Profile::Es2Rgba8).accuracy(glesium::Accuracy::Fast);
+        let device =
+            &Rig::open(builder, Some(Box::new(move |stage, source| dialect.rewrite(stage, source)))).unwrap().device;
+        for low in [-1.0, 0.0] {
+            let error = Product::uniform([16, 2048, 16], low, 1.0).check(device).unwrap();
+            assert!(error <= allowed, "from {low} to 1: {error:e}");
+        }
+    }
+}
+
 /// The precision qualifier that the crate's shaders get under a profile, as the driver sees it.
 fn qualifier_under(profile: Profile) -> &'static str {
     let sources = Rig::new(profile).device.shader_sources();

@@ -66,7 +66,7 @@ fn sorts_stably_and_counts_by_value() {
     on_each_device(|device, kinds| {
         for (index, kind) in kinds.iter().copied().enumerate() {
             property(2, case(257), |(len, seed)| check_sort(device, kind, len + index, seed + index as u64));
-            check_histogram(device, kind, 100 * index + 63, [3, 256, 15, 300, 1, 70, 255][index]);
+            check_histogram(device, kind, 100 * index + 63, [3, 256, 15, 300, 1, 70, 255, 9][index]);
         }
         property(4, case(1281), |(len, seed)| check_sort(device, Kind::I32, len, seed));
         for len in [0, 1, 1281] {

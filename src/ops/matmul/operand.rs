@@ -47,10 +47,9 @@ impl Operand {
         format!("{:?}{}", self.coding.cell, if self.planes { "_planes" } else { "" }).to_lowercase()
     }
 
-    /// The value of one step of a code's high byte. A range of one value gets a step that is too small to matter.
+    /// The value of one step of a code's high byte.
     fn high_step(self) -> f64 {
-        let step = self.coding.step().max(self.coding.range.magnitude() * 1e-15).max(1e-60);
-        step * (self.coding.cell.last_code() + 1.0) / 256.0
+        self.coding.step() * (self.coding.cell.last_code() + 1.0) / 256.0
     }
 
     /// How many times its range's width must be halved in half arithmetic, for values that lie far from zero.
@@ -59,7 +58,7 @@ impl Operand {
     }
 
     pub fn is_far(self) -> bool {
-        self.coding.cell.is_fixed() && self.distance() > 0.0
+        self.coding.cell.is_fixed() && (self.high_step() == 0.0 || self.distance() > 0.0)
     }
 
     /// Its `form` uniform, and the factor from what the shader decodes to its value. With `rounds`, half arithmetic takes
@@ -70,6 +69,11 @@ impl Operand {
         let Self { coding, .. } = self;
         if !coding.cell.is_fixed() {
             return ([coding.exponent().exp2(), 0.0, 0.0, 0.0], 1.0);
+        }
+        if self.high_step() == 0.0 {
+            // The one value is scaled exactly, and so far that no code can change it.
+            let exponent = coding.range.magnitude().log2().ceil().max(-200.0) - if half { 4.0 } else { 40.0 };
+            return ([0.5, (f64::from(coding.range.min()) / exponent.exp2()) as f32, 0.0, 0.0], exponent.exp2());
         }
         let span = if half { HALF_SPAN / self.distance().exp2() } else { 1.0 };
         let rounds = half && (rounds || coding.cell == Cell::Fixed16);
