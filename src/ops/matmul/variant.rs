@@ -77,7 +77,7 @@ impl Variant {
         }
         let (bytes, narrow) = (Method::Bytes { narrow: false }, Method::Bytes { narrow: true });
         // It is not among the variants that are tuned.
-        ladder.insert(0, Self::new(Method::Halves, if caps.family == Family::Software { 2 } else { 8 }));
+        ladder.insert(0, Self::new(Method::Halves, if caps.family == Family::Software { 4 } else { 8 }));
         let unrolls = (0..=Self::best_unroll(product, caps).ilog2()).rev();
         ladder.extend(unrolls.map(|bits| Self::new(bytes, 1 << bits)).chain([Self::new(narrow, 1)]));
         ladder.extend([Self::new(bytes, 4), Self::new(bytes, 1), Self::new(narrow, 1)].map(Self::unlooped));
