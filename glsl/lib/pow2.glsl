@@ -47,9 +47,9 @@ vec4 pow2(vec4 exponents) {
 }
 #endif
 
-// The same for exponents within a hundredth of whole numbers, and at most 108.
+// The same for exponents of at most 108, each given a half too high, to within a hundredth.
 #if INEXACT_EXP2 && !HALF
-#define pow2_near(exponents) repaired_exp2(exponents)
+#define pow2_below(raised) repaired_exp2(raised - 0.5)
 #else
-#define pow2_near(exponents) pow2(floor(exponents + 0.5))
+#define pow2_below(raised) pow2(floor(raised))
 #endif

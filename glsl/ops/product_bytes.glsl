@@ -93,7 +93,7 @@ void add_step(inout vec4 sum) {
     Factors x = factors(a, a_rightward, row);
     Factors y = factors(b, b_rightward, column);
     vec4 signs = sign((x.tops * x.fields) * (y.tops * y.fields));
-    sum += (x.sizes * y.sizes) * (pow2_near((x.fields + y.fields) * 255.0 - 254.0) * signs);
+    sum += (x.sizes * y.sizes) * (pow2_below((x.fields + y.fields) * 255.0 - 253.5) * signs);
 }
 #else
 void add_step(inout vec4 sum) {

@@ -27,6 +27,7 @@ pub(super) struct Importer<'a> {
     slots: Vec<Entry>,
     /// Constants count each time that they are used, as each use may be packed anew.
     weights: usize,
+    multiply_adds: u64,
 }
 
 pub(super) fn ending(quantization: Option<Quantization>) -> Result<Ending> {
@@ -50,7 +51,7 @@ pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Model> {
     check_support(&file, &operators)?;
     let needed = needed(file.tensors.len, &operators, &outputs);
     let slots = vec![Entry::default(); file.tensors.len];
-    let mut importer = Importer { file, device, slots, weights: 0 };
+    let mut importer = Importer { file, device, slots, weights: 0, multiply_adds: 0 };
 
     importer.check_weights(&operators)?;
 
@@ -77,7 +78,7 @@ pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Model> {
     }
     let values = outputs.iter().map(|&output| importer.value(output)).collect::<Result<Vec<_>>>()?;
     let (inputs, outputs) = (importer.describe(&inputs)?, importer.describe(&outputs)?);
-    Ok(Model { recording: recorder.finish(&values)?, layers, inputs, outputs })
+    Ok(Model { multiply_adds: importer.multiply_adds, recording: recorder.finish(&values)?, layers, inputs, outputs })
 }
 
 /// Says where in the model an error lies. Shapes that do not fit are the file's fault, not the caller's.
@@ -190,6 +191,19 @@ impl<'a> Importer<'a> {
             return self.define(output, Entry { value: None, constant: Some(constant) }).map(|()| None);
         }
         let value = self.value(first).and_then(|x| self.translate(name, operator, x, result))?;
+        if let ("CONV_2D" | "DEPTHWISE_CONV_2D" | "FULLY_CONNECTED", Some(&Some(filter))) =
+            (name, operator.inputs.get(1))
+        {
+            // Each pixel of the result takes every weight once.
+            let pixels = value.len() / value.shape().last().map_or(1, |&channels| channels.max(1));
+            let each = self
+                .file
+                .tensor(filter)?
+                .shape()?
+                .into_iter()
+                .fold(1, |count: u64, side| count.saturating_mul(side as u64));
+            self.multiply_adds = self.multiply_adds.saturating_add(each.saturating_mul(pixels as u64));
+        }
         self.define(output, Entry { value: Some(value.clone()), constant: None })?;
         Ok(Some((value, result.name()?)))
     }

@@ -35,6 +35,7 @@ pub struct Model {
     layers: Vec<ModelLayer>,
     inputs: Vec<ModelTensor>,
     outputs: Vec<ModelTensor>,
+    multiply_adds: u64,
 }
 
 impl Model {
@@ -66,6 +67,11 @@ impl Model {
     /// What [`run_all`](Self::run_all) gives, in order.
     pub fn outputs(&self) -> &[ModelTensor] {
         &self.outputs
+    }
+
+    /// The multiply-adds of its convolutions and dense layers in one run, those with padding included.
+    pub fn multiply_adds(&self) -> u64 {
+        self.multiply_adds
     }
 
     /// The device that it runs on.

@@ -10,7 +10,7 @@ use crate::{Device, Result};
 
 /// Sums that are known to stay below this cannot overflow, whatever the rounding.
 const SAFE_MAGNITUDE: f64 = 1e37;
-/// Below this, no term is past what `pow2_near` takes.
+/// Below this, no term is past what `pow2_below` takes.
 const QUICK_MAGNITUDE: f64 = 1e32;
 
 /// A layer's weights on a GPU.

@@ -51,12 +51,15 @@ def flattened(nest: tuple[loops.Loop, ...]) -> list[loops.Loop]:
 class Shader:
     def __init__(self, path: Path, listing: listings.Listing, remarks: str) -> None:
         source = path.read_text()
-        named, stated = re.search(r"^// (\S+)$", source, re.M), re.search(r"#define MULTIPLY_ADDS (\d+)", source)
+        named = re.search(r"^// (\S+)$", source, re.MULTILINE)
+        stated = re.search(r"#define MULTIPLY_ADDS (\d+)", source)
         self.name = named[1] if named else f"shader-{path.stem}"
         self.multiply_adds, self.listing, self.remarks = int(stated[1]) if stated else 0, listing, remarks
         written = flattened(loops.inlined(loops.preprocessed(path))) if listing.loops else []
         if len(written) < len(listing.loops):
-            raise SystemExit(f"error: {self.name} has {len(written)} `for` loops, and {len(listing.loops)} when compiled")
+            raise SystemExit(
+                f"error: {self.name} has {len(written)} `for` loops, and {len(listing.loops)} when compiled"
+            )
         self.copies = Counter(loop.index for loop in written)
         # A compiler unrolls the loops with the lowest bounds.
         by_bound = sorted(range(len(written)), key=lambda at: -written[at].bound)
@@ -82,12 +85,12 @@ class Shader:
 def compiled(folder: Path, driver: str) -> dict[str, Shader]:
     """Each program of a folder, by its number."""
     command: list[str | Path] = [HERE.parent / "compilers", "--driver", driver, "--listings", folder / "log", folder]
-    verdicts = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    verdicts = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if verdicts.returncode != 0:
         raise SystemExit(verdicts.stdout)
-    parts = re.split(r"^(\d+)\trenderer\t", (folder / "log").read_text(errors="replace"), flags=re.M)[1:]
+    parts = re.split(r"^(\d+)\trenderer\t", (folder / "log").read_text(errors="replace"), flags=re.MULTILINE)[1:]
     texts, shaders = dict(zip(parts[::2], parts[1::2], strict=True)), {}
-    for number, total, remarks in re.findall(rf"^{driver} +(\d+) +([\d.]+) *(.*)$", verdicts.stdout, re.M):
+    for number, total, remarks in re.findall(rf"^{driver} +(\d+) +([\d.]+) *(.*)$", verdicts.stdout, re.MULTILINE):
         listing = listings.read(driver, texts[number], float(total))
         shaders[number] = Shader(folder / f"{number}.frag", listing, remarks.strip())
     return shaders
@@ -103,7 +106,7 @@ def traced(command: list[str], profile: str, folder: Path, count_only: bool) -> 
         "COST_LARGEST": str(SMALL_DRAW) if count_only else "inf",
         "LD_LIBRARY_PATH": os.environ["COST_TRACER"],
     }
-    run = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True, errors="replace")
+    run = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, errors="replace", check=False)
     if run.returncode != 0:
         raise SystemExit(f"error: the command failed with status {run.returncode}")
     sources = {path.stem: path.read_text() for path in folder.glob("*.frag")}

@@ -19,6 +19,7 @@ JOBS = {
     "product-fast": "matmul 1024x1024.npy 1024x1024.npy --accuracy fast",
     "layer-unorm8": "linear 1024x1024.npy 1024.npy --storage-a unorm8 --activation relu",
     "sum": "reduce sum 256x256.npy",
+    "scan": "scan 65536.npy",
 }
 COLUMNS = ["job", "profile", "instructions", "fetches", "draws", "target switches", "inner loop", "whole"]
 # A product's limits: its inner loop's instructions for each multiply-add, on each chip in turn.
@@ -43,6 +44,9 @@ def misses(job: str, chip: int, result: Count, inner: float, whole: float) -> li
     """The limits of a product that it is past."""
     if job not in INNER_LOOPS:
         return []
+    # Fragments times trips must come to the product's own size, or the rig is counting wrongly.
+    if result.total.loop_multiply_adds != 1024**3:
+        return [f"its loops were counted as {result.total.loop_multiply_adds:.0f} multiply-adds"]
     found = [f"its inner loop takes {inner:.2f}"] * (inner > INNER_LOOPS[job][chip])
     found += [f"it costs {whole / inner:.2f} times its inner loop"] * (whole > MOST_OVERHEAD * inner)
     for name, cost in result.shaders.items():

@@ -18,7 +18,7 @@ class Listing:
 
 def lima(text: str, _: float) -> Listing:
     listing, starts = Listing(), {}
-    pieces = re.split(r"^\d+ \(@ *(\d+)\):", text, flags=re.M)[1:]
+    pieces = re.split(r"^\d+ \(@ *(\d+)\):", text, flags=re.MULTILINE)[1:]
     for word, instruction in zip(map(int, pieces[::2]), pieces[1::2], strict=True):
         if word == 0:
             listing, starts = Listing(), {}

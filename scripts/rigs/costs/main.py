@@ -63,7 +63,9 @@ def print_table(title: str, result: Count, multiply_adds: float) -> None:
         rare = f"{total.draws / multiply_adds:>8.0e}{total.target_switches / multiply_adds:>10.0e}"
         print(f"{f'for each of {multiply_adds:,.0f} multiply-adds':<58}{shares}{rare}")
     if total.loop_multiply_adds:
-        print(f"{'the same in the inner loop of products':<58}{total.loop_instructions / total.loop_multiply_adds:>16.2f}")
+        print(
+            f"{'the same in the inner loop of products':<58}{total.loop_instructions / total.loop_multiply_adds:>16.2f}"
+        )
     print()
 
 
@@ -79,7 +81,7 @@ def main() -> None:
             result, reported = count(given.command, profile, driver, given.count_only), 0.0
         else:
             result, reported = of_glesium(given.command, profile, given.count_only)
-        multiply_adds = given.multiply_adds or reported or result.total.loop_multiply_adds
+        multiply_adds = given.multiply_adds or reported
         if not given.json:
             print_table(f"{profile}, by {driver}", result, multiply_adds)
         shaders = {name: dataclasses.asdict(cost) for name, cost in result.shaders.items()}

@@ -90,7 +90,7 @@ impl Variant {
     fn best_unroll(product: &Product, caps: &Caps) -> usize {
         let is_small = caps.has_short_shaders();
         match (product.on_bytes(false, caps).1, caps.family) {
-            (Summing::Finite, Family::Nvidia) if !is_small => 2,
+            (Summing::Finite, Family::Nvidia) => 1,
             (_, Family::Nvidia) if !is_small => 4,
             _ if product.dimensions.k < LONG_SUM => 1,
             (Summing::Fixed, _) => 16,

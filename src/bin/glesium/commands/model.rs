@@ -47,6 +47,7 @@ pub struct Args {
 struct Details {
     load_ms: f64,
     model_bytes: usize,
+    multiply_adds: u64,
     #[serde(flatten)]
     times: Option<Times>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,7 +101,13 @@ impl Args {
             if self.output.is_empty() { console::note(format_args!("\n{text}")) } else { console::print(text)? }
         }
         let layers = layers.map(|report| report.layers);
-        let details = Details { load_ms, model_bytes: model.size_in_bytes(), times, layers };
+        let details = Details {
+            load_ms,
+            model_bytes: model.size_in_bytes(),
+            multiply_adds: model.multiply_adds() * batch.runs as u64,
+            times,
+            layers,
+        };
         if let [result] = &results[..] {
             return places.remove(0).deliver(result, &device, details);
         }
