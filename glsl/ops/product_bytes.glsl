@@ -1,7 +1,6 @@
 // Each fragment sums one result, as IEEE 754 bytes. Both operands run along their rows.
 uniform vec2 a_rightward, b_rightward;
-uniform vec4 a_form;
-uniform vec4 b_form;
+uniform vec2 a_form, b_form;
 #if B_ANCHORS
 // Each row of b has its own anchor here; its own scale is applied after the sum.
 uniform sampler2D anchors;
@@ -10,9 +9,10 @@ uniform vec2 anchors_origin;
 #endif
 
 Walk row, column;
-vec4 column_form;
-#define ROW_TERMS A_TERMS(a, a_rightward, row, a_form)
-#define COLUMN_TERMS B_TERMS(b, b_rightward, column, column_form)
+vec2 column_form;
+// The spans are literals, as a Mali-400 takes one uniform in an instruction.
+#define ROW_TERMS A_TERMS(a, a_rightward, row, vec3(a_form, A_SPAN))
+#define COLUMN_TERMS B_TERMS(b, b_rightward, column, vec3(column_form, B_SPAN))
 
 void end_trips(float sum) {
     end_trip(a_rightward, row, sum);
@@ -129,7 +129,7 @@ void main() {
     row = walk_from(cursor(a, a_texel, first.xy), a_rightward);
     column = walk_from(cursor(b, b_texel, first.zw + vec2(0.0, at.x)), b_rightward);
     #if B_ANCHORS
-    column_form = anchored(fetch(anchors, anchors_texel, anchors_origin + vec2(at.x, 0.0)), B_IS_UNORM8);
+    column_form = anchored(fetch(anchors, anchors_texel, anchors_origin + vec2(at.x, 0.0)).x, B_IS_UNORM8);
 #else
     column_form = b_form;
 #endif
@@ -138,5 +138,5 @@ void main() {
     // A VideoCore runs two threads only if the last fetch is outside every loop.
     sum.y += texture2D(a, vec2(0.5)).x * opaque_zero;
 #endif
-    OUTPUT(0) = finished(scaled_back(sum, vec2(first.y, first.w + at.x)));
+    OUTPUT(0) = finished(scaled_back(sum, vec2(ROW_OF(row, a_texel), ROW_OF(column, b_texel))));
 }

@@ -52,6 +52,15 @@ void end_trip(vec2 stride, inout Walk walk, float sum) {
 }
 #endif
 
+// It is not kept aside, since a Mali-400 has no register to spare.
+#if TEXEL_FETCH
+#define ROW_OF(walk, inverse_size) float(walk.y)
+#elif VECTOR_CHIP && !HALF
+#define ROW_OF(walk, inverse_size) floor(walk.at.y / inverse_size.y)
+#else
+#define ROW_OF(walk, inverse_size) floor(walk.y / inverse_size.y)
+#endif
+
 struct Terms {
     vec4 mantissas;
     vec4 exponents;
@@ -60,75 +69,68 @@ struct Terms {
 
 #define VALUES(values) Terms(values, vec4(0.0), vec4(0.0))
 
-// `Operand::form` in `ops/matmul/operand.rs` says what `form` holds. A literal saves a Mali-400 an instruction.
-#if FAR_RANGE
-#define UNIT form.z
-#else
-#define UNIT 16.0
-#endif
-
-vec4 high_values(vec4 high, vec4 form) {
-    return floor(high * 255.0 + form.x) * (UNIT / 256.0);
+// `form` holds the `form` and the `span` of `ops/matmul/operand.rs`.
+vec4 high_values(vec4 high, vec3 form) {
+    return floor(high * 255.0 + form.x) * (form.z / 256.0);
 }
 
-Terms unorm8_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms unorm8_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
 #if !HALF
     return VALUES(next(sheet, stride, walk) + form.y);
 #elif SUM == SUM_FIXED
     // A sampled byte is off by a sixteenth of a step, for which the bound has room if both operands are fixed point.
-    return VALUES(next(sheet, stride, walk) * UNIT + form.y);
+    return VALUES(next(sheet, stride, walk) * form.z + form.y);
 #else
     return VALUES(high_values(next(sheet, stride, walk), form) + form.y);
 #endif
 }
 
-vec4 fixed16_values(vec4 high, vec4 low, vec4 form) {
+vec4 fixed16_values(vec4 high, vec4 low, vec3 form) {
 #if HALF
-    return high_values(high, form) + (low * (UNIT * (255.0 / 1024.0) / 64.0) + form.y);
+    return high_values(high, form) + (low * (form.z * (255.0 / 1024.0) / 64.0) + form.y);
 #else
     return (high + form.y) + low * 0.00390625;
 #endif
 }
 
-// The form of a row whose zero is the code in `anchor`, low byte first.
-vec4 anchored(vec4 anchor, bool is_unorm8) {
+// The form of a row whose zero is the high byte in `anchor`.
+vec2 anchored(float anchor, bool is_unorm8) {
 #if HALF
-    vec2 bytes = to_bytes(anchor).xy;
-    return vec4(0.5 - bytes.y, is_unorm8 && SUM == SUM_FIXED ? -16.0 * anchor.y : bytes.x / -4096.0, 16.0, 0.0);
+    return is_unorm8 && SUM == SUM_FIXED ? vec2(0.0, -16.0 * anchor) : vec2(0.5 - floor(anchor * 255.0 + 0.5), 0.0);
 #else
-    return vec4(0.0, -anchor.y - anchor.x * 0.00390625, 0.0, 0.0);
+    return vec2(0.0, -anchor);
 #endif
 }
 
-Terms fixed16_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms fixed16_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
     vec4 first = next(sheet, stride, walk);
     vec4 second = next(sheet, stride, walk);
     return VALUES(fixed16_values(vec4(first.yw, second.yw), vec4(first.xz, second.xz), form));
 }
 
 // In planes, a texel holds the same byte of four terms, so no lane has to be moved.
-Terms fixed16_planes_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms fixed16_planes_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
     vec4 low = next(sheet, stride, walk);
     return VALUES(fixed16_values(next(sheet, stride, walk), low, form));
 }
 
 // Only in half arithmetic.
-Terms split_planes_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms split_planes_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
     vec4 high = floor(next(sheet, stride, walk) * 255.0 - 127.5);
     vec4 low = to_bytes(next(sheet, stride, walk));
     vec4 exponents = floor(next(sheet, stride, walk) * 255.0 - 126.5);
     return Terms(high * 0.015625 + low * 0.0009765625, exponents, to_bytes(next(sheet, stride, walk)));
 }
 
-Terms float_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms float_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
     return VALUES(next(sheet, stride, walk));
 }
 
-Terms half_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms half_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
     return VALUES(next(sheet, stride, walk) * form.x);
 }
 
-Terms split_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec4 form) {
+Terms split_terms(sampler2D sheet, vec2 stride, inout Walk walk, vec3 form) {
     vec3 t0 = split_parts(next(sheet, stride, walk));
 #if TERMS == 1
     vec3 t1 = vec3(0.0), t2 = t1, t3 = t1;

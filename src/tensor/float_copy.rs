@@ -67,7 +67,8 @@ fn copy_of(device: &Device, data: &Data, matrix: View) -> Result<Vec<Rc<Data>>> 
         let terms = stored[matrix.offset + row * matrix.strides[0]..].iter().step_by(matrix.strides[1].max(1));
         values.iter_mut().zip(terms).for_each(|(to, &from)| *to = from);
     }
-    let sections = upload_sections(device, &Weights::new(&values, matrix.shape[1], Storage::Float)?)?;
+    let sections =
+        upload_sections(device, &Weights::new(&values, matrix.shape[1], Storage::Float, Some(&engine.caps))?)?;
     data.float_copies.borrow_mut().push((matrix, sections.clone()));
     Ok(sections)
 }

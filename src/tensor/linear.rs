@@ -110,7 +110,7 @@ fn store(device: &Device, shape: [usize; 2], values: &[f32], storage: Storage) -
         Some(caps) if caps.gives_up_bits() && is_finite() => Storage::Fixed16,
         _ => storage,
     };
-    let weights = Weights::new(values, shape[1], storage)?;
+    let weights = Weights::new(values, shape[1], storage, caps)?;
     let Some(caps) = caps else {
         return device.tensor_as(shape, &weights.as_stored()?, Storage::Float).map(Held::Plain);
     };

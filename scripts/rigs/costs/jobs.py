@@ -23,7 +23,7 @@ JOBS = {
 }
 COLUMNS = ["job", "profile", "instructions", "fetches", "draws", "target switches", "inner loop", "whole"]
 # A product's limits: its inner loop's instructions for each multiply-add, on each chip in turn.
-INNER_LOOPS = {
+INNER_LOOPS: dict[str, list[float]] = {
     "product-unorm8": [2, 6, 2, 5.5],
     "product-fixed16": [4, 12, 3.5, 9],
     "product-rgba8": [20, 70, 20, 30],

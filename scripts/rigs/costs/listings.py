@@ -17,7 +17,7 @@ class Listing:
 
 
 def lima(text: str, _: float) -> Listing:
-    listing, starts = Listing(), {}
+    listing, starts = Listing(), dict[int, int]()
     pieces = re.split(r"^\d+ \(@ *(\d+)\):", text, flags=re.MULTILINE)[1:]
     for word, instruction in zip(map(int, pieces[::2]), pieces[1::2], strict=True):
         if word == 0:

@@ -2,6 +2,7 @@
 
 use super::blocking::longest_sum;
 use super::operand::{Operand, prefers_planes};
+use super::weights::is_centred;
 use super::{Method, Product, Right, Variant};
 use crate::caps::Caps;
 use crate::format::{Cell, Coding};
@@ -125,7 +126,9 @@ impl Microkernel {
                     b_transposed: true,
                     terms: if narrow { 1 } else { 4 },
                     sum: Some(sum),
-                    anchors: product.b.packed().is_some_and(|packed| packed.row_ranges.is_some()),
+                    anchors: product.b.packed().is_some()
+                        && b.coding.cell.is_fixed()
+                        && !is_centred(b.coding.cell, caps),
                     ..float
                 }
             }
@@ -203,7 +206,7 @@ impl Microkernel {
         65_536.0 * terms.next_power_of_two() as f64
     }
 
-    fn forms(&self) -> [([f32; 4], f64); 2] {
+    fn forms(&self) -> [([f32; 2], f64); 2] {
         [self.a, self.b].map(|operand| operand.form(self.half, self.sum != Some(Summing::Fixed)))
     }
 

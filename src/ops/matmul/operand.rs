@@ -52,35 +52,43 @@ impl Operand {
         self.coding.step() * (self.coding.cell.last_code() + 1.0) / 256.0
     }
 
-    /// How many times its range's width must be halved in half arithmetic, for values that lie far from zero.
-    fn distance(self) -> f64 {
-        (self.coding.range.magnitude() / (255.0 * self.high_step()) / NEAR).log2().ceil().max(0.0)
+    /// The width to which a shader scales its range. In half arithmetic that is less for one that lies far from zero.
+    pub fn span(self, half: bool) -> f64 {
+        let distance = self.coding.range.magnitude() / (255.0 * self.high_step()) / NEAR;
+        if half && self.coding.cell.is_fixed() { HALF_SPAN / distance.log2().ceil().max(0.0).exp2() } else { 1.0 }
     }
 
-    pub fn is_far(self) -> bool {
-        self.coding.cell.is_fixed() && (self.high_step() == 0.0 || self.distance() > 0.0)
+    /// The same cells on a range near 1 that has the same span, and a telling value of that, `wanted` if it can be.
+    pub fn for_trial(self, wanted: f32) -> (Self, f32) {
+        let (range, on) = (self.coding.range, |range| Self { coding: self.coding.with_range(range), ..self });
+        if !self.coding.cell.is_fixed() || self.span(true) == HALF_SPAN {
+            return (on(ValueRange::around_zero(2.0)), wanted);
+        }
+        let [min, max] =
+            [range.min(), range.max()].map(|end| (f64::from(end) / range.magnitude().log2().floor().exp2()) as f32);
+        (on(ValueRange::new(min, max).unwrap_or(range)), min)
     }
 
     /// Its `form` uniform, and the factor from what the shader decodes to its value. With `rounds`, half arithmetic takes
     /// the high byte as a whole number from an anchor.
     ///
-    /// For fixed point the form holds a half less the anchor's high byte, an offset, and the width of the range.
-    pub fn form(self, half: bool, rounds: bool) -> ([f32; 4], f64) {
+    /// For fixed point the form holds a half less the anchor's high byte, and an offset. For halves it holds their scale.
+    pub fn form(self, half: bool, rounds: bool) -> ([f32; 2], f64) {
         let Self { coding, .. } = self;
         if !coding.cell.is_fixed() {
-            return ([coding.exponent().exp2(), 0.0, 0.0, 0.0], 1.0);
+            return ([coding.exponent().exp2(), 0.0], 1.0);
         }
         if self.high_step() == 0.0 {
             // The one value is scaled exactly, and so far that no code can change it.
             let exponent = coding.range.magnitude().log2().ceil().max(-200.0) - if half { 4.0 } else { 40.0 };
-            return ([0.5, (f64::from(coding.range.min()) / exponent.exp2()) as f32, 0.0, 0.0], exponent.exp2());
+            return ([0.5, (f64::from(coding.range.min()) / exponent.exp2()) as f32], exponent.exp2());
         }
-        let span = if half { HALF_SPAN / self.distance().exp2() } else { 1.0 };
+        let span = self.span(half);
         let rounds = half && (rounds || coding.cell == Cell::Fixed16);
         let gain = self.high_step() * if rounds { 256.0 } else { 255.0 } / span;
         let anchor = if rounds { f64::from(coding.range_uniform()[0]) } else { 0.0 };
         let offset = (f64::from(coding.range.min()) + anchor * self.high_step()) / gain;
-        ([0.5 - anchor, offset, span, 0.0].map(|part| part as f32), gain)
+        ([0.5 - anchor, offset].map(|part| part as f32), gain)
     }
 
     /// Texels with `value` in every term.

@@ -7,7 +7,7 @@ use super::kernel::{Microkernel, Summing};
 use super::operand::Operand;
 use crate::caps::Caps;
 use crate::expr::GlslFunction;
-use crate::format::{Cell, Coding, ValueRange};
+use crate::format::{Cell, Coding};
 use crate::ops::epilogue::uniforms_of;
 use crate::plan::{Program, Trial};
 use crate::shader::{Real, Shader, glsl};
@@ -48,7 +48,8 @@ impl Microkernel {
             Method::Uniforms { .. } => shader.pieces([glsl!("ops/product_uniforms.glsl")]),
             Method::Bytes { .. } => self
                 .scaling_back(shader)
-                .option("FAR_RANGE", caps.half() && (self.a.is_far() || self.b.is_far()), "-far")
+                .define("A_SPAN", format_args!("{:e}", self.a.span(caps.half())))
+                .define("B_SPAN", format_args!("{:e}", self.b.span(caps.half())))
                 .flag("VECTOR_CHIP", caps.has_vector_unit())
                 .flag("FETCH_LAST", caps.workarounds.inexact_exp2 && !caps.has_vector_unit())
                 .define("B_IS_UNORM8", self.b.coding.cell == Cell::Unorm8)
@@ -109,32 +110,27 @@ impl Microkernel {
     }
 
     fn trial(&self) -> Trial {
-        const A: f32 = 1.5;
-        const B: f32 = -0.75;
         let of_halves = self.variant.method == Method::Halves;
-        let known =
-            |operand: Operand| Operand { coding: operand.coding.with_range(ValueRange::around_zero(2.0)), ..operand };
-        let mut kernel = self.clone();
-        (kernel.a, kernel.b) = (known(self.a), known(self.b));
+        let (mut kernel, (left, a), (right, b)) = (self.clone(), self.a.for_trial(1.5), self.b.for_trial(-0.75));
+        (kernel.a, kernel.b) = (left, right);
         let terms = match self.sum {
             Some(Summing::Fixed) if self.has_tail() => self.trip() + 7,
             Some(Summing::Fixed) => self.trip() - 1,
             _ => self.trip() * if self.variant.looped { 2 } else { 1 },
         };
-        let expected = A * B * terms as f32;
-        let [anchor_high, anchor_low, ..] = kernel.b.coding.range_uniform();
-        let anchor = f32::from_le_bytes([anchor_low as u8, anchor_high as u8, 0, 0]);
+        let expected = a * b * terms as f32;
+        let anchor = kernel.b.coding.range_uniform()[0];
         let tolerance = if self.a.coding.cell.is_fixed() || self.b.coding.cell.is_fixed() { 0.02 } else { 0.0 };
         let output = if of_halves { Coding::halves(kernel.sum_gain(terms).values[1] as i8) } else { self.partial };
         let mut trial = with_unit_fields(Trial::expecting(output, expected, tolerance * expected.abs()))
-            .texture("anchors", Coding::WORD, anchor)
+            .texture("anchors", Coding::BYTES, anchor)
             .uniforms(kernel.uniforms(terms, 1));
-        for (name, operand, value) in [("a", kernel.a, A), ("b", kernel.b, B)] {
+        for (name, operand, value) in [("a", left, a), ("b", right, b)] {
             trial.textures.push((name.into(), operand.coding.cell.texel_type(), operand.texels_of(value)));
         }
         trial.feed = match self.variant.method {
-            Method::Buffered { .. } => Some(([A; 4], self.feed_len, true)),
-            Method::Uniforms { .. } => Some(([B; 4], self.feed_len, false)),
+            Method::Buffered { .. } => Some(([a; 4], self.feed_len, true)),
+            Method::Uniforms { .. } => Some(([b; 4], self.feed_len, false)),
             _ => None,
         };
         trial

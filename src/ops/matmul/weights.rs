@@ -1,6 +1,6 @@
 //! Packs a dense layer's weights on the host, once, into the form that its kernel reads in place.
 
-use super::operand::{into_planes, prefers_planes};
+use super::operand::{Operand, into_planes, prefers_planes};
 use crate::caps::Caps;
 use crate::error::try_zeroed;
 use crate::format::{Cell, Coding, Extent, Layout, Storage, ValueRange};
@@ -11,6 +11,12 @@ const TERM_PADDING: usize = 16;
 /// The same for the weights that feed uniforms.
 pub(crate) const FEED_PADDING: usize = 512;
 
+/// Whether every row has its zero at the middle code. Half arithmetic has no use for the bit that this can cost,
+/// and a Mali-400 no register for an anchor.
+pub(super) fn is_centred(cell: Cell, caps: &Caps) -> bool {
+    cell == Cell::Fixed16 && caps.half()
+}
+
 /// One row in fixed point: `value = (code - anchor) * step`. Zero is always a code, so it pads exactly.
 #[derive(Clone, Copy, Debug)]
 struct RowRange {
@@ -19,7 +25,7 @@ struct RowRange {
 }
 
 impl RowRange {
-    fn of(row: &[f32], cell: Cell) -> Result<Self> {
+    fn of(row: &[f32], cell: Cell, centred: bool) -> Result<Self> {
         let range = Extent::of(row).fixed_range(None).map_err(|_| {
             Error::new(
                 ErrorKind::NotFinite,
@@ -27,9 +33,13 @@ impl RowRange {
             )
         })?;
         let (min, max) = (f64::from(range.min().min(0.0)), f64::from(range.max().max(0.0)));
-        // One code is spare, since moving the anchor onto a code shifts the ends.
-        let step = (((max - min) / (cell.last_code() - 1.0)) as f32).max(f32::MIN_POSITIVE);
-        Ok(Self { anchor: (-min / f64::from(step)).ceil(), step })
+        if centred {
+            return Ok(Self { anchor: 32_768.0, step: ((max.max(-min) / 32_767.0) as f32).max(f32::MIN_POSITIVE) });
+        }
+        // The anchor is a whole high byte, which spares a shader a register. Moving it there shifts the ends.
+        let spare = (cell.last_code() + 1.0) / 256.0;
+        let step = (((max - min) / (cell.last_code() - spare)) as f32).max(f32::MIN_POSITIVE);
+        Ok(Self { anchor: (-min / f64::from(step) / spare).ceil().min(255.0) * spare, step })
     }
 
     fn code(&self, value: f32) -> f32 {
@@ -50,10 +60,11 @@ pub(crate) struct Weights<'a> {
 
 impl<'a> Weights<'a> {
     /// Neither `values` nor a row is empty.
-    pub fn new(values: &'a [f32], inputs: usize, storage: Storage) -> Result<Self> {
+    pub fn new(values: &'a [f32], inputs: usize, storage: Storage, caps: Option<&Caps>) -> Result<Self> {
         let cell = Cell::of(storage);
+        let centred = caps.is_some_and(|caps| is_centred(cell, caps));
         let fixed_rows = values.chunks(inputs).filter(|_| cell.is_fixed());
-        let ranges = fixed_rows.map(|row| RowRange::of(row, cell)).collect::<Result<_>>()?;
+        let ranges = fixed_rows.map(|row| RowRange::of(row, cell, centred)).collect::<Result<_>>()?;
         let finite_range = Extent::finite_range(if cell == Cell::Half { values } else { &[] });
         Ok(Self { values, inputs, cell, finite_range, ranges })
     }
@@ -69,6 +80,7 @@ impl<'a> Weights<'a> {
             Cell::Word => Coding::split(caps.half()),
             Cell::Float => Coding::FLOAT,
             Cell::Half => Coding::spanning(Cell::Half, self.finite_range),
+            cell if is_centred(cell, caps) => Operand::narrowed(cell).coding,
             cell => Coding::new(cell, ValueRange::from_zero(cell.last_code() as f32 / self.codes_per_unit())),
         }
     }
@@ -97,7 +109,9 @@ impl<'a> Weights<'a> {
                 padded_row[..terms].copy_from_slice(&row[first..first + terms]);
                 padded_row[terms..].fill(0.0);
                 if let Some(range) = self.ranges.get(index) {
-                    padded_row.iter_mut().for_each(|value| *value = range.code(*value) / self.codes_per_unit());
+                    padded_row
+                        .iter_mut()
+                        .for_each(|value| *value = range.code(*value) / self.codes_per_unit() + coding.range.min());
                 }
                 coding.encode(&padded_row, cells);
             }
@@ -108,11 +122,11 @@ impl<'a> Weights<'a> {
         })
     }
 
-    /// Each row's anchor, as the low and high byte of a word, and its gain. `None` unless fixed point.
+    /// Each row's anchor, as its high byte, and its gain. `None` unless fixed point.
     pub fn row_ranges(&self) -> Option<(Vec<u32>, Vec<f32>)> {
-        let shift = if self.cell == Cell::Unorm8 { 8 } else { 0 };
+        let shift = if self.cell == Cell::Unorm8 { 0 } else { 8 };
         self.cell.is_fixed().then(|| {
-            self.ranges.iter().map(|range| ((range.anchor as u32) << shift, range.step * self.codes_per_unit())).unzip()
+            self.ranges.iter().map(|range| ((range.anchor as u32) >> shift, range.step * self.codes_per_unit())).unzip()
         })
     }
 

@@ -73,7 +73,7 @@ impl Builder<'_> {
             Coefficients::Known(filter) => {
                 let [values, bias] = self.real_values(filter)?;
                 let storage = if caps.float_sampling { Storage::Float } else { Storage::Rgba8 };
-                let weights = Weights::new(&values, size[0], storage)?;
+                let weights = Weights::new(&values, size[0], storage, Some(caps))?;
                 let mut sections = Vec::new();
                 for section in weights.sections(caps) {
                     let (layout, cells) = section?;
