@@ -771,7 +771,7 @@ glesium_status glesium_device_tensor(glesium_device device,
                                      size_t count,
                                      glesium_tensor *out);
 
-// Uploads floats in a format: `float`, `rgba8`, `fixed16` or `unorm8`, the last two with an
+// Uploads floats in a format: `float`, `rgba8`, `half`, `fixed16` or `unorm8`, the last three with an
 // optional range, as in `fixed16:-4:4`.
 glesium_status glesium_device_tensor_as(glesium_device device,
                                         const size_t *shape,

@@ -59,6 +59,12 @@ pub enum ErrorKind {
 /// ```
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 pub struct Error {
+    /// Boxed, since every `?` in the crate moves an error.
+    details: Box<Details>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
     kind: ErrorKind,
     message: String,
     /// A method that carries out the remedy.
@@ -67,25 +73,31 @@ pub struct Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.method.filter(|_| !f.alternate()).map_or(Ok(()), |method| write!(f, " (see `{method}`)"))
+        f.write_str(&self.details.message)?;
+        self.details.method.filter(|_| !f.alternate()).map_or(Ok(()), |method| write!(f, " (see `{method}`)"))
     }
 }
 
 /// What `unwrap` and a failing `main` print, so the message keeps its lines and quotes.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {self}", self.kind)
+        write!(f, "{:?}: {self}", self.details.kind)
     }
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), method: None }
+        Self::of(kind, message.to_string())
     }
 
-    pub(crate) fn see(self, method: &'static str) -> Self {
-        Self { method: Some(method), ..self }
+    #[cold]
+    fn of(kind: ErrorKind, message: String) -> Self {
+        Self { details: Box::new(Details { kind, message, method: None }) }
+    }
+
+    pub(crate) fn see(mut self, method: &'static str) -> Self {
+        self.details.method = Some(method);
+        self
     }
 
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
@@ -108,7 +120,7 @@ impl Error {
 
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.details.kind
     }
 }
 

@@ -14,10 +14,10 @@ fn soak(arguments: &str) -> Output {
 #[test]
 fn a_short_soak_runs_every_operation_and_meets_every_fault() {
     // The first two devices must have every operation between them, since the third refuses some shaders.
-    let output = soak("--seed 5 --steps 306 --steps-per-device 150 --cases 17 --json");
+    let output = soak("--seed 5 --steps 320 --steps-per-device 150 --cases 17 --json");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(report["steps"] == 306 && report["failure"].is_null(), "{report}");
+    assert!(report["steps"] == 320 && report["failure"].is_null(), "{report}");
     assert!(report["right"].as_object().unwrap().values().all(|count| count.as_u64() > Some(0)), "{report}");
     for kind in ["OutOfMemory", "Shader", "ContextLost", "Cancelled"] {
         assert!(report["refused"][kind].as_u64() > Some(0), "no {kind} in {report}");

@@ -8,7 +8,11 @@ use crate::oracle::{Exact, transposed};
 use crate::setups::{bits, builder, on_each_profile, open, storages, uniform};
 
 fn on_each_with_halves(test: impl Fn(&Device)) {
-    on_each_profile(|device| storages(device).contains(&Storage::Half).then(|| test(device)).unwrap_or_default());
+    on_each_profile(|device| {
+        if storages(device).contains(&Storage::Half) {
+            test(device);
+        }
+    });
     test(&builder(Profile::Es2Half).max_texture_size(16).build().unwrap());
 }
 

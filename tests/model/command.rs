@@ -76,3 +76,11 @@ fn a_failure_names_its_file_and_writes_nothing() {
         assert!(!folder.path().join("y.npy").exists());
     }
 }
+
+#[test]
+fn the_report_counts_the_multiply_adds_of_every_run() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("x.csv"), "1,2,3\n4,5,6\n").unwrap();
+    // Two runs of a layer from three inputs to two outputs.
+    assert_eq!(report(folder.path(), &[DENSE, "x.csv", "--backend", "cpu"])["multiply_adds"], 12);
+}
