@@ -13,7 +13,8 @@ void main() {
     vec2 at = patch_position();
     float group = TO_HALVES == 1 ? at.x : floor(at.x * 0.5);
     vec2 first = patch_params().xy + vec2(4.0 * group, at.y);
-    vec2 t0 = term(first), t1 = term(first + vec2(1.0, 0.0)), t2 = term(first + vec2(2.0, 0.0)), t3 = term(first + vec2(3.0, 0.0));
+    vec2 t0 = term(first), t1 = term(first + vec2(1.0, 0.0));
+    vec2 t2 = term(first + vec2(2.0, 0.0)), t3 = term(first + vec2(3.0, 0.0));
     float top = to_bytes(fetch(fields, fields_texel, vec2(0.0, at.y))).x - 127.0;
     vec4 mantissas = vec4(t0.x, t1.x, t2.x, t3.x);
     vec4 shifts = max(vec4(t0.y, t1.y, t2.y, t3.y) - top, -40.0);

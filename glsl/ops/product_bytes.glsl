@@ -27,8 +27,8 @@ vec4 products() {
 
 // A range need not hold zero, so padding cannot be made harmless beforehand.
 float first_products(float count) {
-    vec4 all = products();
-    return count > 3.5 ? dot(all, vec4(1.0)) : all.x + (count > 1.5 ? all.y + (count > 2.5 ? all.z : 0.0) : 0.0);
+    vec4 four = products();
+    return count > 3.5 ? dot(four, vec4(1.0)) : four.x + (count > 1.5 ? four.y + (count > 2.5 ? four.z : 0.0) : 0.0);
 }
 
 // Half arithmetic holds the terms of a trip, and a quarter of the whole sum.
@@ -46,7 +46,7 @@ vec4 sum_terms() {
 #else
         // Two sums fill the slots in which a scalar chip would wait for one.
         vec2 part = vec2(0.0);
-#define STEP(u) { vec4 all = products(); part = (part + all.xy) + all.zw; }
+#define STEP(u) { vec4 four = products(); part = (part + four.xy) + four.zw; }
         EACH_UNROLLED(STEP)
         sum += (part.x + part.y) * 0.25;
 #endif

@@ -3,6 +3,7 @@
 #define SUM_FINITE 1 // both are split, and the host knows that no Inf or NaN can arise
 #define SUM_WIDE 2 // anything, in any arithmetic
 #define SUM_FLOATS 3 // in the chip's own floats, as an operand is sampled as those
+
 // A `stride` is one texel to the right.
 #if TEXEL_FETCH || !VECTOR_CHIP || HALF
 #define Walk Cursor
@@ -52,7 +53,7 @@ void end_trip(vec2 stride, inout Walk walk, float sum) {
 }
 #endif
 
-// It is not kept aside, since a Mali-400 has no register to spare.
+// A walk's row in its panel. That is not kept aside, since a Mali-400 has no register to spare.
 #if TEXEL_FETCH
 #define ROW_OF(walk, inverse_size) float(walk.y)
 #elif VECTOR_CHIP && !HALF
