@@ -83,14 +83,20 @@ impl Current<'_> {
         [if has_sizes { sized } else { format }, format, channels]
     }
 
-    /// Whether the bound target of halves can be read as halves. OpenGL ES promises only singles, and one type that it names.
-    pub(super) fn reads_halves(&self, channels: u32) -> bool {
+    /// The type in which to read the bound target of halves. OpenGL ES has one that it names, and promises singles.
+    fn type_to_read_halves(&self) -> u32 {
+        if !self.gl.version.embedded {
+            return glow::HALF_FLOAT;
+        }
         // SAFETY: the context is current, and each query has one value.
         let named = |name| unsafe { self.gl.raw.get_parameter_i32(name) } as u32;
-        !self.gl.version.embedded
-            || [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE].map(named)
-                == [glow::RGBA, channels]
+        match [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE].map(named) {
+            // Mesa names that of ES 3.0 on ES 2.0 too, and takes no other.
+            [glow::RGBA, halves @ (glow::HALF_FLOAT | HALF_FLOAT_OES)] => halves,
+            _ => glow::FLOAT,
+        }
     }
+
     pub fn create(&self, allocation: Allocation) -> Result<Object> {
         const DURING: &str = "an allocation";
         let gl = &self.gl.raw;
@@ -233,7 +239,8 @@ impl Current<'_> {
         let read = |channels, bytes: &mut [u8]| unsafe {
             self.gl.raw.read_pixels(0, top as i32, width, height, format, channels, PixelPackData::Slice(Some(bytes)));
         };
-        if texel == TexelType::Halves && !self.reads_halves(channels) {
+        let channels = if texel == TexelType::Halves { self.type_to_read_halves() } else { channels };
+        if texel == TexelType::Halves && channels == glow::FLOAT {
             let mut singles = try_zeroed::<f32>(4 * size[0] as usize * size[1] as usize)?;
             read(glow::FLOAT, bytemuck::cast_slice_mut(&mut singles));
             Coding::new(format::Cell::Half, ValueRange::ZERO).encode(&singles, bytes);

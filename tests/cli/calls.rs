@@ -19,7 +19,7 @@ fn a_wrong_call_exits_with_2_and_names_what_is_wrong() {
         ("linear a.csv a.csv --activation swish", "relu"),
         ("info --backend vulkan", "gles"),
         ("info --profile mali", "mali-400"),
-        ("info --storage half", "rgba8"),
+        ("info --storage double", "rgba8"),
         ("info --memory-limit lots", "16M"),
         ("info --adapter 0 --render-node x", "--render-node"),
         ("tune --time-limit 0", "above zero"),
