@@ -35,6 +35,8 @@ pub enum Quirk {
     NoClear,
     /// An upload to a texture that has been in a framebuffer does nothing.
     IgnoredUploads,
+    /// It names no half type in which to read a target, which leaves only singles.
+    ReadsOnlySingles,
 }
 
 /// The time that a chip takes over one fragment of a product, and of any other shader.
@@ -244,6 +246,13 @@ wrappers! {
     glFramebufferTexture2D(target: u32, point: u32, kind: u32, texture: u32, level: i32) = |real| {
         with_driver(|driver| driver.former_targets.insert(texture));
         real()
+    };
+    glGetIntegerv(name: u32, values: *mut i32) = |real| {
+        real();
+        if name == glow::IMPLEMENTATION_COLOR_READ_TYPE && has(Quirk::ReadsOnlySingles) {
+            // SAFETY: the caller has room for the query's one value.
+            unsafe { *values = glow::FLOAT as i32 };
+        }
     };
     glClear(mask: u32) = |real| if !has(Quirk::NoClear) { real() };
     glDrawArrays(mode: u32, first: i32, vertices: i32) = |real| if !is_lost() && take_draw() {

@@ -91,7 +91,7 @@ fn uniforms_need_not_start_at_zero() {
 
 #[test]
 fn no_answer_depends_on_a_clear() {
-    for profile in [Profile::Native, Profile::Es2Float, Profile::Mali400] {
+    for profile in [Profile::Native, Profile::Es2Float, Profile::Mali400, Profile::Es3Minimum, Profile::Es2Half] {
         let device = &Rig::with_quirk(profile, Quirk::NoClear).device;
         assert_passes(device);
         for shape in [[5, 7, 3], [33, 301, 18]] {
@@ -104,6 +104,15 @@ fn no_answer_depends_on_a_clear() {
     let device = &Rig::rewriting(Profile::Es2Float, no_fill).device;
     with_driver(|driver| driver.quirk = Some(Quirk::NoClear));
     assert!(failed_checks(device).contains(&"old contents do not leak into padding".to_owned()));
+}
+
+#[test]
+fn halves_come_back_exactly_from_a_driver_that_reads_them_as_singles() {
+    let device = &Rig::with_quirk(Profile::Es2Half, Quirk::ReadsOnlySingles).device;
+    let values = [65_504.0, -1.0 / 16_384.0, 0.333_251_95, f32::NEG_INFINITY, 0.0];
+    let tensor = device.tensor_as([5], &values, Storage::Half).unwrap();
+    assert_eq!(tensor.to_vec::<f32>().unwrap(), values);
+    assert_eq!(tensor.start_read::<f32>().unwrap().wait().unwrap(), values);
 }
 
 #[test]
