@@ -13,7 +13,7 @@ pub(crate) enum Method {
     Squares,
     /// Four columns of one row, with `B` in uniforms and chunks added by blending.
     Uniforms { width: usize },
-    /// One result on RGBA8. Unless `narrow`, a step takes four terms where that helps.
+    /// One result on RGBA8. Unless `narrow`, a step takes several terms where that helps.
     Bytes { narrow: bool },
     /// A 2×2 block in halves, which a second pass turns into IEEE 754 bytes.
     Halves,

@@ -7,7 +7,6 @@ use super::Monitor;
 use super::engine::{Engine, Tile};
 use super::fill::Filler;
 use crate::Result;
-use crate::format::TexelType;
 use crate::gl::{Current, Drawing, Resolved};
 use crate::plan::{Feed, Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
 
@@ -62,7 +61,7 @@ impl Executable {
         for event in liveness.0.iter().filter(|event| !event.ends && !engine.caps.trusts_clear()) {
             let Step::Draw(pass) = &plan.steps[event.step] else { continue };
             if pass.targets[0] == event.slot && first_contents(&plan, pass).is_some() {
-                let of_bits = plan.bit_textures(pass, &engine.caps).targets;
+                let of_bits = plan.holds_bits(event.slot, &engine.caps);
                 if fillers[usize::from(of_bits)].is_none() {
                     fillers[usize::from(of_bits)] = Some(Filler::new(engine, gl, of_bits)?);
                 }
@@ -112,7 +111,7 @@ impl Executable {
                 Step::Label(label) => monitor.passed(*label, || gl.finish())?,
                 Step::Draw(pass) => {
                     let resolved = resolved.next().expect("each pass is resolved");
-                    let of_bits = engine.caps.float_bits && plan.texel_type(pass.targets[0]) == Some(TexelType::Floats);
+                    let of_bits = plan.holds_bits(pass.targets[0], &engine.caps);
                     let clear = match (first_contents(plan, pass), &self.fillers[usize::from(of_bits)]) {
                         _ if !is_fresh => None,
                         (Some(texel), Some(filler)) => {

@@ -138,9 +138,14 @@ impl Plan {
         if let Allocation::Texture { texel, .. } = self.slots[slot.0].allocation { Some(texel) } else { None }
     }
 
-    /// The textures of one of its passes that hold floats as integers, on a device that keeps them so.
+    /// Whether the slot is a texture of floats, on a device that keeps those as integers.
+    pub fn holds_bits(&self, slot: Slot, caps: &Caps) -> bool {
+        caps.float_bits && self.texel_type(slot) == Some(TexelType::Floats)
+    }
+
+    /// The textures of one of its passes that hold floats as integers.
     pub fn bit_textures(&self, pass: &Pass, caps: &Caps) -> BitTextures {
-        let holds_bits = |slot| caps.float_bits && self.texel_type(slot) == Some(TexelType::Floats);
+        let holds_bits = |slot| self.holds_bits(slot, caps);
         let samplers = pass.textures.iter().filter(|(_, slot)| holds_bits(*slot)).map(|(name, _)| name.to_string());
         BitTextures { samplers: samplers.collect(), targets: holds_bits(pass.targets[0]) }
     }

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::rc::Rc;
 
+use crate::caps::Caps;
 use crate::device::Engine;
 use crate::export::format::{Accepted, Array, Output};
 use crate::export::plan::{self as planner, Supplied};
 use crate::format::{Stored, check_half_range};
 use crate::plan::{Plan, Program};
+use crate::shader::BitTextures;
 use crate::signature::{Bound, listed};
 use crate::tensor::Spec;
 use crate::{Argument, Device, Error, ErrorKind, Export, Parameter, Result, ScalarType, Tensor};
@@ -45,12 +47,16 @@ impl Export {
             let shader = planner::shader(kernel.needs, array, program);
             let plan = planner::plan(kernel, (array, program), &shader, &given, &engine.caps);
             planner::check_limits(&plan, &engine.caps)?;
-            let bits = plan.passes().next().map(|pass| plan.bit_textures(pass, &engine.caps));
-            engine.vet(&shader.using(bits.unwrap_or_default())).map(|()| Some(shader))
+            engine.vet(&shader.using(bit_textures(&plan, &engine.caps))).map(|()| Some(shader))
         };
         let shaders = kernel.outputs.iter().map(prepare).collect::<Result<_>>()?;
         Ok(Replay { device: device.clone(), export: self.clone(), shaders })
     }
+}
+
+/// All the passes of an output run one shader, so the first stands for them.
+fn bit_textures(plan: &Plan, caps: &Caps) -> BitTextures {
+    plan.passes().next().map(|pass| plan.bit_textures(pass, caps)).unwrap_or_default()
 }
 
 impl Replay {
@@ -303,8 +309,8 @@ mod exporting {
                     let plan = KernelPlan::new(&request, variant)?;
                     plan.plan.passes().try_for_each(|pass| pass.check_limits(&caps))?;
                     let Some(program) = record::program(&plan, &inputs)? else { return Ok(None) };
-                    let bits = plan.plan.passes().next().map(|pass| plan.plan.bit_textures(pass, &engine.caps));
-                    let shader = planner::shader(needs, &array, &program).using(bits.unwrap_or_default());
+                    let bits = super::bit_textures(&plan.plan, &engine.caps);
+                    let shader = planner::shader(needs, &array, &program).using(bits);
                     engine.vet(&shader).map(|()| Some(program))
                 };
                 let variants = KernelVariant::all(&request, Assumption::Least);

@@ -4,7 +4,6 @@ use super::Tensor;
 use super::product::{Multiplication, SecondFactor};
 use crate::caps::Variant;
 use crate::format::{Cell, Format, ValueRange, View, common_shape, element_count, padded};
-
 use crate::ops::matmul::{ErrorBound, Matmul, OperandError, error_bound};
 use crate::{Error, Result};
 

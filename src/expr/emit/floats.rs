@@ -7,6 +7,7 @@ use crate::ScalarType;
 use crate::expr::evaluate::{Math, function_of};
 use crate::expr::ir::{Binary, Id, Kind, Op, Unary, live_nodes};
 use crate::expr::uniforms::Rule;
+use crate::format::Cell;
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, op: Unary, a: Id, id: Id) -> (Form, String) {
@@ -171,7 +172,7 @@ impl Emitter<'_> {
 
     pub(super) fn dequantize(&mut self, parameter: usize, high: Id, low: Id, id: Id) -> (Form, String) {
         let rule = |index| Rule::Coding { parameter, index };
-        if self.request.inputs[parameter].is_some_and(|stored| stored.coding.cell == crate::format::Cell::Half) {
+        if self.request.inputs[parameter].is_some_and(|stored| stored.coding.cell == Cell::Half) {
             let (half, scale) = (self.get(high, Form::FLOAT), self.uniforms.place(&[rule(6)]));
             return self.define(Form::FLOAT, format!("{half} * {scale}"), 1);
         }

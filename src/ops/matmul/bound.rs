@@ -2,7 +2,7 @@
 
 use super::blocking::longest_sum;
 use crate::caps::{Caps, Precision};
-use crate::format::{Cell, Coding, ValueRange};
+use crate::format::{Cell, Coding, HALF_RANGE, ValueRange};
 
 /// A worst-case bound on the error of a product, which holds while no result overflows.
 ///
@@ -35,7 +35,7 @@ pub(crate) struct OperandError {
 
 /// The unit roundoff of a half, and its least normal value. A chip may flush what is below that.
 const HALF_ROUNDING: f64 = 1.0 / 2048.0;
-const LEAST_HALF: f64 = 1.0 / 16_384.0;
+const LEAST_HALF: f64 = *HALF_RANGE.start() as f64;
 
 /// Decoding fixed point errs by this share of the range's magnitude, and not of the value.
 fn decoding(precision: &Precision) -> f64 {

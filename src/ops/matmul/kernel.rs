@@ -36,7 +36,7 @@ impl Product {
             let is_kept = if samples_floats { own.cell.is_sampled_as_float() } else { own.cell.is_fixed() && !narrow };
             let coding = if is_kept { own } else { Coding::split(caps.half()) };
             let operand = Operand { planes: !narrow && prefers_planes(coding.cell, caps), ..Operand::plain(coding) };
-            if narrows && !is_kept && own.cell == Cell::Word { Operand::narrowed(Cell::Fixed16) } else { operand }
+            if narrows && own.cell == Cell::Word { Operand::narrowed(Cell::Fixed16) } else { operand }
         });
         let sum = match [a, b].map(|operand| operand.coding.cell.is_fixed()) {
             _ if samples_floats => Summing::Floats,

@@ -124,6 +124,7 @@ impl Product {
             .first()
             .map_or_else(|| [self.a.data.coding, self.b.coding()][which], |section| section.coding)
     }
+
     /// The same product in the shape that plans best: one tall matrix for a batch with one `B`,
     /// and a row for a column of results.
     fn simplified(mut self) -> Self {
