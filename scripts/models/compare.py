@@ -1,4 +1,4 @@
-"""Runs the MLPerf Tiny models on `glesium infer` and on LiteRT with the same inputs, and prints a Markdown table."""
+"""Runs published models on `glesium infer` and on LiteRT with the same inputs, and prints a Markdown table."""
 
 import argparse
 import json
@@ -17,6 +17,9 @@ from litert import End, LiteRt, Values
 MODELS: dict[str, tuple[float, float] | None] = {
     "ad01_fp32": (-60.0, 10.0),
     "kws_ref_model": None,
+    "mobilenet_v1_025_128_u8": None,
+    "mobilenet_v1_025_224_f32": (-1.0, 1.0),
+    "mobilenet_v2_224_u8": None,
     "pretrainedResnet": (0.0, 255.0),
     "vww_96_float": (0.0, 1.0),
     "vww_96_int8": None,
@@ -69,6 +72,7 @@ class Expected:
 
 def infer(options: argparse.Namespace, path: Path, inputs: Values, device: str) -> tuple[Values, dict[str, Any]]:
     flags = ["--backend", "cpu"] if device == "cpu" else ["--backend", "gles", "--profile", device]
+    flags += ["--accuracy", options.accuracy]
     if options.repeat:
         flags += ["--repeat", str(options.repeat)]
     if options.shaders and device != "cpu":
@@ -84,8 +88,10 @@ def infer(options: argparse.Namespace, path: Path, inputs: Values, device: str) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("glesium", type=Path, help="the built command")
-    parser.add_argument("folder", type=Path, help="holds the five .tflite files")
+    parser.add_argument("folder", type=Path, help="holds the .tflite files")
     parser.add_argument("--devices", required=True, help="profiles, or cpu, with commas between")
+    parser.add_argument("--models", default=",".join(MODELS), help="their names, with commas between")
+    parser.add_argument("--accuracy", choices=["full", "fast"], default="full")
     parser.add_argument("--inputs", type=int, default=12, help="how many for each model")
     parser.add_argument("--repeat", type=int, default=3, help="runs to time; 0 for none")
     parser.add_argument("--shaders", type=Path, help="a folder for each profile's shaders")
@@ -93,14 +99,15 @@ def main() -> None:
 
     print("| model | device | error | bound | ms | LiteRT on the CPU, ms | memory, KiB |\n" + "|---" * 7 + "|")
     failures = 0
-    for name, limits in MODELS.items():
-        path = options.folder / f"{name}.tflite"
+    for name in options.models.split(","):
+        path, limits = options.folder / f"{name}.tflite", MODELS[name]
         inputs = varied_inputs(LiteRt(path, reference=True).inputs[0], limits, options.inputs)
         expected = Expected.of(path, inputs)
         for device in options.devices.split(","):
             found, report = infer(options, path, inputs, device)
             is_single = report["device"]["precision"]["mantissa_bits"] >= SINGLE_MANTISSA_BITS
-            error, bound = expected.error_and_bound(found, is_single=is_single)
+            is_narrowed = options.accuracy == "fast" and not expected.step
+            error, bound = expected.error_and_bound(found, is_single=is_single and not is_narrowed)
             failures += not error <= bound
             cells = [
                 name,

@@ -1,12 +1,14 @@
 //! What a device can do, as plain data that a profile can lower.
 
 mod accuracy;
+mod costs;
 mod precision;
 mod profile;
 mod tuning;
 mod workarounds;
 
 pub use accuracy::Accuracy;
+pub use costs::Costs;
 pub use precision::{Precision, Rounding};
 pub use profile::Profile;
 pub(crate) use tuning::{Class, Method, Variant};

@@ -79,6 +79,14 @@ impl Engine {
         gl.check("an upload").map(|()| buffer)
     }
 
+    /// A vertex buffer with these bytes.
+    pub fn vertices(&self, bytes: &[u8]) -> Result<Tile> {
+        let gl = self.gl.enter()?;
+        let buffer = self.pool.lease(&gl, Allocation::Vertices { bytes: bytes.len() })?;
+        gl.upload_vertices(&buffer, bytes);
+        gl.check("an upload").map(|()| buffer)
+    }
+
     /// Tiles for `layout`, with anything in them.
     pub fn allocate(&self, layout: Layout, cell: Cell) -> Result<Vec<Tile>> {
         let allocations = (0..layout.tile_count()).map(|tile| Allocation::Texture {

@@ -8,11 +8,8 @@ use super::engine::{Engine, Tile};
 use super::fill::Filler;
 use crate::Result;
 use crate::gl::{Current, Drawing, Resolved};
-use crate::plan::{Feed, Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
+use crate::plan::{Liveness, Mark, Pacer, Pass, Patch, Plan, Role, Slot, Step};
 
-/// Patches smaller than this many texels are drawn together, if a pass has more than a few.
-const SMALL_PATCH: f64 = 8192.0;
-const FEW_PATCHES: usize = 4;
 /// Keeps a vertex buffer under a megabyte.
 const LARGEST_BATCH: usize = 4096;
 /// Work that outlasts the cost of a flush on a fast GPU.
@@ -159,21 +156,18 @@ impl Paced<'_> {
     }
 
     fn draw(&mut self, pass: &Pass, mut drawing: Drawing<'_>) -> Result<()> {
-        let batches = pass.patches.len() > FEW_PATCHES && matches!(pass.feed, Feed::None);
         let mut next = 0;
         while next < pass.patches.len() {
             let mut work = 0.0;
             let fits = |patch: &&Patch| {
-                let fits = batches
-                    && patch.texels() < SMALL_PATCH
-                    && work + patch.texels() * pass.cost <= self.pacer.allowance();
+                let fits = pass.batches(patch) && work + patch.texels() * pass.cost <= self.pacer.allowance();
                 work += if fits { patch.texels() * pass.cost } else { 0.0 };
                 fits
             };
             let count = pass.patches[next..].iter().take(LARGEST_BATCH).take_while(fits).count();
             if count > 0 {
                 self.make_room(work)?;
-                drawing.together(&pass.patches[next..next + count]);
+                drawing.together(next..next + count);
             } else {
                 self.draw_alone(pass, &mut drawing, next)?;
             }

@@ -4,10 +4,9 @@ use std::rc::Rc;
 
 use super::Engine;
 use crate::Result;
-use crate::format::Coding;
+
 use crate::gl::{Current, Linked, Object};
-use crate::plan::{Pass, Patch, Program, Slot, Trial};
-use crate::shader::{BitTextures, Shader, glsl};
+use crate::plan::{Pass, Patch, Program, Slot, fill_program};
 
 pub(super) struct Filler {
     program: Rc<Program>,
@@ -17,10 +16,7 @@ pub(super) struct Filler {
 impl Filler {
     /// With `of_bits`, it fills textures that hold floats as integers, and otherwise any other.
     pub fn new(engine: &Engine, gl: &Current<'_>, of_bits: bool) -> Result<Self> {
-        let (coding, expected) = if of_bits { (Coding::FLOAT, 0.2) } else { (Coding::BYTES, 51.0) };
-        let trial = Trial::expecting(coding, expected, 0.0).uniform("colour", [0.2; 4]);
-        let program = Program::new(Shader::new("fill").pieces([glsl!("ops/fill.glsl")]), Some(trial))
-            .using(BitTextures { samplers: Vec::new(), targets: of_bits });
+        let program = fill_program(false, of_bits);
         Ok(Self { linked: engine.programs.get(gl, &engine.caps, &program)?, program })
     }
 

@@ -8,7 +8,7 @@ use super::trial::try_out;
 use crate::caps::Caps;
 use crate::gl::{Current, Linked};
 use crate::plan::Program;
-use crate::shader::{Dialects, vertex_source};
+use crate::shader::Dialects;
 use crate::{Error, ErrorKind, Result};
 
 /// Several times what all built-in operations need. Only a program that keeps making new kernels reaches it.
@@ -59,7 +59,8 @@ impl Entry {
 
 /// Links `program`, and holds it to its known answer.
 fn compile(gl: &Current<'_>, caps: &Caps, program: &Rc<Program>) -> Result<(Rc<Linked>, ShaderSource)> {
-    let (vertex, (fragment, packing)) = (vertex_source(caps.dialect), program.shader.fragment_source(caps));
+    let (vertex, (fragment, packing)) =
+        (program.shader.vertex_source(caps.dialect), program.shader.fragment_source(caps));
     let name = program.shader.name.clone();
     log::debug!("compiling shader {name} as {:?}", caps.dialect);
     let linked = Rc::new(gl.link(&name, &vertex, &fragment, packing)?);

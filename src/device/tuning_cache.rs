@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::DeviceInfo;
 use super::tuning::Choices;
+use crate::caps::Costs;
 use crate::{Error, ErrorKind, Result};
 
 const FORMAT: &str = "glesium-tuning";
@@ -33,6 +34,8 @@ struct Entry {
     driver: String,
     profile: String,
     choices: Choices,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    costs: Option<Costs>,
 }
 
 impl Entry {
@@ -81,21 +84,22 @@ fn read(path: &Path) -> std::result::Result<Vec<Entry>, Unreadable> {
     Ok(serde_json::from_slice::<Cache>(&text).map_err(damaged)?.devices)
 }
 
-pub(super) fn load(path: &Path, info: &DeviceInfo) -> Choices {
+pub(super) fn load(path: &Path, info: &DeviceInfo) -> (Choices, Option<Costs>) {
     let reason = match read(path) {
         // A device tuned under another profile is no cause for a warning.
         Ok(entries) if entries.is_empty() || entries.iter().any(|entry| entry.is_for_driver(info)) => {
-            return entries.into_iter().find(|entry| entry.is_for(info)).map(|entry| entry.choices).unwrap_or_default();
+            let own = entries.into_iter().find(|entry| entry.is_for(info));
+            return own.map(|entry| (entry.choices, entry.costs.filter(Costs::are_plausible))).unwrap_or_default();
         }
         Ok(_) => "it was made on another GPU or driver".to_owned(),
         Err(Unreadable::Damaged(reason) | Unreadable::Foreign(reason)) => reason,
     };
     log::warn!("ignoring the tuning cache {}: {reason}; tune again to replace it", path.display());
-    Choices::new()
+    Default::default()
 }
 
 /// Keeps other devices' entries. The file appears whole or not at all.
-pub(super) fn save(path: &Path, info: &DeviceInfo, choices: &Choices) -> Result<()> {
+pub(super) fn save(path: &Path, info: &DeviceInfo, choices: &Choices, costs: Option<Costs>) -> Result<()> {
     let failed = |reason: String| {
         Error::new(
             ErrorKind::Io,
@@ -109,7 +113,7 @@ pub(super) fn save(path: &Path, info: &DeviceInfo, choices: &Choices) -> Result<
     };
     devices.retain(|entry| !entry.is_for(info));
     let (renderer, driver) = (info.renderer.clone(), info.version.clone());
-    devices.push(Entry { renderer, driver, profile: info.profile.to_string(), choices: choices.clone() });
+    devices.push(Entry { renderer, driver, profile: info.profile.to_string(), choices: choices.clone(), costs });
 
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || -> std::io::Result<()> {

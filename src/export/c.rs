@@ -9,7 +9,7 @@ use super::check::is_identifier;
 use super::format::{Array, Constant, Input, Kernel, Pass, Patch, Program, Reading, Texture, Value};
 use super::plan::arithmetic_macros;
 use crate::caps::Dialect;
-use crate::shader::{glsl, in_character_set, vertex_source};
+use crate::shader::{Shader, glsl, in_character_set};
 use crate::{ElementType, Error, ErrorKind, Result, ScalarType, Storage};
 
 /// With no probe to say otherwise, every workaround is on.
@@ -204,7 +204,7 @@ fn tables(kernel: &Kernel) -> String {
     format!(
         "static const struct tables tables = {{\n    {},{},{},{},{},{}\n}};\n",
         u8::from(kernel.needs.single_precision),
-        lines(&vertex_source(Dialect::Es100)),
+        lines(&Shader::default().vertex_source(Dialect::Es100)),
         table("range", ranges.into_iter()),
         table("halves", halves(kernel).into_iter()),
         table("sheet", all_sheets.into_iter()),

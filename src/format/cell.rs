@@ -36,6 +36,8 @@ pub(crate) enum Cell {
     Word,
     /// An operand of a product on RGBA8; see `glsl/codec/split.glsl`.
     Split,
+    /// An activation in planes; see `glsl/codec/compact.glsl`.
+    Compact,
     Fixed16,
     Unorm8,
 }
@@ -89,6 +91,14 @@ impl Cell {
             Self::Split => {
                 (Storage::Rgba8, Bytes, 4, 0, [None, codec("wide_from_split(cell)", "split_from_wide(value)")], "cell")
             }
+            Self::Compact => (
+                Storage::Rgba8,
+                Bytes,
+                2,
+                0,
+                [None, codec("wide_from_compact(cell.xy)", "compact_from_wide(value)")],
+                "",
+            ),
             Self::Fixed16 => (Storage::Fixed16, Bytes, 2, 65_535, [None, fixed16], "vec4(cell.xy, 0.0, 0.0)"),
             Self::Unorm8 => (Storage::Unorm8, Bytes, 1, 255, [None, unorm8], "vec4(cell.x, 0.0, 0.0, 0.0)"),
         };

@@ -30,6 +30,7 @@ impl Coding {
     pub const FLOAT: Self = Self::new(Cell::Float, ValueRange::ZERO);
     pub const WORD: Self = Self::new(Cell::Word, ValueRange::ZERO);
 
+    pub const COMPACT: Self = Self::new(Cell::Compact, ValueRange::ZERO);
     /// Of `u8` elements.
     pub const BYTES: Self = Self::new(Cell::Unorm8, ValueRange::BYTES);
 
@@ -70,6 +71,11 @@ impl Coding {
         if self.step() > 0.0 { steps.round().clamp(0.0, self.cell.last_code()) } else { 0.0 }
     }
 
+    /// Whether a code of fixed point stands for zero itself.
+    pub fn has_code_for_zero(&self) -> bool {
+        (f64::from(self.range.min()) / self.step() + self.zero_code()).abs() < 1e-3
+    }
+
     /// The same cell, and if it is scaled, for another range.
     pub fn with_range(self, range: ValueRange) -> Self {
         if self.cell.is_scaled() { Self::spanning(self.cell, range) } else { self }
@@ -77,7 +83,11 @@ impl Coding {
 
     /// The RGBA8 texel that holds zero, or as good as.
     pub fn zero_texel(&self) -> [u8; 4] {
-        if self.half { half_split(0.0) } else { [0; 4] }
+        match self.cell {
+            Cell::Compact => [128, 0, 128, 0],
+            _ if self.half => half_split(0.0),
+            _ => [0; 4],
+        }
     }
 
     /// Writes the cells of `values`, which must hold no NaN if they are fixed point.
@@ -98,6 +108,7 @@ impl Coding {
             }
             Cell::Split if self.half => write_cells(values, cells, half_split),
             Cell::Split => write_cells(values, cells, single_split),
+            Cell::Compact => write_cells(values, cells, compact),
             Cell::Fixed16 => write_cells(values, cells, |value| (code(value) as u16).to_le_bytes()),
             Cell::Unorm8 => write_cells(values, cells, |value| [code(value) as u8]),
         }
@@ -114,6 +125,7 @@ impl Coding {
             }
             Cell::Split if self.half => read_cells(cells, values, from_half_split),
             Cell::Split => read_cells(cells, values, from_single_split),
+            Cell::Compact => read_cells(cells, values, from_compact),
             Cell::Fixed16 => read_cells(cells, values, |cell| value(u16::from_le_bytes(cell))),
             Cell::Unorm8 if cells.len() < 256 => read_cells(cells, values, |[code]| value(code.into())),
             Cell::Unorm8 => {
@@ -176,6 +188,18 @@ fn read_cells<const N: usize>(cells: &[u8], values: &mut [f32], value: impl Fn([
     for (from, to) in cells.chunks_exact(N).zip(values) {
         *to = value(std::array::from_fn(|byte| from[byte]));
     }
+}
+
+fn compact(value: f32) -> [u8; 2] {
+    let count = (value.abs().log2() * 4.0 + 63.875).floor().clamp(0.0, 127.0);
+    let count = if value.is_nan() { 127.0 } else { count.copysign(value) };
+    [(count + 128.0) as u8, ((value.abs() / (count.abs() / 4.0 - 16.0).exp2() - 1.0) * 1020.0).round() as u8]
+}
+
+fn from_compact([first, second]: [u8; 2]) -> f32 {
+    let count = f32::from(first) - 128.0;
+    let size = (count.abs() / 4.0 - 16.0).exp2() * (1.0 + f32::from(second) / 1020.0);
+    if count.abs() < 127.0 { size * count.clamp(-1.0, 1.0) } else { f32::NAN }
 }
 
 fn single_split(value: f32) -> [u8; 4] {

@@ -8,7 +8,7 @@ use super::program::ATTRIBUTES;
 use super::{Current, Object, Resolved};
 use crate::Result;
 use crate::format::TexelType;
-use crate::plan::{ALL_CHANNELS, Feed, Pass, Patch, Quad, Slot};
+use crate::plan::{ALL_CHANNELS, CORNERS, Feed, MeshVertex, Pass, Patch, Quad, Slot};
 
 /// The two attributes of one corner.
 type Vertex = [[f32; 4]; 2];
@@ -16,9 +16,6 @@ type Vertex = [[f32; 4]; 2];
 /// Covers the viewport. Two triangles would shade the quads on their diagonal twice.
 const TRIANGLE: [Vertex; 3] =
     [[[-1.0, -1.0, 0.0, 0.0], [0.0; 4]], [[3.0, -1.0, 2.0, 0.0], [0.0; 4]], [[-1.0, 3.0, 0.0, 2.0], [0.0; 4]]];
-
-/// The corners of a rectangle's two triangles.
-const QUAD: [[u32; 2]; 6] = [[0, 0], [1, 0], [0, 1], [0, 1], [1, 0], [1, 1]];
 
 /// The few objects that every draw shares.
 pub(super) struct Fixtures {
@@ -125,7 +122,8 @@ impl Current<'_> {
             Feed::Buffer { slot, .. } => Some(object(slot).buffer()),
             _ => None,
         };
-        let drawing = Drawing { current: self, resolved, pass, size: target.allocation.size(), buffer };
+        let mesh = pass.mesh.map(|slot| object(slot).buffer());
+        let drawing = Drawing { current: self, resolved, pass, size: target.allocation.size(), buffer, mesh };
         // SAFETY: the context is current, and the objects are its own. Several targets and uniform
         // buffers are planned only where the context has them.
         unsafe {
@@ -182,24 +180,26 @@ pub(crate) struct Drawing<'a> {
     pass: &'a Pass,
     size: [u32; 2],
     buffer: Option<NativeBuffer>,
+    mesh: Option<NativeBuffer>,
 }
 
 impl Drawing<'_> {
-    fn use_vertices(&mut self, buffer: NativeBuffer, scale: [u32; 2], base: [u32; 4]) {
-        let gl = &self.current.gl.raw;
-        let ([width, height], base) = (scale.map(|n| n as f32), base.map(|n| n as f32));
+    fn use_vertices(&mut self, buffer: NativeBuffer, scale: [u32; 2], base: [f32; 4]) {
+        let (gl, [width, height]) = (&self.current.gl.raw, scale.map(|n| n as f32));
+        let stride = if self.mesh.is_some() { size_of::<MeshVertex>() } else { size_of::<Vertex>() } as i32;
         // SAFETY: the context is current, and the pointers are offsets into a bound buffer of vertices.
         unsafe {
             if self.current.vertices.replace(Some(buffer)) != Some(buffer) {
                 gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+                // Some drivers read the arrays that a program does not use too.
                 for location in 0..ATTRIBUTES.len() as u32 {
                     gl.vertex_attrib_pointer_f32(
                         location,
                         4,
                         glow::FLOAT,
                         false,
-                        size_of::<Vertex>() as i32,
-                        16 * location as i32,
+                        stride,
+                        16 * location as i32 % stride,
                     );
                 }
             }
@@ -208,13 +208,25 @@ impl Drawing<'_> {
         }
     }
 
+    /// Makes the vertices of a mesh lie in a viewport of `size` from the texel `at` on.
+    fn use_mesh(&mut self, mesh: NativeBuffer, at: [u32; 2], size: [u32; 2]) {
+        let factors = size.map(|side| 2.0 / f64::from(side));
+        let [x, y] = [0, 1].map(|axis| -1.0 - f64::from(at[axis]) * factors[axis]);
+        self.use_vertices(mesh, size, [factors[0], factors[1], x, y].map(|n| n as f32));
+    }
+
     /// Draws the pass's patch number `index`, or only the `part` of it at some offset and of some size.
     pub fn alone(&mut self, index: usize, part: Option<[[u32; 2]; 2]>) {
         let patch = self.pass.patches[index];
-        self.use_vertices(self.current.fixtures().triangle, patch.size, patch.params);
+        match self.mesh {
+            Some(mesh) => self.use_mesh(mesh, patch.at, patch.size),
+            None => self.use_vertices(self.current.fixtures().triangle, patch.size, patch.params.map(|n| n as f32)),
+        }
+        let (first, count) =
+            if self.mesh.is_some() { (CORNERS.len() * index, CORNERS.len()) } else { (0, TRIANGLE.len()) };
         let gl = &self.current.gl.raw;
         let ([x, y], [width, height]) = (patch.at.map(|n| n as i32), patch.size.map(|n| n as i32));
-        // SAFETY: the context is current, the triangle has three vertices, and GL checks the buffer's range.
+        // SAFETY: the context is current, the bound buffer has those vertices, and GL checks the buffer's range.
         unsafe {
             match &self.pass.feed {
                 Feed::None => {}
@@ -238,7 +250,7 @@ impl Drawing<'_> {
                 gl.enable(glow::SCISSOR_TEST);
                 gl.scissor(x + at[0] as i32, y + at[1] as i32, size[0] as i32, size[1] as i32);
             }
-            gl.draw_arrays(glow::TRIANGLES, 0, 3);
+            gl.draw_arrays(glow::TRIANGLES, first as i32, count as i32);
             if part.is_some() {
                 gl.disable(glow::SCISSOR_TEST);
             }
@@ -265,15 +277,26 @@ impl Drawing<'_> {
         Ok(())
     }
 
-    /// Draws many small patches in one call. The pass has no feed.
-    pub fn together(&mut self, patches: &[Patch]) {
+    /// Draws some of the pass's patches in one call. It has no feed.
+    pub fn together(&mut self, indices: std::ops::Range<usize>) {
+        let patches = &self.pass.patches[indices.clone()];
+        if let Some(mesh) = self.mesh {
+            self.use_mesh(mesh, [0, 0], self.size);
+            let (gl, [first, count]) =
+                (&self.current.gl.raw, [indices.start, indices.len()].map(|n| (CORNERS.len() * n) as i32));
+            // SAFETY: the context is current, and a mesh has the vertices of every patch.
+            return unsafe {
+                gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
+                gl.draw_arrays(glow::TRIANGLES, first, count);
+            };
+        }
         let corner = |patch: &Patch, corner: [u32; 2]| -> Vertex {
             let within = [0, 1].map(|axis| corner[axis] * patch.size[axis]);
             let clip = [0, 1]
                 .map(|axis| (2.0 * f64::from(patch.at[axis] + within[axis]) / f64::from(self.size[axis]) - 1.0) as f32);
             [[clip[0], clip[1], within[0] as f32, within[1] as f32], patch.params.map(|n| n as f32)]
         };
-        let vertices: Vec<Vertex> = patches.iter().flat_map(|patch| QUAD.map(|at| corner(patch, at))).collect();
+        let vertices: Vec<Vertex> = patches.iter().flat_map(|patch| CORNERS.map(|at| corner(patch, at))).collect();
         self.triangles(&vertices, [0, 0], self.size);
     }
 
@@ -285,12 +308,12 @@ impl Drawing<'_> {
             let [s, t] = quad.coordinates[x + 2 * y];
             [[clip[0], clip[1], s, t], [0.0; 4]]
         };
-        let vertices: Vec<Vertex> = quads.iter().flat_map(|quad| QUAD.map(|at| corner(quad, at))).collect();
+        let vertices: Vec<Vertex> = quads.iter().flat_map(|quad| CORNERS.map(|at| corner(quad, at))).collect();
         self.triangles(&vertices, at, size);
     }
 
     fn triangles(&mut self, vertices: &[Vertex], at: [i32; 2], size: [u32; 2]) {
-        self.use_vertices(self.current.fixtures().quads, [1, 1], [0; 4]);
+        self.use_vertices(self.current.fixtures().quads, [1, 1], [0.0; 4]);
         let gl = &self.current.gl.raw;
         // SAFETY: the context is current, and the bound buffer holds as many vertices as are drawn.
         unsafe {

@@ -125,6 +125,7 @@ impl Current<'_> {
                     gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
                     buffer.0
                 }
+                Allocation::Vertices { .. } => gl.create_buffer().map_err(|_| self.creation_error(DURING))?.0,
             }
         };
         let object = Object::new(Origin::Own, name, allocation);
@@ -134,6 +135,16 @@ impl Current<'_> {
                 self.delete(object);
                 Err(error)
             }
+        }
+    }
+
+    pub fn upload_vertices(&self, buffer: &Object, bytes: &[u8]) {
+        // The attributes may have pointed into a deleted buffer of the same name.
+        self.vertices.set(None);
+        // SAFETY: the context is current, and the buffer is its own.
+        unsafe {
+            self.gl.raw.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.buffer()));
+            self.gl.raw.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytes, glow::STATIC_DRAW);
         }
     }
 
@@ -161,7 +172,7 @@ impl Current<'_> {
                     self.detach(object.texture());
                     gl.delete_texture(object.texture());
                 }
-                Allocation::Buffer { .. } => gl.delete_buffer(object.buffer()),
+                Allocation::Buffer { .. } | Allocation::Vertices { .. } => gl.delete_buffer(object.buffer()),
             }
         }
     }

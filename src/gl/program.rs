@@ -11,8 +11,8 @@ use crate::plan::{Feed, Pass, Uniform};
 use crate::shader::UniformPacking;
 use crate::{Error, ErrorKind, Result};
 
-/// The attributes of `glsl/dialect/vertex.glsl`, in the order of their locations.
-pub(super) const ATTRIBUTES: [&str; 2] = ["corner", "corner_params"];
+/// The attributes of the vertex shaders, in the order of their locations. Only a mesh has the last two.
+pub(super) const ATTRIBUTES: [&str; 4] = ["corner", "corner_params", "corner_gain", "corner_bias"];
 
 /// A uniform, and the bits that it was last given.
 #[derive(Debug)]

@@ -1,16 +1,17 @@
 //! A recording's operations in order: fused and planned as one for a GPU, or run one by one on the CPU.
 
 mod fuse;
+mod places;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, HashSet};
 
-use self::fuse::{Fusion, fuse};
+use self::places::Places;
 use crate::Result;
 use crate::format::{Array, HostCells, Stored};
 use crate::ops::{Node, Operation, Progress, Value};
-use crate::plan::{Builder, Grid, Step};
+use crate::plan::{Builder, Grid};
 
 /// Its arguments are its `inputs`, and its results its `outputs`, each of which one node gives.
 #[derive(Default)]
@@ -82,10 +83,8 @@ impl Graph {
 impl Operation for Graph {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let ends = self.inputs.iter().chain(&self.outputs).zip(arguments.iter().chain(results));
-        let mut grids =
-            Grids { all: ends.map(|(value, array)| (value.id, array.data.clone())).collect(), outputs: HashSet::new() };
-        grids.outputs.extend(self.outputs.iter().map(|output| output.id));
-        grids.plan_nodes(builder, &Vec::from_iter(&self.nodes), &grids.outputs.clone())
+        let ends = ends.map(|(value, array)| (value.id, array.data.clone())).collect();
+        Places::plan(builder, &self.nodes, ends, self.outputs.iter().map(|output| output.id).collect())
     }
 
     fn compute(
@@ -99,46 +98,5 @@ impl Operation for Graph {
 
     fn held_bytes(&self) -> usize {
         self.nodes.iter().map(|node| node.operation.held_bytes()).sum()
-    }
-}
-
-/// Where the values of a graph lie in its plan.
-struct Grids {
-    all: HashMap<usize, Grid>,
-    outputs: HashSet<usize>,
-}
-
-impl Grids {
-    /// `kept` are the values that must be there afterwards.
-    fn plan_nodes(&mut self, builder: &mut Builder<'_>, nodes: &[&Node], kept: &HashSet<usize>) -> Result<()> {
-        for Fusion { node, parts } in fuse(nodes, kept) {
-            // What the device refuses as one shader is cut in two, and each half fused again.
-            builder.first_of([false, true].into_iter().take(parts.len()), |builder, splits| {
-                if !splits {
-                    return self.plan_node(builder, &node);
-                }
-                let parts: Vec<_> = parts.iter().map(|&part| nodes[part]).collect();
-                let (first, second) = parts.split_at(parts.len() / 2);
-                self.plan_nodes(builder, first, &second.iter().flat_map(|node| ids(&node.arguments)).collect())?;
-                self.plan_nodes(builder, second, &ids(&node.results).collect())
-            })?;
-        }
-        Ok(())
-    }
-
-    fn plan_node(&mut self, builder: &mut Builder<'_>, node: &Node) -> Result<()> {
-        builder.start = builder.plan.steps.len();
-        for Array { data: Value { id, stored }, .. } in
-            node.results.iter().filter(|result| !self.outputs.contains(&result.data.id))
-        {
-            builder.check_room(stored.layout.tile_count())?;
-            self.all.insert(*id, builder.scratch(stored.layout, stored.coding));
-        }
-        let grids = |arrays: &[Array<Value>]| {
-            Vec::from_iter(arrays.iter().map(|array| array.of(self.all[&array.data.id].clone())))
-        };
-        node.operation.plan(builder, &grids(&node.arguments), &grids(&node.results))?;
-        builder.plan.steps.extend(node.label.map(Step::Label));
-        Ok(())
     }
 }

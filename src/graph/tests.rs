@@ -88,7 +88,17 @@ impl Sketch {
         let (caps, caches) = (&self.caps, &Caches::default());
         self.graph.outputs = outputs.iter().map(|output| output.data).collect();
         self.graph.prune();
-        let mut builder = Builder::new(Target { caps, floating: self.coding, vet, tuned: &|_| None, caches }, 1 << 30);
+        let mut builder = Builder::new(
+            Target {
+                caps,
+                floating: self.coding,
+                vet,
+                costs: crate::caps::Costs::assumed(caps),
+                tuned: &|_| None,
+                caches,
+            },
+            1 << 30,
+        );
         let [inputs, outputs] =
             [(&self.graph.inputs, Role::Input), (&self.graph.outputs, Role::Output)].map(|(all, role)| {
                 let grid = |Value { stored: Stored { layout, coding }, .. }: &Value| {
@@ -139,12 +149,7 @@ const CASES: [(&str, Case); 6] = [
 
 fn layer(sketch: &mut Sketch, kind: LayerKind, weights: &[usize]) -> Array<Value> {
     let (image, weights) = (sketch.input(&[1, 10, 10, 8]), sketch.input(weights));
-    let layer = Layer {
-        kind,
-        windows: [Window { size: 3, ..Window::ONE_TAP }; 2],
-        parameters: None,
-        epilogue: Epilogue::default(),
-    };
+    let layer = Layer::new(kind, [Window { size: 3, ..Window::ONE_TAP }; 2], None, crate::Activation::None);
     sketch.add(layer, &[&image, &weights], &[1, 8, 8, 8])
 }
 

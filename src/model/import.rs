@@ -61,8 +61,8 @@ pub(super) fn import(device: &Device, bytes: &[u8]) -> Result<Model> {
         let (name, shape) = (tensor.name()?, tensor.shape()?);
         let spec = tensor.quantization().and_then(|held| ending(held)?.spec(device, &shape));
         let spec = spec.map_err(|error| within(error, format!("input {name:?}")))?;
-        // Floats then need no conversion, as an 8-bit input nearly always does.
-        specs.push(if spec.stored.coding.cell.is_fixed() { spec } else { spec.laid_out(device, Layout::for_shape) });
+        // As uploads lie, so that one in the model's own storage needs no copy.
+        specs.push(spec.laid_out(device, Layout::for_shape));
     }
     let recorder = Recorder::new(device, &specs);
     for (&input, value) in inputs.iter().zip(&recorder.inputs) {

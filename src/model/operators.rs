@@ -36,6 +36,7 @@ const OPERATORS: &[Row] = &[
     ("RESHAPE", Some(17), |op| op.reshape()),
     ("RESIZE_BILINEAR", Some(15), |op| op.resize()),
     ("SOFTMAX", Some(9), |op| op.x.softmax_layer(op.options.scalar(0, 0.0)?, op.plain)),
+    ("SQUEEZE", Some(30), |op| op.squeeze()),
     ("SUB", Some(28), |op| op.arithmetic(|x| x[0] - x[1])),
     ("TANH", None, |op| op.activated(Activation::Tanh)),
 ];
@@ -158,13 +159,25 @@ impl Use<'_, '_> {
         if self.options.flag(0)? { Ok(means) } else { means.reshape(Vec::from_iter(kept.map(|axis| shape[axis]))) }
     }
 
-    fn reshape(&self) -> Result<Tensor> {
+    fn reshaped(&self, shape: Vec<usize>) -> Result<Tensor> {
         if self.plain.range != self.x.range() {
             return Err(Error::invalid("reshaping cannot change values; keep the scale and zero point"));
         }
-        let given = self.input(1).ok().map(|index| self.importer.file.tensor(index)).transpose()?;
-        let shape = new_shape(given, self.options, self.result, self.x.len())?;
         filled_count(&shape).and_then(|_| self.x.reshape(shape))
+    }
+
+    /// With no axes given, all of length 1 go.
+    fn squeeze(&self) -> Result<Tensor> {
+        let shape = self.x.shape();
+        let given =
+            self.options.numbers::<i32>(0)?.map(|given| axis(given.into(), shape)).collect::<Result<Vec<_>>>()?;
+        let stays = |axis: &usize| if given.is_empty() { shape[*axis] != 1 } else { !given.contains(axis) };
+        self.reshaped((0..shape.len()).filter(stays).map(|axis| shape[axis]).collect())
+    }
+
+    fn reshape(&self) -> Result<Tensor> {
+        let given = self.input(1).ok().map(|index| self.importer.file.tensor(index)).transpose()?;
+        self.reshaped(new_shape(given, self.options, self.result, self.x.len())?)
     }
 
     fn resize(&self) -> Result<Tensor> {

@@ -69,6 +69,7 @@ pub(crate) enum Pattern<'a> {
     /// Its result holds the elements of its one argument.
     Copy,
     Map(&'a Map),
+    Layer(&'a network::Layer),
     /// Each channel of a pixel depends only on that channel of its one argument.
     PerChannel,
     Other,

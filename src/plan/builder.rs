@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::{Allocation, Grid, Pass, Plan, Program, Role, Slot, Step};
-use crate::caps::{Caps, Class, Variant};
+use crate::caps::{Caps, Class, Costs, Variant};
 use crate::error::try_zeroed;
 use crate::format::{Coding, Layout, Stored, TexelType};
 use crate::{Error, ErrorKind, Result};
@@ -37,6 +37,7 @@ pub(crate) struct Target<'a> {
     /// Fails with [`ErrorKind::Shader`] if the device cannot run the program.
     pub vet: &'a dyn Fn(&Rc<Program>) -> Result<()>,
     pub tuned: &'a dyn Fn(Class) -> Option<Variant>,
+    pub costs: Costs,
     pub caches: &'a Caches,
 }
 
@@ -44,8 +45,14 @@ pub(crate) struct Target<'a> {
 pub(crate) struct Upload {
     pub stored: Stored,
     pub cells: Vec<u8>,
-    /// Whether its one tile is then copied to a uniform buffer, which takes its slot.
-    pub buffered: bool,
+    pub kind: UploadKind,
+}
+
+pub(crate) enum UploadKind {
+    Tiles,
+    /// Its one tile is copied to a uniform buffer, which takes its slot.
+    UniformBuffer,
+    Vertices,
 }
 
 /// How far a plan had come.
@@ -90,14 +97,18 @@ impl<'a> Builder<'a> {
     }
 
     pub fn upload(&mut self, layout: Layout, coding: Coding, cells: Vec<u8>) -> Grid {
-        self.uploads.push(Upload { stored: Stored { layout, coding }, cells, buffered: false });
+        self.uploads.push(Upload { stored: Stored { layout, coding }, cells, kind: UploadKind::Tiles });
         self.plan.grid(self.caps, layout, coding, Role::Input)
     }
 
     /// A uniform buffer of floats, which reach it through one texture in `layout`.
     pub fn upload_buffer(&mut self, layout: Layout, cells: Vec<u8>) -> Slot {
         let slot = self.plan.slot(Allocation::Buffer { bytes: cells.len(), for_host: false }, Role::Input);
-        self.uploads.push(Upload { stored: Stored { layout, coding: Coding::FLOAT }, cells, buffered: true });
+        self.uploads.push(Upload {
+            stored: Stored { layout, coding: Coding::FLOAT },
+            cells,
+            kind: UploadKind::UniformBuffer,
+        });
         slot
     }
 

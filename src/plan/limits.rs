@@ -6,8 +6,8 @@ use super::{Feed, Pass};
 use crate::caps::Caps;
 use crate::{Error, ErrorKind, Result};
 
-/// The vertex shader passes a position and the patch's parameters.
-const VARYINGS: usize = 2;
+/// The vertex shader passes a position and the patch's parameters, and that of a mesh two more.
+const VARYINGS: [usize; 2] = [2, 4];
 
 /// A limit of the device that a pass goes beyond. It displays as what the pass needs.
 pub(crate) struct Shortfall {
@@ -43,7 +43,7 @@ impl Pass {
             ("uniform vectors", uniform_vectors, caps.uniform_vectors),
             ("uniform block vectors", buffer_feed, caps.uniform_block_vectors),
             ("samplers", self.textures.len(), caps.samplers),
-            ("varyings", VARYINGS, caps.varyings),
+            ("varyings", VARYINGS[usize::from(self.mesh.is_some())], caps.varyings),
             ("render targets", self.targets.len(), caps.draw_buffers),
             ("instructions", shader.instructions as usize, caps.instructions.unwrap_or(u32::MAX)),
             ("loop iterations", shader.loop_iterations as usize, caps.loop_iterations),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Allocation, Mark, Plan, Role, Slot, Step};
+use super::{Allocation, Mark, Plan, Role, Slot, SlotInfo, Step};
 use crate::caps::Caps;
 use crate::order::sort_by_rank;
 
@@ -35,6 +35,8 @@ struct Bundle {
     textures: std::ops::Range<usize>,
     /// The last step of each use, by its first.
     uses: BTreeMap<usize, usize>,
+    /// Whether one of those needs this very size.
+    is_exact: bool,
 }
 
 /// The least texture that serves for both.
@@ -96,13 +98,14 @@ impl Liveness {
             let members = together.get(slot).copied().unwrap_or(std::slice::from_ref(slot));
             let ends = members.iter().flat_map(|member| spans[member.0]);
             let (first, last) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
-            let wanted = plan.slots[slot.0].allocation;
-            let offer = |(index, Bundle { allocation, textures, uses }): (usize, &Bundle)| {
+            let SlotInfo { allocation: wanted, is_exact: is_particular, .. } = plan.slots[slot.0];
+            let offer = |(index, Bundle { allocation, textures, uses, is_exact }): (usize, &Bundle)| {
                 let is_free = uses.range(..=last).next_back().is_none_or(|(_, &end)| end < first);
                 let grown = covering(*allocation, wanted).filter(|_| is_free && textures.len() == members.len())?;
                 let growth = grown.bytes() - allocation.bytes();
                 let wastes = caps.tiles() && grown.bytes() > MOST_WASTE * wanted.bytes();
-                (growth < wanted.bytes() && !wastes).then_some((growth, grown.bytes(), index, grown))
+                let misfits = (*is_exact && growth > 0) || (is_particular && grown != wanted);
+                (growth < wanted.bytes() && !wastes && !misfits).then_some((growth, grown.bytes(), index, grown))
             };
             let (.., index, allocation) = bundles.iter().enumerate().filter_map(offer).min().unwrap_or_else(|| {
                 let start = bundles.last().map_or(0, |last| last.textures.end);
@@ -110,10 +113,12 @@ impl Liveness {
                     allocation: wanted,
                     textures: start..start + members.len(),
                     uses: BTreeMap::new(),
+                    is_exact: false,
                 });
                 (0, 0, bundles.len() - 1, wanted)
             });
             bundles[index].allocation = allocation;
+            bundles[index].is_exact |= is_particular;
             bundles[index].uses.insert(first, last);
             members.iter().zip(bundles[index].textures.clone()).for_each(|(member, home)| homes[member.0] = Some(home));
         }

@@ -1,18 +1,22 @@
 //! A plan is an operation as plain data: the textures that it needs and the draws that fill them.
 
 mod builder;
+mod fill;
 mod grid;
 mod limits;
 mod liveness;
+mod mesh;
 mod pacer;
 mod pass;
 mod quad;
 mod trial;
 mod uniform;
 
-pub(crate) use builder::{Builder, Caches, Mark, Target, Upload};
+pub(crate) use builder::{Builder, Caches, Mark, Target, Upload, UploadKind};
+pub(crate) use fill::fill_program;
 pub(crate) use grid::{Grid, Sheet};
 pub(crate) use liveness::Liveness;
+pub(crate) use mesh::{CORNERS, MeshVertex, Varyings};
 pub(crate) use pacer::Pacer;
 pub(crate) use pass::{ALL_CHANNELS, Feed, Name, Pass, Patch};
 pub(crate) use quad::{Area, Quad};
@@ -39,13 +43,17 @@ pub(crate) enum Allocation {
         bytes: usize,
         for_host: bool,
     },
+    /// The mesh of a pass.
+    Vertices {
+        bytes: usize,
+    },
 }
 
 impl Allocation {
     pub fn bytes(self) -> usize {
         match self {
             Self::Texture { texel, size } => texel.size() * size[0] as usize * size[1] as usize,
-            Self::Buffer { bytes, .. } => bytes,
+            Self::Buffer { bytes, .. } | Self::Vertices { bytes } => bytes,
         }
     }
 
@@ -53,7 +61,7 @@ impl Allocation {
     pub fn size(self) -> [u32; 2] {
         match self {
             Self::Texture { size, .. } => size,
-            Self::Buffer { .. } => [0; 2],
+            Self::Buffer { .. } | Self::Vertices { .. } => [0; 2],
         }
     }
 }
@@ -74,6 +82,8 @@ pub(crate) struct SlotInfo {
     pub role: Role,
     /// What it is cleared to before its first draw, if texels that are not drawn matter.
     pub clear: Option<[u8; 4]>,
+    /// Whether the plan has coordinates for this very size, so that a larger texture will not do.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -110,7 +120,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn slot(&mut self, allocation: Allocation, role: Role) -> Slot {
-        self.slots.push(SlotInfo { allocation, role, clear: None });
+        self.slots.push(SlotInfo { allocation, role, clear: None, is_exact: false });
         Slot(self.slots.len() - 1)
     }
 
@@ -169,6 +179,7 @@ impl Plan {
             };
             let slot = given.unwrap_or_else(|| self.slot(info.allocation, info.role));
             info.clear.into_iter().for_each(|texel| self.clear(slot, texel));
+            self.slots[slot.0].is_exact |= info.is_exact;
             slot
         };
         let places: Vec<_> = other.slots.iter().map(place).collect();

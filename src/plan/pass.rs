@@ -11,6 +11,10 @@ pub(crate) type Name = Cow<'static, str>;
 /// A colour mask that writes everything. Bit 0 is red.
 pub(crate) const ALL_CHANNELS: u8 = 0b1111;
 
+/// Patches smaller than this many texels are drawn together, if a pass has more than a few.
+const SMALL_PATCH: f64 = 8192.0;
+const FEW_PATCHES: usize = 4;
+
 /// A rectangle of texels, with the four whole numbers that its fragments get from `patch_params()`.
 ///
 /// The parameters must be below the device's texture side.
@@ -65,6 +69,10 @@ pub(crate) struct Pass {
     pub patches: Vec<Patch>,
     /// The work in one fragment, counted in texture fetches or their like in arithmetic.
     pub cost: f64,
+    /// The fetches of one fragment, unless that is one from each texture.
+    pub fetches: Option<usize>,
+    /// The vertices of the patches, if the shader takes a mesh.
+    pub mesh: Option<Slot>,
 }
 
 impl Pass {
@@ -79,6 +87,8 @@ impl Pass {
             blend: false,
             patches: Vec::new(),
             cost,
+            fetches: None,
+            mesh: None,
         }
     }
 
@@ -101,14 +111,34 @@ impl Pass {
         self
     }
 
+    pub fn fetching(self, fetches: usize) -> Self {
+        Self { fetches: Some(fetches), ..self }
+    }
+
+    /// Whether one of its patches may share a draw call with its neighbours.
+    pub fn batches(&self, patch: &Patch) -> bool {
+        let is_among_many = self.patches.len() > FEW_PATCHES && patch.texels() < SMALL_PATCH;
+        matches!(self.feed, Feed::None) && (self.mesh.is_some() || is_among_many)
+    }
+
+    /// Its draw calls, if none must be cut up to fit a submission.
+    pub fn draw_calls(&self) -> usize {
+        self.patches.chunk_by(|one, next| self.batches(one) && self.batches(next)).count()
+    }
+
+    /// The texture fetches of all its fragments.
+    pub fn all_fetches(&self) -> u64 {
+        self.fetches.unwrap_or(self.textures.len()) as u64 * self.patches.iter().map(Patch::texels).sum::<f64>() as u64
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
         let buffer = if let Feed::Buffer { slot, .. } = self.feed { Some(slot) } else { None };
-        self.textures.iter().map(|(_, slot)| *slot).chain(buffer).chain(self.targets.iter().copied())
+        self.textures.iter().map(|(_, slot)| *slot).chain(buffer).chain(self.mesh).chain(self.targets.iter().copied())
     }
 
     pub(super) fn slots_mut(&mut self) -> impl Iterator<Item = &mut Slot> {
         let buffer = if let Feed::Buffer { slot, .. } = &mut self.feed { Some(slot) } else { None };
-        self.textures.iter_mut().map(|(_, slot)| slot).chain(buffer).chain(&mut self.targets)
+        self.textures.iter_mut().map(|(_, slot)| slot).chain(buffer).chain(&mut self.mesh).chain(&mut self.targets)
     }
 
     pub fn work(&self) -> f64 {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::uniform::Components;
-use super::{Name, Uniform, uniform};
+use super::{Name, Uniform, Varyings, uniform};
 use crate::format::{Coding, TexelType};
 use crate::shader::{BitTextures, Shader};
 
@@ -43,6 +43,8 @@ pub(crate) struct Trial {
     /// Every vector of the shader's `feed`, its length, and whether it comes from a buffer.
     pub feed: Option<([f32; 4], usize, bool)>,
     pub params: [u32; 4],
+    /// For a shader that takes a mesh.
+    pub varyings: Varyings,
     /// How to read the first element of each target. The expected value must not be that of a cleared texel.
     pub output: Coding,
     pub expected: f32,
@@ -51,7 +53,16 @@ pub(crate) struct Trial {
 
 impl Trial {
     pub fn expecting(output: Coding, expected: f32, tolerance: f32) -> Self {
-        Self { textures: Vec::new(), uniforms: Vec::new(), feed: None, params: [0; 4], output, expected, tolerance }
+        Self {
+            textures: Vec::new(),
+            uniforms: Vec::new(),
+            feed: None,
+            params: [0; 4],
+            varyings: Varyings::default(),
+            output,
+            expected,
+            tolerance,
+        }
     }
 
     /// Adds a texture with `value` in every lane.

@@ -12,6 +12,8 @@ pub(crate) const WORD_CODEC: [Piece; 5] = [
     glsl!("codec/word.glsl"),
 ];
 
+const COMPACT_CODEC: [Piece; 2] = [glsl!("codec/compact.glsl"), glsl!("codec/compact_wide.glsl")];
+
 /// How a shader holds a real number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Real {
@@ -78,6 +80,7 @@ impl Shader {
             .pieces(WORD_CODEC)
             .pieces((real == Real::Float || has_halves).then_some(glsl!("codec/float.glsl")))
             .pieces(has_halves.then_some(glsl!("codec/half.glsl")))
+            .pieces(COMPACT_CODEC.into_iter().filter(|_| source == Cell::Compact || target == Cell::Compact))
             .pieces([glsl!("codec/split.glsl"), glsl!("codec/fixed.glsl"), glsl!("codec/ranges.glsl")])
             .pieces([Piece::generated(functions)])
     }

@@ -80,6 +80,8 @@ pub(crate) struct Shader {
     pub pieces: Vec<Piece>,
     pub targets: u32,
     pub dialects: Dialects,
+    /// Whether its varyings come from `glsl/dialect/mesh_vertex.glsl`.
+    pub takes_mesh: bool,
     /// Planners leave it empty: see `Program::using`.
     pub bits: BitTextures,
     /// An estimate of its length on a chip with vector instructions.
@@ -143,6 +145,11 @@ impl Shader {
         self.pieces.iter().fold(head, |hash, piece| hashed(hash.rotate_left(64) ^ piece.hash, "\n"))
     }
 
+    pub fn vertex_source(&self, dialect: Dialect) -> String {
+        let stage = if self.takes_mesh { glsl!("dialect/mesh_vertex.glsl") } else { glsl!("dialect/vertex.glsl") };
+        in_character_set(&[version_line(dialect), &stage.text].concat())
+    }
+
     pub fn fragment_source(&self, caps: &Caps) -> (String, UniformPacking) {
         // Its name shows in a GPU debugger, and in the counts of `scripts/rigs/cost`.
         let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
@@ -176,10 +183,6 @@ impl Shader {
         }
         (in_character_set(&(source + &body)), packing)
     }
-}
-
-pub(crate) fn vertex_source(dialect: Dialect) -> String {
-    in_character_set(&[version_line(dialect), &glsl!("dialect/vertex.glsl").text].concat())
 }
 
 /// Blanks the characters that GLSL ES 1.00 lacks. Only comments hold any, but it makes no exception for those.

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::recent::{MOST_PATCHES, PlanRequest, RecentPlans};
 use super::recording::Trace;
 use super::{Data, Known, Place, Tensor};
-use crate::caps::Caps;
+use crate::caps::{Caps, Costs};
 use crate::device::{Engine, Executable, Tile};
 use crate::format::{Array, Coding, HostCells, Layout, Stored, View, check_half_range, element_count};
 use crate::ops::Operation;
-use crate::plan::{Builder, Plan, Role, Target, Upload};
+use crate::plan::{Builder, Plan, Role, Target, Upload, UploadKind};
 use crate::{Device, ElementType, Result};
 
 /// An operation's argument.
@@ -171,7 +171,9 @@ impl Device {
             (&|program: &_| self.monitor().check_cancelled().and_then(|()| engine.vet(program)), &|class| {
                 self.tuning().get(class)
             });
-        let target = Target { caps: &engine.caps, floating: self.floating_coding(), vet, tuned, caches: self.caches() };
+        let costs = self.tuning().costs().unwrap_or_else(|| Costs::assumed(&engine.caps));
+        let target =
+            Target { caps: &engine.caps, floating: self.floating_coding(), vet, tuned, costs, caches: self.caches() };
         plan(Builder::new(target, engine.pool.available()))
     }
 
@@ -197,13 +199,13 @@ impl Device {
             builder.available = builder.available.saturating_sub(builder.plan.output_bytes()) / thrift;
             operation.plan(&mut builder, &inputs, &outputs)?;
             builder.vet()?;
-            let upload = |Upload { stored, cells, buffered }| {
-                let data = Data::upload(self, stored, &cells)?;
-                Ok(Rc::new(if buffered {
-                    Data::new(Place::Tiles(vec![engine.staged(&data.tiles()[0])?]), stored)
-                } else {
-                    data
-                }))
+            let upload = |Upload { stored, cells, kind }| {
+                let tile = match kind {
+                    UploadKind::Tiles => return Data::upload(self, stored, &cells).map(Rc::new),
+                    UploadKind::UniformBuffer => engine.staged(&Data::upload(self, stored, &cells)?.tiles()[0])?,
+                    UploadKind::Vertices => engine.vertices(&cells)?,
+                };
+                Ok(Rc::new(Data::new(Place::Tiles(vec![tile]), stored)))
             };
             let argument = |(slot, name): &(_, String)| {
                 Some((inputs.iter().position(|input| input.data.tiles.first() == Some(slot))?, name.clone()))
@@ -257,7 +259,7 @@ impl Tensor {
     }
 
     /// Has a read warn of what looks like an overflow, if there `may` be one.
-    pub(super) fn unless_it_overflowed(self, may: bool) -> Self {
+    pub(crate) fn unless_it_overflowed(self, may: bool) -> Self {
         let may = may && self.element == ElementType::F32;
         self.knowing(|known| Known { may_overflow: known.may_overflow || may, ..known })
     }

@@ -8,8 +8,8 @@ use glow::HasContext;
 use super::Saver;
 use crate::gl::host_texture::TEXTURE_EXTERNAL_OES;
 
-/// The attribute arrays that the vertex shader reads.
-const OWN_ATTRIBUTES: u32 = 2;
+/// The attribute arrays that the vertex shaders read.
+const OWN_ATTRIBUTES: u32 = crate::gl::program::ATTRIBUTES.len() as u32;
 const TEXTURE_BINDING_EXTERNAL_OES: u32 = 0x8D67;
 
 impl Saver<'_> {

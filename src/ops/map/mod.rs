@@ -4,7 +4,7 @@ mod run;
 
 pub(super) use run::MOST_CACHED;
 
-use super::{Node, Pattern};
+use super::{Activation, Node, Pattern};
 use crate::ElementType;
 use crate::expr::ir::{Binary, Op};
 use crate::expr::{Expr, Formula, Scope};
@@ -109,6 +109,27 @@ impl Map {
             self.formula.rebuilt(given[0].scope, leaf)
         });
         users.next().is_none().then(|| Self { keeps_range: self.keeps_range, ..map }.sharing(0, 1))
+    }
+
+    /// Whether it takes and gives only reals.
+    pub fn is_real(&self) -> bool {
+        self.gives == ElementType::F32 && self.inputs.iter().all(|input| input.element_type() == self.gives)
+    }
+
+    /// If it only adds up its one or two tensors and perhaps clamps the sum, the limits of that.
+    pub fn clamped_sum(&self) -> Option<[f32; 2]> {
+        let (tensors, numbers) = self.inputs.split_at(self.inputs.iter().take_while(|input| input.is_tensor()).count());
+        let activation = match *numbers {
+            [] => Activation::None,
+            [Input::Number(_, min), Input::Number(_, max)] => {
+                Activation::Clamp { min: f32::from_bits(min), max: f32::from_bits(max) }
+            }
+            _ => return None,
+        };
+        let sum =
+            Self::new(tensors.to_vec(), ElementType::F32, |x| if let &[one, other] = x { one + other } else { x[0] });
+        let limits = activation.checked().ok()?.limits().unwrap_or([f32::NEG_INFINITY, f32::INFINITY]);
+        (sum.then(&activation.as_map()).formula == self.formula).then_some(limits)
     }
 
     /// Whether it gives its one input as it is.

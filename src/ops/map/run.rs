@@ -29,8 +29,8 @@ struct Routines(RefCell<HashMap<RoutineKey, Rc<Routine>>>);
 /// Whether these are bytes with a code for zero, whose real values, and products of two, the arithmetic holds.
 fn computes_on(coding: Coding, caps: &Caps) -> bool {
     let steps = if caps.half() { 0.5f64.powi(12)..=1.0 } else { 1e-15..=1e15 };
-    let has_zero = (f64::from(coding.range.min()) / coding.step() + coding.zero_code()).abs() < 1e-3;
-    coding.cell == Cell::Unorm8 && steps.contains(&coding.step()) && has_zero
+
+    coding.cell == Cell::Unorm8 && steps.contains(&coding.step()) && coding.has_code_for_zero()
 }
 
 /// Where each thread finds its element of `view`.

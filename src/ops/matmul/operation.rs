@@ -107,9 +107,7 @@ impl Operation for Matmul {
         let view =
             View::whole(&[batch[0], batch[1], m, n]).after(&row.view).filter(|view| view.strides[..3] == [0; 3])?;
         let is_plain = self.beta.is_none() && self.epilogue.is_none() && own.gives(sum) && row.data != sum.data;
-        let map = real_map(own, next)
-            .filter(|map| is_plain && map.inputs.iter().all(|input| input.element_type() == map.gives))?
-            .of_sum()?;
+        let map = real_map(own, next).filter(|map| is_plain && map.is_real())?.of_sum()?;
         let epilogue = Epilogue { fused: (!map.is_identity()).then_some(map), ..Epilogue::default() };
         let mut arguments = own.arguments.clone();
         arguments.insert(1, Array { data: row.data, view });

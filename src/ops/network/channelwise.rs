@@ -7,7 +7,7 @@ use super::Window;
 use super::filter::{ByteFilter, Coefficients, PlacedCoefficients};
 use super::numbers::{Numbers, Store};
 use super::sheet::{Canvas, Region};
-use super::slide::{KnownWindow, Reach, Sides, Slide, Sweep, sliding};
+use super::slide::{KnownWindow, Sides, Slide, Sweep, sliding};
 use crate::Result;
 use crate::caps::Caps;
 use crate::format::{Cell, Coding, pieces};
@@ -49,19 +49,11 @@ impl Tapping<'_> {
     }
 
     /// Runs of outputs along an axis whose sums have one gain, and that gain.
-    fn zones(self, window: &Window, [inputs, outputs]: [usize; 2]) -> Vec<(Range<usize>, f64)> {
-        if !matches!(self, Self::Average) {
-            return vec![(0..outputs, 1.0)];
+    fn zones(self, window: &Window, sides: [usize; 2]) -> Vec<(Range<usize>, f64)> {
+        match self {
+            Self::Average => window.zones(sides).into_iter().map(|(zone, taps)| (zone, 1.0 / taps as f64)).collect(),
+            _ => vec![(0..sides[1], 1.0)],
         }
-        let mut zones: Vec<(Range<usize>, f64)> = Vec::new();
-        for output in 0..outputs {
-            let gain = 1.0 / Reach::new(window, &(output..output + 1), &(0..window.size), inputs).inside.len() as f64;
-            match zones.last_mut() {
-                Some((zone, same)) if *same == gain => zone.end += 1,
-                _ => zones.push((output..output + 1, gain)),
-            }
-        }
-        zones
     }
 }
 
@@ -208,7 +200,9 @@ impl Builder<'_> {
             let cost = 24.0 + per_tap * (taps[0].len() * taps[1].len()) as f64;
             let ((program, store), step_ratio) =
                 (&method.programs[usize::from(is_last)], method.codings[0].step() / method.codings[1].step());
+            let per_tap = 1 + usize::from(sides.weights.is_some());
             let pass = Pass::new(program, target.sheet.slot, cost)
+                .fetching(per_tap * taps[0].len() * taps[1].len() + store.start_fetches())
                 .uniforms(method.combine.uniforms(store, step_ratio, gain, false));
             let sweep = Sweep { slide, block, taps, channels: block.channels.clone(), coding: method.codings[0] };
             let pass = self.sweep(sweep, Sides { start: carried.or(sides.start), ..sides }, &target, pass)?;

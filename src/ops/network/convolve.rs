@@ -159,6 +159,7 @@ impl Builder<'_> {
                     self.paint(slide.output, &block, codings[1], |builder, canvas| {
                         let apart = (band * slide.windows[0].stride).min(builder.caps.side as usize);
                         let pass = Pass::new(&program, canvas.sheet.slot, cost)
+                            .fetching(area * groups * (4 + direct.targets) + direct.targets * store.start_fetches())
                             .uniforms(direct.uniforms(groups, apart, taps[1].len(), builder.caps))
                             .uniforms(store.uniforms(1.0, false));
                         let sweep =

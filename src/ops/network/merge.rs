@@ -31,7 +31,7 @@ impl Parts {
             .texture(SAMPLERS[0], Coding::FLOAT, 2.5)
             .uniforms(block_uniforms([1; 2], 1, 1))
             .uniform("pixels_in_row", 1.0);
-        let mut pass = Pass::new(&Program::new(shader, Some(trial)), target, 4.0);
+        let mut pass = Pass::new(&Program::new(shader, Some(trial)), target, 4.0).fetching(1);
         pass.textures
             .extend(SAMPLERS.into_iter().zip(self.slots.iter().cycle()).map(|(name, &slot)| (name.into(), slot)));
         pass

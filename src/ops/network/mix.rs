@@ -112,6 +112,7 @@ impl Builder<'_> {
         let patches = pieces(0..blocks, together)
             .map(|run| Patch::new([0, run.start * height], [*width, run.len() * height], [run.start, 0, 0, 0]));
         let mut pass = Pass::new(&program(&store, self.caps), parts.slots[0], 16.0 + 2.0 * inputs as f64)
+            .fetching(inputs + 2)
             .texture("source", input.data.tiles[0])
             .texture("bias", bias.tiles[0])
             .uniforms(block.clone())

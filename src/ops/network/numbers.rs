@@ -24,7 +24,7 @@ impl Numbers {
         match coding.cell {
             Cell::Float => Self::Floats,
             Cell::Unorm8 => Self::Bytes,
-            Cell::Word | Cell::Split | Cell::Fixed16 | Cell::Half => Self::Words,
+            Cell::Word | Cell::Split | Cell::Compact | Cell::Fixed16 | Cell::Half => Self::Words,
         }
     }
 
@@ -69,6 +69,11 @@ impl Store {
             .epilogue(numbers.real(), self.epilogue.as_deref(), coding.cell.lanes() * targets)
             .pieces([glsl!("network/numbers.glsl")])
             .longer(if numbers == Numbers::Words { 56 + powers } else { 8 })
+    }
+
+    /// The fetches for what a sum starts from: a bias, or on bytes the table.
+    pub fn start_fetches(&self) -> usize {
+        if self.numbers == Numbers::Bytes { 6 } else { 1 }
     }
 
     /// On bytes, one unit of the shader's values stands for `steps` of the result.

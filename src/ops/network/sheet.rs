@@ -83,7 +83,7 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    fn in_place(image: &Maps, region: &Region, coding: Coding) -> Option<Self> {
+    pub fn in_place(image: &Maps, region: &Region, coding: Coding) -> Option<Self> {
         let (sheet, [rows, columns, channels]) = (image.sheet(region, coding)?, region.lens());
         let groups = channels / coding.cell.lanes();
         let fold = match sheet.column {

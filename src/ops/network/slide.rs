@@ -25,15 +25,15 @@ pub(super) struct Slide<'a> {
 }
 
 /// The inputs that some taps of some outputs read, along one axis.
-pub(super) struct Reach {
+struct Reach {
     /// Empty if they read only padding.
-    pub inside: Range<usize>,
+    inside: Range<usize>,
     /// The padding before those.
     skipped: usize,
 }
 
 impl Reach {
-    pub fn new(window: &Window, outputs: &Range<usize>, taps: &Range<usize>, side: usize) -> Self {
+    fn new(window: &Window, outputs: &Range<usize>, taps: &Range<usize>, side: usize) -> Self {
         let padded = |output: usize, tap: usize| output * window.stride + tap * window.dilation;
         let (first, end) = (padded(outputs.start, taps.start), padded(outputs.end - 1, taps.end - 1) + 1);
         let inside = first.saturating_sub(window.before)..end.saturating_sub(window.before).min(side);

@@ -61,6 +61,19 @@ impl Window {
         Self { dilation: 1, ..*self } == Self::ONE_TAP
     }
 
+    /// Runs of the outputs that have equally many taps inside the inputs, and how many that is.
+    pub(super) fn zones(&self, [inputs, outputs]: [usize; 2]) -> Vec<(Range<usize>, usize)> {
+        let mut zones: Vec<(Range<usize>, usize)> = Vec::new();
+        for output in 0..outputs {
+            let taps = self.taps_inside(output, inputs).len();
+            match zones.last_mut() {
+                Some((zone, same)) if *same == taps => zone.end += 1,
+                _ => zones.push((output..output + 1, taps)),
+            }
+        }
+        zones
+    }
+
     /// The taps of output `index` that fall inside `side` inputs.
     pub(super) fn taps_inside(&self, index: usize, side: usize) -> Range<usize> {
         let taps_before = |edge: usize| edge.saturating_sub(index * self.stride).div_ceil(self.dilation);

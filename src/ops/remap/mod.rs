@@ -40,6 +40,8 @@ pub(crate) struct Conversion<'a> {
     pub source_arrangement: Arrangement,
     pub target: Coding,
     pub target_in_squares: bool,
+    /// With a lane, each element goes to that of a texel of its own, and the target is counted in texels.
+    pub lane: Option<usize>,
     pub alpha: f32,
     pub gain: Option<Side>,
     pub addend: Option<(f32, Side)>,
@@ -53,6 +55,7 @@ impl Conversion<'_> {
             source_arrangement,
             target,
             target_in_squares: false,
+            lane: None,
             alpha: 1.0,
             gain: None,
             addend: None,
@@ -74,7 +77,11 @@ impl Conversion<'_> {
 
     /// The columns and rows of elements in a target texel.
     fn block(&self) -> [usize; 2] {
-        if self.target_in_squares { [2, 2] } else { [self.target.cell.lanes(), 1] }
+        match self.lane {
+            _ if self.target_in_squares => [2, 2],
+            Some(_) => [1, 1],
+            None => [self.target.cell.lanes(), 1],
+        }
     }
 }
 
@@ -205,7 +212,7 @@ impl Cutter<'_> {
         let lanes = source.cell.lanes();
         source.cell == conversion.target.cell
             && (source.cell == Cell::Float || !conversion.converts(source))
-            && !(self.lane_by_lane || conversion.target_in_squares || lanes == 1)
+            && !(self.lane_by_lane || conversion.target_in_squares || conversion.lane.is_some() || lanes == 1)
             && matches!(conversion.source_arrangement, Arrangement::Rows | Arrangement::FoldedRows(_))
             && strides[0] == 1
             && [column, strides[1], self.source.layout.pitch].iter().all(|n| n % lanes == 0)
@@ -230,7 +237,12 @@ impl Cutter<'_> {
                 .patches(patches);
             pass.textures.extend(conversion.gain.map(|side| ("gain".into(), side.slot)));
             pass.textures.extend(conversion.addend.map(|(_, side)| ("addend".into(), side.slot)));
-            pass.channels = channel_mask(conversion.block(), first, end);
+            pass.channels = match conversion.lane {
+                Some(lane) => channel_mask([conversion.target.cell.lanes(), 1], [lane, 0], [lane + 1, 1]),
+                None => channel_mask(conversion.block(), first, end),
+            };
+            let elements = if key.whole_texels || self.lane_by_lane { 1 } else { conversion.block().iter().product() };
+            pass.fetches = Some(elements * pass.textures.len());
             builder.draw(pass);
         }
     }

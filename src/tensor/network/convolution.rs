@@ -63,7 +63,7 @@ impl<'a> Convolution<'a> {
         let operands = [self.input, self.weights].into_iter().chain(&self.options.bias);
         let arguments: Vec<_> =
             operands.clone().map(|operand| operand.viewed(View::whole(&padded::<4>(operand.shape())))).collect();
-        let layer = Layer { kind, windows: self.windows, parameters: None, epilogue: self.options.activation.into() };
+        let layer = Layer::new(kind, self.windows, None, self.options.activation);
         device.apply(layer, &arguments, device.spec(&self.shape, ElementType::F32, device.floating_coding())?)
     }
 

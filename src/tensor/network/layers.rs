@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use crate::ElementType::F32;
+use crate::caps::Caps;
 use crate::format::{Cell, Coding, Layout, View};
 use crate::ops::map::{Input, Map};
 use crate::ops::network::constant::{Parameters, filled_count, mismatch};
@@ -111,8 +112,11 @@ impl Tensor {
             })
         };
         let shape = [batch, fit(windows[0], height)?, fit(windows[1], width)?, outputs];
-        let layer = Layer { kind, windows, parameters: parameters.map(Rc::new), epilogue: ending.activation.into() };
-        ending.apply(&self.device, layer, &[self.whole()], &shape)
+        let narrows = self.device.caps().is_some_and(Caps::gives_up_bits);
+        let layer = Layer { narrows, ..Layer::new(kind, windows, parameters.map(Rc::new), ending.activation) };
+        Ok(ending
+            .apply(&self.device, layer, &[self.whole()], &shape)?
+            .unless_it_overflowed(narrows && ending.range.is_none()))
     }
 
     /// Weights are outputs × inputs. This tensor is taken as rows of `inputs`, and the result is rows × outputs.

@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use glesium::{DeviceInfo, Model, ModelLayer, ModelTensor, Tensor};
+use glesium::{DeviceInfo, Model, ModelLayer, ModelTensor, Storage, Tensor};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -169,7 +169,10 @@ impl<'a> Batch<'a> {
     fn upload(&self, run: usize) -> glesium::Result<Vec<Tensor>> {
         let upload = |(array, input): (&Array<f32>, &ModelTensor)| {
             let len = array.values.len() / self.runs;
-            self.model.device().tensor(&input.shape, &array.values[run * len..][..len])
+            let (device, values) = (self.model.device(), &array.values[run * len..][..len]);
+            // Rounding here spares the GPU that, and the upload three quarters of its bytes.
+            let rounded = |range| device.tensor_as(&input.shape, values, Storage::Unorm8.with_range(range));
+            input.range.map_or_else(|| device.tensor(&input.shape, values), rounded)
         };
         self.arrays.iter().zip(self.model.inputs()).map(upload).collect()
     }

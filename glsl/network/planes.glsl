@@ -1,0 +1,165 @@
+// A layer on planes. A fragment gives one texel of a plane, from the terms that the generated `main` walks over.
+// Its cursor is a place in the source (xy) and one in the weights (zw). `ops/network/planes/form.rs` has the options.
+#define CELL_BYTES 0
+#define CELL_HALF 1
+#define CELL_COMPACT 2
+#define MIXES_CHANNELS 0
+#define WEIGHS_CHANNELS 1
+#define ADDS_TAPS 2
+#define TAKES_LARGEST 3
+
+#if __VERSION__ >= 130
+in vec4 v_gain, v_bias;
+#else
+varying vec4 v_gain, v_bias;
+#endif
+
+uniform sampler2D source;
+uniform sampler2D weights0, weights1, weights2, weights3; // one for each lane of the source
+uniform sampler2D skip;
+uniform sampler2D table;
+uniform vec4 step0, step1, step2, step3, step4; // of the cursor, at each level of the walk
+uniform vec4 trips;
+uniform vec4 limits; // of the layer, and of its sum with `skip`
+uniform vec4 skip_factors; // of the layer and of `skip`, then what is added to each byte of those
+uniform float source_offset, weights_offset, weights_residue, sum_scale;
+uniform float skip_offset;
+
+#if FED
+// A plane's weights, and then its gain and its bias.
+uniform vec4 feed[FEED_VECTORS];
+#define GAIN feed[FEED_VECTORS - 2]
+#define BIAS feed[FEED_VECTORS - 1]
+#else
+#define GAIN v_gain
+#define BIAS v_bias
+#endif
+
+#if COMBINE == TAKES_LARGEST
+#define NOTHING vec4(-65504.0)
+#define combine max
+#else
+#define NOTHING vec4(0.0)
+#define combine(a, b) ((a) + (b))
+#endif
+
+// The sum of the source's terms, by which the zero point of the weights is taken off once.
+vec4 source_sum = vec4(0.0);
+// The largest count of a compact float so far, or what shows a half that is not finite.
+vec4 worst = vec4(0.0);
+
+vec4 decoded(vec4 texel) {
+#if CELL == CELL_COMPACT
+    vec2 counts = compact_counts(texel.xz);
+    worst.xy = max(worst.xy, abs(counts));
+    return compact_values(counts, texel.yw).xyxy;
+#elif ROUNDS_SOURCE
+    return floor(texel * 255.0 + source_offset) * SOURCE_SCALE;
+#else
+    return texel;
+#endif
+}
+
+vec4 weight(vec4 texel) {
+#if ROUNDS_WEIGHTS
+    return floor(texel * 255.0 + weights_offset);
+#elif CENTRES_WEIGHTS
+    return texel + weights_offset;
+#else
+    return texel;
+#endif
+}
+
+#if FED
+#define WEIGHT(term, lane, sheet) feed[term * VECTORS_IN_TERM + lane]
+#else
+#define WEIGHT(term, lane, sheet) weight(texture2D(sheet, at.zw))
+#endif
+
+// Lane by lane, since that is nothing but multiply-adds.
+#if COMBINE == MIXES_CHANNELS && CELL != CELL_COMPACT
+#define ADD_LOW_LANES(sum, term) sum += WEIGHT(term, 0, weights0) * x.x; sum += WEIGHT(term, 1, weights1) * x.y;
+#define ADD(sum, term) ADD_LOW_LANES(sum, term) sum += WEIGHT(term, 2, weights2) * x.z; sum += WEIGHT(term, 3, weights3) * x.w;
+#elif COMBINE == MIXES_CHANNELS && FED
+#define ADD(sum, term) sum += WEIGHT(term, 0, weights0) * x.xxyy;
+#elif COMBINE == MIXES_CHANNELS
+#define ADD(sum, term) sum += WEIGHT(term, 0, weights0) * x.x; sum += WEIGHT(term, 1, weights1) * x.y;
+#elif COMBINE == WEIGHS_CHANNELS
+#define ADD(sum, term) sum += WEIGHT(term, 0, weights0) * x;
+#elif COMBINE == TAKES_LARGEST && CELL == CELL_HALF
+#define ADD(sum, term) sum = max(sum, x); worst += abs(x) * 0.0009765625;
+#else
+#define ADD(sum, term) sum = combine(sum, x);
+#endif
+
+#if SUMS_SOURCE
+#define TERM(sum, term) x = decoded(texture2D(source, at.xy)); source_sum += x; ADD(sum, term)
+#else
+#define TERM(sum, term) x = decoded(texture2D(source, at.xy)); ADD(sum, term)
+#endif
+
+vec4 scaled(vec4 sum) {
+#if SUMS_SOURCE && CELL == CELL_COMPACT
+    sum += (source_sum.x + source_sum.y) * weights_residue;
+#elif SUMS_SOURCE
+    sum += dot(source_sum * RESIDUE_SCALE, vec4(weights_residue));
+#endif
+#if CELL == CELL_COMPACT && COMBINE <= WEIGHS_CHANNELS
+    sum = (sum.xy + sum.zw * SHARE_OF_LAST_LANES).xyxy;
+#endif
+#if HALF
+    sum *= sum_scale;
+#endif
+    return sum * GAIN + BIAS;
+}
+
+#if CELL == CELL_BYTES
+// The target rounds, and holds the result between its first and its last code.
+vec4 finished(vec4 sum) {
+    vec4 result = scaled(sum);
+#if CLAMPS
+    result = clamp(result, limits.x, limits.y);
+#endif
+#if ADDS_SKIP
+    vec4 own = floor(result * 255.0 + skip_factors.z), other = floor(texture2D(skip, v_position) * 255.0 + skip_factors.w);
+    result = clamp(own * skip_factors.x + other * skip_factors.y + skip_offset, limits.z, limits.w);
+#elif LOOKS_UP
+    vec4 at = (floor(result * 255.0 + 0.5) + 0.5) * 0.00390625;
+    result.xy = vec2(texture2D(table, at.xx).x, texture2D(table, at.yy).x);
+    result.zw = vec2(texture2D(table, at.zz).x, texture2D(table, at.ww).x);
+#endif
+    return result;
+}
+#else
+// 0 for each value within the range of a half, and 1 for any other, or NaN.
+vec4 beyond_half(vec4 values) {
+    return 1.0 - vec4(lessThan(abs(values), vec4(65504.0)));
+}
+
+// A result that has overflowed, or has a term that did, is marked as lost, where a clamp would hide that.
+vec4 finished(vec4 sum) {
+    vec4 result = scaled(sum), lost = vec4(0.0);
+#if CELL == CELL_HALF || HALF
+    lost = beyond_half(result);
+#endif
+#if COMBINE == MIXES_CHANNELS
+    worst = vec4(max(worst.x, worst.y));
+#endif
+    result = clamp(result, limits.x, limits.y);
+#if ADDS_SKIP
+    result += decoded(texture2D(skip, v_position));
+#if CELL == CELL_HALF
+    lost += beyond_half(result);
+#endif
+    result = clamp(result, limits.z, limits.w);
+#endif
+#if CELL == CELL_COMPACT
+    lost.xy = max(lost.xy, step(COMPACT_LOST, worst.xy));
+    return compact_texel(vec2(lost.x > 0.5 ? 0.0 : result.x, lost.y > 0.5 ? 0.0 : result.y), lost.xy);
+#else
+    lost += beyond_half(worst);
+    vec2 first = vec2(lost.x > 0.5 ? NOT_A_NUMBER : result.x, lost.y > 0.5 ? NOT_A_NUMBER : result.y);
+    return vec4(first, lost.z > 0.5 ? NOT_A_NUMBER : result.z, lost.w > 0.5 ? NOT_A_NUMBER : result.w);
+#endif
+}
+#endif

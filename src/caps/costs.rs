@@ -1,0 +1,51 @@
+//! What the basic steps of a plan take on a device, for planners that must choose between right plans.
+
+use super::{Caps, Family};
+
+/// What the basic steps of drawing take on a GPU, in nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Costs {
+    /// One small draw with new uniforms, into the target of the draw before.
+    pub draw_ns: f64,
+    /// What a change of the target adds to a small draw.
+    pub target_switch_ns: f64,
+    /// One fetch of an RGBA8 texel, in a fragment that makes many.
+    pub fetch_ns: f64,
+    /// One multiply-add of four lanes, in a fragment that makes many.
+    pub instruction_ns: f64,
+    /// One byte from the host to the GPU.
+    pub upload_ns: f64,
+    /// One byte from the GPU to the host.
+    pub readback_ns: f64,
+}
+
+impl Costs {
+    /// Estimates for a device that has not been measured, from the published rates of its class of chip.
+    pub(crate) fn assumed(caps: &Caps) -> Self {
+        let [draw_ns, fetch_ns, instruction_ns] = match caps.family {
+            Family::Nvidia => [4_000.0, 0.018, 0.006],
+            Family::Other if caps.float_targets && !caps.float_bits => [10_000.0, 0.1, 0.05],
+            // A Mali-400 MP2, a GC2000, a VideoCore IV and an Adreno 306.
+            _ if caps.half() => [35_000.0, 1.0, 1.0],
+            _ if caps.instructions.is_some() => [35_000.0, 1.0, 0.5],
+            _ if caps.workarounds.inexact_exp2 => [35_000.0, 0.56, 0.28],
+            _ => [35_000.0, 1.25, 0.42],
+        };
+        Self { draw_ns, target_switch_ns: draw_ns, fetch_ns, instruction_ns, upload_ns: 2.0, readback_ns: 10.0 }
+    }
+
+    /// A draw that first sets so many uniform vectors. About 170 of them are taken to double its cost.
+    pub(crate) fn fed_draw_ns(&self, vectors: usize) -> f64 {
+        self.draw_ns * (1.0 + vectors as f64 / 170.0)
+    }
+
+    /// Whether a planner can go by them.
+    pub(crate) fn are_plausible(&self) -> bool {
+        let Self { draw_ns, target_switch_ns, fetch_ns, instruction_ns, upload_ns, readback_ns } = *self;
+        [draw_ns, target_switch_ns, fetch_ns, instruction_ns, upload_ns, readback_ns]
+            .iter()
+            .all(|ns| (0.0..1e10).contains(ns))
+    }
+}
