@@ -1,10 +1,20 @@
 // Between a compact float and a wide number.
-vec4 wide_from_compact(vec2 cell) {
-    vec2 counts = compact_counts(cell.xx);
-    return wide_normalize(vec4(compact_values(counts, cell.yy).x, 0.0, step(COMPACT_LOST, abs(counts))));
+vec4 wide_from_signed(vec2 cell) {
+    return wide_normalize(vec4(signed_values(cell.xyxy).x, 0.0, step(SIGNED_LOST, abs(signed_counts(cell.xx)))));
 }
 
-vec4 compact_from_wide(vec4 value) {
-    float size = value.x * pow2(clamp(value.y, -20.0, 15.0));
-    return compact_texel(vec2(size), vec2(max(wide_is_special(value), step(15.5, value.y))));
+vec4 wide_from_unsigned(vec2 cell) {
+    return wide_normalize(vec4(unsigned_values(cell.xyxy).x, 0.0, step(UNSIGNED_LOST, cell.xx)));
+}
+
+vec4 wide_from_bounded(vec2 cell) {
+    return wide_normalize(vec4(bounded_terms(cell.xyxy).x / BOUNDED_UNIT, 0.0, step(UNSIGNED_LOST, cell.xx)));
+}
+
+vec2 compact_value(vec4 value) {
+    return vec2(value.x * pow2(clamp(value.y, -20.0, 15.0)));
+}
+
+vec2 compact_loss(vec4 value) {
+    return vec2(max(wide_is_special(value), step(15.5, value.y)));
 }

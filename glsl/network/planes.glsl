@@ -1,8 +1,12 @@
 // A layer on planes. A fragment gives one texel of a plane, from the terms that the generated `main` walks over.
 // Its cursor is a place in the source (xy) and one in the weights (zw). `ops/network/planes/form.rs` has the options.
-#define CELL_BYTES 0
+#define CELL_UNORM8 0
 #define CELL_HALF 1
-#define CELL_COMPACT 2
+#define CELL_SIGNED 2
+#define CELL_UNSIGNED 3
+#define CELL_BOUNDED 4
+#define COMPACT (CELL >= CELL_SIGNED)
+#define COMPACT_RESULT (RESULT_CELL >= CELL_SIGNED)
 #define MIXES_CHANNELS 0
 #define WEIGHS_CHANNELS 1
 #define ADDS_TAPS 2
@@ -43,16 +47,38 @@ uniform vec4 feed[FEED_VECTORS];
 #define combine(a, b) ((a) + (b))
 #endif
 
+#if FETCHES_GAIN
+#define START v_bias
+#else
+#define START NOTHING
+#endif
+
+// A one that is known only after a term. Without it lima works out all places first, and spills them.
+#if IN_ORDER && SUMS_SOURCE
+#define AFTER_TERM step(-65504.0, source_sum.x)
+#elif IN_ORDER && COMPACT
+#define AFTER_TERM step(worst.x, 256.0)
+#elif IN_ORDER
+#define AFTER_TERM step(-65504.0, x.x)
+#else
+#define AFTER_TERM 1.0
+#endif
+
 // The sum of the source's terms, by which the zero point of the weights is taken off once.
 vec4 source_sum = vec4(0.0);
 // The largest count of a compact float so far, or what shows a half that is not finite.
 vec4 worst = vec4(0.0);
 
 vec4 decoded(vec4 texel) {
-#if CELL == CELL_COMPACT
-    vec2 counts = compact_counts(texel.xz);
-    worst.xy = max(worst.xy, abs(counts));
-    return compact_values(counts, texel.yw).xyxy;
+#if CELL == CELL_SIGNED
+    worst.xy = max(worst.xy, abs(signed_counts(texel.xz)));
+    return signed_values(texel).xyxy;
+#elif CELL == CELL_UNSIGNED
+    worst.xy = max(worst.xy, texel.xz);
+    return unsigned_terms(texel).xyxy;
+#elif CELL == CELL_BOUNDED
+    worst.xy = max(worst.xy, texel.xz);
+    return bounded_terms(texel).xyxy;
 #elif ROUNDS_SOURCE
     return floor(texel * 255.0 + source_offset) * SOURCE_SCALE;
 #else
@@ -77,11 +103,9 @@ vec4 weight(vec4 texel) {
 #endif
 
 // Lane by lane, since that is nothing but multiply-adds.
-#if COMBINE == MIXES_CHANNELS && CELL != CELL_COMPACT
+#if COMBINE == MIXES_CHANNELS && !COMPACT
 #define ADD_LOW_LANES(sum, term) sum += WEIGHT(term, 0, weights0) * x.x; sum += WEIGHT(term, 1, weights1) * x.y;
 #define ADD(sum, term) ADD_LOW_LANES(sum, term) sum += WEIGHT(term, 2, weights2) * x.z; sum += WEIGHT(term, 3, weights3) * x.w;
-#elif COMBINE == MIXES_CHANNELS && FED
-#define ADD(sum, term) sum += WEIGHT(term, 0, weights0) * x.xxyy;
 #elif COMBINE == MIXES_CHANNELS
 #define ADD(sum, term) sum += WEIGHT(term, 0, weights0) * x.x; sum += WEIGHT(term, 1, weights1) * x.y;
 #elif COMBINE == WEIGHS_CHANNELS
@@ -98,25 +122,29 @@ vec4 weight(vec4 texel) {
 #define TERM(sum, term) x = decoded(texture2D(source, at.xy)); ADD(sum, term)
 #endif
 
-vec4 scaled(vec4 sum) {
-#if SUMS_SOURCE && CELL == CELL_COMPACT
+vec4 scaled(vec4 sum, vec4 at) {
+#if SUMS_SOURCE && COMPACT
     sum += (source_sum.x + source_sum.y) * weights_residue;
 #elif SUMS_SOURCE
     sum += dot(source_sum * RESIDUE_SCALE, vec4(weights_residue));
 #endif
-#if CELL == CELL_COMPACT && COMBINE <= WEIGHS_CHANNELS
-    sum = (sum.xy + sum.zw * SHARE_OF_LAST_LANES).xyxy;
+#if COMPACT_RESULT && COMBINE <= WEIGHS_CHANNELS && !FED
+    // The last two lanes are the sums for the weights' second bytes.
+    sum.xy += sum.zw * LOW_SHARE;
 #endif
-#if HALF
-    sum *= sum_scale;
-#endif
+#if FETCHES_GAIN
+    return sum * sum_scale * ((texture2D(weights2, at.zw) * 256.0 + texture2D(weights1, at.zw)) * 256.0 + texture2D(weights0, at.zw));
+#elif HALF
+    return sum * sum_scale * GAIN + BIAS;
+#else
     return sum * GAIN + BIAS;
+#endif
 }
 
-#if CELL == CELL_BYTES
+#if CELL == CELL_UNORM8
 // The target rounds, and holds the result between its first and its last code.
-vec4 finished(vec4 sum) {
-    vec4 result = scaled(sum);
+vec4 finished(vec4 sum, vec4 at) {
+    vec4 result = scaled(sum, at);
 #if CLAMPS
     result = clamp(result, limits.x, limits.y);
 #endif
@@ -124,40 +152,64 @@ vec4 finished(vec4 sum) {
     vec4 own = floor(result * 255.0 + skip_factors.z), other = floor(texture2D(skip, v_position) * 255.0 + skip_factors.w);
     result = clamp(own * skip_factors.x + other * skip_factors.y + skip_offset, limits.z, limits.w);
 #elif LOOKS_UP
-    vec4 at = (floor(result * 255.0 + 0.5) + 0.5) * 0.00390625;
+    at = (floor(result * 255.0 + 0.5) + 0.5) * 0.00390625;
     result.xy = vec2(texture2D(table, at.xx).x, texture2D(table, at.yy).x);
     result.zw = vec2(texture2D(table, at.zz).x, texture2D(table, at.ww).x);
 #endif
     return result;
 }
 #else
+#if RESULT_CELL == CELL_SIGNED
+#define RESULT_TEXEL signed_texel
+#elif RESULT_CELL == CELL_UNSIGNED
+#define RESULT_TEXEL unsigned_texel
+#else
+#define RESULT_TEXEL bounded_texel
+#endif
+
 // 0 for each value within the range of a half, and 1 for any other, or NaN.
 vec4 beyond_half(vec4 values) {
     return 1.0 - vec4(lessThan(abs(values), vec4(65504.0)));
 }
 
 // A result that has overflowed, or has a term that did, is marked as lost, where a clamp would hide that.
-vec4 finished(vec4 sum) {
-    vec4 result = scaled(sum), lost = vec4(0.0);
+vec4 finished(vec4 sum, vec4 at) {
+    vec4 result = scaled(sum, at), lost = vec4(0.0);
 #if CELL == CELL_HALF || HALF
     lost = beyond_half(result);
 #endif
 #if COMBINE == MIXES_CHANNELS
     worst = vec4(max(worst.x, worst.y));
 #endif
-    result = clamp(result, limits.x, limits.y);
-#if ADDS_SKIP
-    result += decoded(texture2D(skip, v_position));
-#if CELL == CELL_HALF
-    lost += beyond_half(result);
-#endif
-    result = clamp(result, limits.z, limits.w);
-#endif
-#if CELL == CELL_COMPACT
-    lost.xy = max(lost.xy, step(COMPACT_LOST, worst.xy));
-    return compact_texel(vec2(lost.x > 0.5 ? 0.0 : result.x, lost.y > 0.5 ? 0.0 : result.y), lost.xy);
+    #if COMPACT
+    lost += step(CELL == CELL_SIGNED ? SIGNED_LOST : UNSIGNED_LOST, worst.xyxy);
 #else
     lost += beyond_half(worst);
+#endif
+    result = clamp(result, limits.x, limits.y);
+#if ADDS_SKIP
+    vec4 other = texture2D(skip, v_position);
+#if SKIP_CELL == CELL_SIGNED
+    lost.xy += step(SIGNED_LOST, abs(signed_counts(other.xz)));
+    result.xy += signed_values(other);
+#elif SKIP_CELL != CELL_HALF
+    lost.xy += step(UNSIGNED_LOST, other.xz);
+    result.xy += SKIP_CELL == CELL_UNSIGNED ? unsigned_values(other) : bounded_terms(other) / BOUNDED_UNIT;
+#else
+    result += other;
+#endif
+    lost += beyond_half(result);
+    result = clamp(result, limits.z, limits.w);
+#endif
+#if COMPACT_RESULT
+    vec2 values = vec2(lost.x > 0.5 ? 0.0 : result.x, lost.y > 0.5 ? 0.0 : result.y);
+    return RESULT_TEXEL(values, min(lost.xy, 1.0));
+#else
+#if !HALF
+    // Rounded here, since a target may truncate.
+    vec4 places = pow2(floor(log2(max(abs(result), 0.00006103515625))) - 10.0);
+    result = floor(result / places + 0.5) * places;
+#endif
     vec2 first = vec2(lost.x > 0.5 ? NOT_A_NUMBER : result.x, lost.y > 0.5 ? NOT_A_NUMBER : result.y);
     return vec4(first, lost.z > 0.5 ? NOT_A_NUMBER : result.z, lost.w > 0.5 ? NOT_A_NUMBER : result.w);
 #endif

@@ -34,5 +34,7 @@ void main() {
     if (loose + (1.0 - 0.5 * ULP) == 1.0 + exact) flags += 32.0;
     if (quick_split_rest(texel) == careful_split_rest(texel)) flags += 64.0;
 #endif
-    OUTPUT(0) = from_bytes(vec4(flags, to_bytes(texel).z, n, 0.0));
+    // How far the sample of n lies above n / 256, which any arithmetic holds exactly.
+    float above = (texel.z - n * 0.00390625) * 128.0 + 0.25;
+    OUTPUT(0) = vec4(from_bytes(vec4(flags, to_bytes(texel).z, n, 0.0)).xyz, above);
 }

@@ -70,6 +70,8 @@ pub(crate) struct Caps {
     pub uniform_block_alignment: u32,
     pub pixel_buffers: bool,
     pub precision: Precision,
+    /// How far each byte is sampled from its 255ths, in units of 2^-16. It need not be rounded as arithmetic is.
+    pub sampling_errors: [i8; 256],
     pub accuracy: Accuracy,
     pub workarounds: Workarounds,
 }
@@ -78,6 +80,13 @@ impl Caps {
     /// Whether shaders keep to what fp16 holds exactly. fp20 and fp24 chips take this path too.
     pub fn half(&self) -> bool {
         !self.precision.is_single()
+    }
+
+    /// A byte as the chip samples it.
+    pub fn sampled(&self, byte: u8) -> f64 {
+        let error =
+            if self.half() || self.workarounds.coarse_bytes { self.sampling_errors[usize::from(byte)] } else { 0 };
+        f64::from(byte) / 255.0 + f64::from(error) / 65_536.0
     }
 
     /// Whether kernels may compute in floats that have less than a single's range.

@@ -179,6 +179,10 @@ fn measure_arithmetic(engine: &mut Engine, shader: Shader) -> Result<()> {
         return Err(unusable(&format!("its arithmetic ({precision}) is below half precision")));
     }
     engine.caps.precision = precision;
+    engine.caps.sampling_errors = std::array::from_fn(|n| {
+        let sample = n as f32 / 256.0 + (f32::from(texels[4 * n + 3]) / 255.0 - 0.25) / 128.0;
+        ((sample - n as f32 / 255.0) * 65_536.0).round() as i8
+    });
     engine.caps.workarounds.inexact_exp2 = end_of(EXP2_IS_EXACT, 0) <= if precision.is_single() { 126 } else { 14 };
     engine.caps.workarounds.inexact_bytes = (0..256).any(|n| !has(n, BYTE_IS_EXACT));
     engine.caps.workarounds.coarse_bytes = (0..256).any(|n| !has(n, BYTE_IS_FINE));

@@ -36,8 +36,10 @@ pub(crate) enum Cell {
     Word,
     /// An operand of a product on RGBA8; see `glsl/codec/split.glsl`.
     Split,
-    /// An activation in planes; see `glsl/codec/compact.glsl`.
-    Compact,
+    /// The compact floats of `glsl/codec/compact.glsl`, for activations in planes.
+    Signed,
+    Unsigned,
+    Bounded,
     Fixed16,
     Unorm8,
 }
@@ -71,6 +73,10 @@ impl Cell {
         use TexelType::{Bytes, Floats, Halves};
         let half = codec("wide_from_half(cell.x, source_exponent)", "half_from_wide(value, target_scale.y)");
         let word = codec("wide_from_word(cell)", "word_from_wide(value)");
+        let signed = codec("wide_from_signed(cell.xy)", "signed_texel(compact_value(value), compact_loss(value))");
+        let unsigned =
+            codec("wide_from_unsigned(cell.xy)", "unsigned_texel(compact_value(value), compact_loss(value))");
+        let bounded = codec("wide_from_bounded(cell.xy)", "bounded_texel(compact_value(value), compact_loss(value))");
         let fixed16 = codec(
             "wide_from_fixed(cell.xy, source_range, source_exponent)",
             "fixed16_from_wide(value, target_range, target_scale)",
@@ -91,14 +97,9 @@ impl Cell {
             Self::Split => {
                 (Storage::Rgba8, Bytes, 4, 0, [None, codec("wide_from_split(cell)", "split_from_wide(value)")], "cell")
             }
-            Self::Compact => (
-                Storage::Rgba8,
-                Bytes,
-                2,
-                0,
-                [None, codec("wide_from_compact(cell.xy)", "compact_from_wide(value)")],
-                "",
-            ),
+            Self::Signed => (Storage::Rgba8, Bytes, 2, 0, [None, signed], ""),
+            Self::Unsigned => (Storage::Rgba8, Bytes, 2, 0, [None, unsigned], ""),
+            Self::Bounded => (Storage::Rgba8, Bytes, 2, 0, [None, bounded], ""),
             Self::Fixed16 => (Storage::Fixed16, Bytes, 2, 65_535, [None, fixed16], "vec4(cell.xy, 0.0, 0.0)"),
             Self::Unorm8 => (Storage::Unorm8, Bytes, 1, 255, [None, unorm8], "vec4(cell.x, 0.0, 0.0, 0.0)"),
         };
@@ -126,6 +127,10 @@ impl Cell {
     /// Whether it rounds a value to 16 bits or fewer, on a scale that a whole tensor shares.
     pub fn is_scaled(self) -> bool {
         self.is_fixed() || self == Self::Half
+    }
+
+    pub fn is_compact(self) -> bool {
+        matches!(self, Self::Signed | Self::Unsigned | Self::Bounded)
     }
 
     /// Whether a shader samples it as the chip's own floats.

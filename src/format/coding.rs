@@ -2,7 +2,7 @@
 
 use half::f16;
 
-use super::{Cell, Layout, ValueRange};
+use super::{Cell, Layout, ValueRange, compact};
 
 /// Times 2 to this power, the largest half is still a single.
 const LARGEST_SCALE: i8 = 112;
@@ -30,12 +30,16 @@ impl Coding {
     pub const FLOAT: Self = Self::new(Cell::Float, ValueRange::ZERO);
     pub const WORD: Self = Self::new(Cell::Word, ValueRange::ZERO);
 
-    pub const COMPACT: Self = Self::new(Cell::Compact, ValueRange::ZERO);
     /// Of `u8` elements.
     pub const BYTES: Self = Self::new(Cell::Unorm8, ValueRange::BYTES);
 
     pub const fn new(cell: Cell, range: ValueRange) -> Self {
         Self { cell, range, half: false, scale: 0 }
+    }
+
+    /// With no range or scale.
+    pub const fn plain(cell: Cell) -> Self {
+        Self::new(cell, ValueRange::ZERO)
     }
 
     /// A scaled cell for values in `range`. Halves are scaled so that its larger end lies in their top binade.
@@ -84,7 +88,7 @@ impl Coding {
     /// The RGBA8 texel that holds zero, or as good as.
     pub fn zero_texel(&self) -> [u8; 4] {
         match self.cell {
-            Cell::Compact => [128, 0, 128, 0],
+            Cell::Signed => [128, 0, 128, 0],
             _ if self.half => half_split(0.0),
             _ => [0; 4],
         }
@@ -108,7 +112,9 @@ impl Coding {
             }
             Cell::Split if self.half => write_cells(values, cells, half_split),
             Cell::Split => write_cells(values, cells, single_split),
-            Cell::Compact => write_cells(values, cells, compact),
+            Cell::Signed => write_cells(values, cells, compact::signed),
+            Cell::Unsigned => write_cells(values, cells, compact::unsigned),
+            Cell::Bounded => write_cells(values, cells, compact::bounded),
             Cell::Fixed16 => write_cells(values, cells, |value| (code(value) as u16).to_le_bytes()),
             Cell::Unorm8 => write_cells(values, cells, |value| [code(value) as u8]),
         }
@@ -125,7 +131,9 @@ impl Coding {
             }
             Cell::Split if self.half => read_cells(cells, values, from_half_split),
             Cell::Split => read_cells(cells, values, from_single_split),
-            Cell::Compact => read_cells(cells, values, from_compact),
+            Cell::Signed => read_cells(cells, values, compact::from_signed),
+            Cell::Unsigned => read_cells(cells, values, compact::from_unsigned),
+            Cell::Bounded => read_cells(cells, values, compact::from_bounded),
             Cell::Fixed16 => read_cells(cells, values, |cell| value(u16::from_le_bytes(cell))),
             Cell::Unorm8 if cells.len() < 256 => read_cells(cells, values, |[code]| value(code.into())),
             Cell::Unorm8 => {
@@ -188,18 +196,6 @@ fn read_cells<const N: usize>(cells: &[u8], values: &mut [f32], value: impl Fn([
     for (from, to) in cells.chunks_exact(N).zip(values) {
         *to = value(std::array::from_fn(|byte| from[byte]));
     }
-}
-
-fn compact(value: f32) -> [u8; 2] {
-    let count = (value.abs().log2() * 4.0 + 63.875).floor().clamp(0.0, 127.0);
-    let count = if value.is_nan() { 127.0 } else { count.copysign(value) };
-    [(count + 128.0) as u8, ((value.abs() / (count.abs() / 4.0 - 16.0).exp2() - 1.0) * 1020.0).round() as u8]
-}
-
-fn from_compact([first, second]: [u8; 2]) -> f32 {
-    let count = f32::from(first) - 128.0;
-    let size = (count.abs() / 4.0 - 16.0).exp2() * (1.0 + f32::from(second) / 1020.0);
-    if count.abs() < 127.0 { size * count.clamp(-1.0, 1.0) } else { f32::NAN }
 }
 
 fn single_split(value: f32) -> [u8; 4] {

@@ -2,6 +2,7 @@
 
 mod cell;
 mod coding;
+mod compact;
 mod element;
 mod host;
 mod layout;
@@ -13,6 +14,7 @@ mod view;
 
 pub(crate) use cell::{Cell, TexelType};
 pub(crate) use coding::{Coding, Stored, wide};
+pub(crate) use compact::{BOUNDED_UNIT, LEAST_COMPACT, MOST_BOUNDED};
 pub use element::{Element, ElementType};
 pub(crate) use host::HostCells;
 pub(crate) use layout::{Layout, Rectangle, pieces};

@@ -95,6 +95,7 @@ impl Current<'_> {
             uniform_block_alignment: if modern { integer(glow::UNIFORM_BUFFER_OFFSET_ALIGNMENT) } else { 0 },
             pixel_buffers: modern,
             precision: Precision::SINGLE,
+            sampling_errors: [0; 256],
             accuracy: Accuracy::default(),
             workarounds: Workarounds::of_renderer(&renderer),
         };

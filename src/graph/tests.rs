@@ -47,6 +47,7 @@ impl Sketch {
             uniform_block_alignment: 256,
             pixel_buffers: true,
             precision: Precision::SINGLE,
+            sampling_errors: [0; 256],
             accuracy: crate::Accuracy::Full,
             workarounds: Workarounds::default(),
         };

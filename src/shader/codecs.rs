@@ -80,7 +80,7 @@ impl Shader {
             .pieces(WORD_CODEC)
             .pieces((real == Real::Float || has_halves).then_some(glsl!("codec/float.glsl")))
             .pieces(has_halves.then_some(glsl!("codec/half.glsl")))
-            .pieces(COMPACT_CODEC.into_iter().filter(|_| source == Cell::Compact || target == Cell::Compact))
+            .pieces(COMPACT_CODEC.into_iter().filter(|_| source.is_compact() || target.is_compact()))
             .pieces([glsl!("codec/split.glsl"), glsl!("codec/fixed.glsl"), glsl!("codec/ranges.glsl")])
             .pieces([Piece::generated(functions)])
     }

@@ -362,7 +362,9 @@ impl Emitter<'_> {
         let mut texel = match self.request.target.coding.cell {
             Cell::Float => format!("vec4({})", lanes(self, Form::FLOAT)),
             Cell::Unorm8 => format!("from_bytes(vec4({}))", lanes(self, Form::Small)),
-            Cell::Word | Cell::Split | Cell::Compact | Cell::Fixed16 | Cell::Half => lanes(self, Form::Texel),
+            Cell::Word | Cell::Split | Cell::Signed | Cell::Unsigned | Cell::Bounded | Cell::Fixed16 | Cell::Half => {
+                lanes(self, Form::Texel)
+            }
         };
         if let Some([found, earlier]) = self.lowered.round {
             let choice = format!("{} ? {texel} : {}", self.get(found, Form::Bool), self.get(earlier, Form::Texel));

@@ -95,7 +95,9 @@ impl Lowerer<'_> {
                 let half = channels(self, Part::Float, Kind::Float, &[0, 1, 2, 3]);
                 self.graph.add(Op::Dequantize { parameter, high: half, low: half }, kind)
             }
-            Cell::Word | Cell::Split | Cell::Compact => self.graph.add(Op::Unpack(texel, Part::Word), Kind::Uint),
+            Cell::Word | Cell::Split | Cell::Signed | Cell::Unsigned | Cell::Bounded => {
+                self.graph.add(Op::Unpack(texel, Part::Word), Kind::Uint)
+            }
             Cell::Unorm8 if kind != Kind::Float => channels(self, Part::Byte, Kind::Uint, &[0, 1, 2, 3]),
             Cell::Unorm8 => {
                 let (high, low) =

@@ -169,7 +169,7 @@ impl Lowerer<'_> {
         match cell {
             Cell::Float => value,
             Cell::Unorm8 => self.with_constant(Binary::And, value, 255),
-            Cell::Word | Cell::Split | Cell::Compact | Cell::Fixed16 | Cell::Half => {
+            Cell::Word | Cell::Split | Cell::Signed | Cell::Unsigned | Cell::Bounded | Cell::Fixed16 | Cell::Half => {
                 self.reinterpret(value, Kind::Uint)
             }
         }

@@ -49,6 +49,10 @@ pub(crate) enum LayerKind {
 }
 
 impl LayerKind {
+    fn mixes_channels(self) -> bool {
+        matches!(self, Self::Convolution | Self::Dense)
+    }
+
     fn has_weights(self) -> bool {
         !matches!(self, Self::Average | Self::Max)
     }

@@ -24,7 +24,9 @@ impl Numbers {
         match coding.cell {
             Cell::Float => Self::Floats,
             Cell::Unorm8 => Self::Bytes,
-            Cell::Word | Cell::Split | Cell::Compact | Cell::Fixed16 | Cell::Half => Self::Words,
+            Cell::Word | Cell::Split | Cell::Signed | Cell::Unsigned | Cell::Bounded | Cell::Fixed16 | Cell::Half => {
+                Self::Words
+            }
         }
     }
 

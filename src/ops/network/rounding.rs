@@ -13,12 +13,17 @@ fn neighbour(value: f32, wanted: f64) -> f32 {
     if miss(up) < miss(down) { up } else { down }
 }
 
+/// The nearest number of eleven bits.
+pub(super) fn nearest(value: f32) -> f32 {
+    neighbour(value, value.into())
+}
+
 /// Rounds filters × `taps` × `channels` weights, and a bias for each filter, or in a depthwise layer for each channel.
 pub(super) fn round_together(weights: &mut [f32], bias: &mut [f32], taps: usize, channels: usize) {
     // Weights grow as their bias does, so that its error is a share of the result and not of the bias.
     let mut growths = vec![1.0; bias.len()];
     for (bias, growth) in bias.iter_mut().zip(&mut growths).filter(|(bias, _)| bias.is_normal()) {
-        let rounded = neighbour(*bias, f64::from(*bias));
+        let rounded = nearest(*bias);
         (*growth, *bias) = (f64::from(rounded) / f64::from(*bias), rounded);
     }
     let is_depthwise = weights.len() != bias.len() * taps * channels;

@@ -54,9 +54,10 @@ impl Atlas {
         Ok(Self { slot, coding, shape, border, planes, pitch, origin, size: size.map(|n| n as usize) })
     }
 
-    /// Whether it is an image of `shape` in `coding`, with at least that border.
+    /// Whether it is an image of `shape` with at least that border, in `coding` or in another of floats.
     pub fn serves(&self, shape: &[usize], coding: Coding, border: [usize; 2]) -> bool {
-        self.shape == padded(shape) && self.coding == coding && (0..2).all(|axis| self.border[axis] >= border[axis])
+        let is_coded = self.coding == coding || (self.coding.cell != Cell::Unorm8 && coding.cell != Cell::Unorm8);
+        self.shape == padded(shape) && is_coded && (0..2).all(|axis| self.border[axis] >= border[axis])
     }
 
     pub(super) fn lanes(&self) -> usize {

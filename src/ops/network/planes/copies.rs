@@ -30,7 +30,7 @@ fn unpacking(source: Coding, target: Coding) -> Rc<Program> {
         _ => coding,
     });
     let units = ["pixel_groups", "fold_rows", "plane_columns"].map(|name| crate::plan::uniform(name, [1.0; 2]));
-    let trial = Trial::expecting(target, -1.25, 0.02).texture("source", source, -1.25).uniforms(units);
+    let trial = Trial::expecting(target, 1.25, 0.02).texture("source", source, 1.25).uniforms(units);
     Program::new(shader.pieces([glsl!("lib/divide.glsl"), glsl!("network/unpack.glsl")]), Some(trial))
 }
 

@@ -2,11 +2,11 @@
 
 use super::form::{Form, LOW_SHARE};
 use crate::Result;
-use crate::caps::{Caps, Rounding};
+use crate::caps::Caps;
 use crate::error::try_zeroed;
 use crate::format::{Cell, Coding, Layout};
 use crate::ops::network::constant::{Elements, Parameters};
-use crate::ops::network::rounding::round_together;
+use crate::ops::network::rounding::{nearest, round_together};
 use crate::plan::{Builder, Slot};
 
 /// Each weight is a digit, times a scale that an output channel shares.
@@ -50,20 +50,16 @@ impl Sheets {
     }
 }
 
-/// A byte as the chip samples it.
-fn sampled(byte: f64, caps: &Caps) -> f64 {
-    let exact = byte / 255.0;
-    let step = (exact.max(1e-3).log2().floor() - 10.0).exp2();
-    match caps.precision.rounding {
-        _ if !caps.half() => exact,
-        Rounding::Nearest => (exact / step).round() * step,
-        Rounding::Truncate => (exact / step).floor() * step,
-    }
-}
-
 impl Filter {
-    /// `None` if such weights do not go with planes of `cell`.
-    pub fn new(parameters: &Parameters, is_depthwise: bool, cell: Cell, taps: usize) -> Result<Option<Self>> {
+    /// `None` if such weights do not go with a result in `cell`. In half arithmetic, `half_unit` is what a float of one is
+    /// among the shader's terms.
+    pub fn new(
+        parameters: &Parameters,
+        is_depthwise: bool,
+        cell: Cell,
+        taps: usize,
+        half_unit: Option<f64>,
+    ) -> Result<Option<Self>> {
         let (mut bias, outputs) = (parameters.bias.clone(), parameters.bias.len());
         let (mut values, mut scales, zero) = match (&parameters.weights.elements, cell) {
             (Elements::Codes { codes, zero, scales, .. }, Cell::Unorm8) => {
@@ -86,16 +82,22 @@ impl Filter {
             digits = Vec::from_iter((0..digits.len()).map(|at| digits[at % taps * outputs + at / taps]));
         }
         // Each channel is stretched over the codes, so that what sampling rounds off counts the least.
-        for (digits, scale) in digits.chunks_mut(taps * inputs).zip(&mut scales) {
-            let [below, above] =
-                [-1.0, 1.0].map(|sign| f64::from(digits.iter().fold(0.0, |most, digit| (sign * digit).max(most))));
-            let stretch = match cell {
+        for ((digits, scale), bias) in digits.chunks_mut(taps * inputs).zip(&mut scales).zip(&mut bias) {
+            let [below, above] = [-1.0, 1.0]
+                .map(|sign| f64::from(digits.iter().fold(0.0, |most, digit| (sign * digit).max(most)).abs()));
+            let mut stretch = match cell {
                 _ if below.max(above) == 0.0 => f64::INFINITY,
                 Cell::Unorm8 => (f64::from(zero) / below).min(f64::from(255 - zero) / above).floor(),
                 Cell::Half => (-below.max(above).log2().floor() - 2.0).exp2(),
                 _ => 0.495 / below.max(above),
             };
             *scale /= stretch;
+            // What half arithmetic would round off the gain and the bias goes into the digits, which have the room.
+            if let Some(unit) = half_unit.filter(|_| cell.is_compact() && stretch.is_finite()) {
+                let growth = if bias.is_normal() { f64::from(nearest(*bias)) / f64::from(*bias) } else { 1.0 };
+                (*scale, *bias) = (f64::from(nearest((*scale / unit) as f32)) * unit, nearest(*bias));
+                stretch = growth / *scale;
+            }
             digits
                 .iter_mut()
                 .filter(|digit| **digit != 0.0)
@@ -124,8 +126,7 @@ impl Filter {
         if cell != Cell::Unorm8 || !caps.half() {
             return zero / 255.0;
         }
-        let shifts: [f64; 256] = std::array::from_fn(|byte| sampled(byte as f64, caps) - byte as f64 / 255.0);
-        let shift = |&digit: &f32| shifts[(f64::from(digit) + zero) as usize];
+        let shift = |&digit: &f32| caps.sampled((f64::from(digit) + zero) as u8) - (f64::from(digit) + zero) / 255.0;
         zero / 255.0 + self.digits.iter().map(shift).sum::<f64>() / self.digits.len() as f64
     }
 
@@ -141,32 +142,33 @@ impl Filter {
 
     /// The uniforms of a plane's terms, with digits times `unit`.
     pub fn feed(&self, form: &Form, terms: Terms, plane: usize, unit: f32) -> impl Iterator<Item = [f32; 4]> {
-        let (lanes, vectors, mixed) = (form.cell.lanes(), form.vectors_in_term(), form.mixed_lanes());
-        (0..form.walk.terms() * vectors).map(move |vector| {
+        let (lanes, mixed) = (form.result_cell.lanes(), form.mixed_lanes());
+        (0..form.walk.terms() * mixed).map(move |vector| {
             std::array::from_fn(|at| {
-                let lane = (vector % vectors + at / lanes).min(mixed - 1);
-                unit * self.digit(terms, plane * lanes + at % lanes, vector / vectors, lane)
+                unit * self.digit(terms, plane * lanes + at % lanes, vector / mixed, vector % mixed)
             })
         })
     }
 
-    /// Uploads the weights of some planes.
+    /// Uploads the weights of some planes. `gains` has those that follow the terms of each, if the form fetches them.
     pub fn sheets(
         &self,
         builder: &mut Builder<'_>,
         form: &Form,
         terms: Terms,
         planes: std::ops::Range<usize>,
+        gains: &[[u32; 4]],
     ) -> Result<Sheets> {
-        let (caps, count, lanes) = (builder.caps, form.walk.terms(), form.cell.lanes());
+        let (caps, count, lanes) = (builder.caps, form.weight_texels(), form.result_cell.lanes());
         let sizes = (1..=caps.side as usize / count)
             .map(|in_row| [in_row * count, planes.len().div_ceil(in_row)].map(|n| n as u32));
         let fitting = sizes.filter(|size| size[1] <= caps.side).map(|size| caps.texture_size(size).map(|n| n as usize));
         let size = fitting.min_by_key(|[width, height]| width * height).expect("they are within the capacity");
         let mut sheets = Sheets { slots: Vec::new(), size, terms: count };
-        let coding = if form.cell == Cell::Half { Coding::halves(0) } else { Coding::BYTES };
+        let coding = if form.result_cell == Cell::Half { Coding::halves(0) } else { Coding::BYTES };
         let (texel_size, zero) = (coding.cell.texel_type().size(), f64::from(self.zero));
-        let highs: [f64; 256] = std::array::from_fn(|byte| sampled(byte as f64, caps) - sampled(zero, caps));
+        // The shader takes this off both bytes, and in half arithmetic it has eleven bits.
+        let offset = if form.half { nearest(zero as f32 / 255.0).into() } else { zero / 255.0 };
         for lane in 0..form.weight_textures() {
             let mut cells = try_zeroed::<u8>(size[0] * size[1] * texel_size)?;
             for (index, plane) in planes.clone().enumerate() {
@@ -174,16 +176,20 @@ impl Filter {
                 for (term, texel) in
                     cells[(y * size[0] + x) * texel_size..].chunks_mut(texel_size).take(count).enumerate()
                 {
+                    if term == form.walk.terms() {
+                        texel.copy_from_slice(&gains[index].map(|gain| gain.to_le_bytes()[lane]));
+                        continue;
+                    }
                     let digits: [f32; 4] =
                         std::array::from_fn(|at| self.digit(terms, plane * lanes + at % lanes, term, lane));
-                    match form.cell {
+                    match form.result_cell {
                         Cell::Half => coding.encode(&digits, texel),
                         Cell::Unorm8 => texel.copy_from_slice(&digits.map(|digit| (f64::from(digit) + zero) as u8)),
                         // The second byte also makes up for how the first is sampled.
                         _ => {
                             for (at, digit) in digits.into_iter().map(f64::from).take(2).enumerate() {
                                 texel[at] = (digit * 255.0 + zero).round() as u8;
-                                let rest = (digit - highs[usize::from(texel[at])]) / LOW_SHARE;
+                                let rest = (digit - (caps.sampled(texel[at]) - offset)) / LOW_SHARE;
                                 texel[at + 2] = (rest * 255.0 + zero).round() as u8;
                             }
                         }

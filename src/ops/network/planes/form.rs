@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::walk::Walk;
-use crate::caps::Caps;
-use crate::format::{Cell, Coding, TexelType, ValueRange};
+use crate::caps::{Caps, Family};
+use crate::format::{BOUNDED_UNIT, Cell, Coding, TexelType, ValueRange};
 use crate::plan::{Program, Trial, Uniform, Varyings, uniform};
 use crate::shader::{Piece, Shader, WORD_CODEC, glsl};
 
@@ -66,15 +66,30 @@ pub(super) enum Closing {
     LookUp,
 }
 
+/// What a float of one is among a shader's terms.
+pub(super) fn float_unit(cell: Cell, half: bool) -> f64 {
+    match cell {
+        Cell::Unsigned if !half => 524_288.0,
+        Cell::Bounded => BOUNDED_UNIT.into(),
+        _ => 1.0,
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Form {
+    /// Of the source.
     pub cell: Cell,
+    pub skip_cell: Cell,
+    pub result_cell: Cell,
     pub combine: Combine,
     pub reading: Reading,
     pub supply: Supply,
     pub closing: Closing,
     pub walk: Walk,
     pub half: bool,
+    /// Whether the gains follow the weights in their textures, as three bytes each, and the sum starts from the bias.
+    /// Kept in registers through a loop, they would cost a VideoCore IV one of its two threads.
+    pub fetches_gain: bool,
 }
 
 impl Form {
@@ -88,13 +103,13 @@ impl Form {
         if matches!(self.supply, Supply::Sampled | Supply::Whole) { self.mixed_lanes() } else { 0 }
     }
 
-    /// The uniform vectors of each term, if the weights are fed. A compact one's two lanes share a vector.
-    pub fn vectors_in_term(&self) -> usize {
-        if self.cell == Cell::Compact { 1 } else { self.mixed_lanes() }
+    /// Of one plane, in each of those textures.
+    pub fn weight_texels(&self) -> usize {
+        self.walk.terms() + usize::from(self.fetches_gain)
     }
 
     pub fn feed_vectors(&self) -> usize {
-        self.walk.terms() * self.vectors_in_term() + 2
+        self.walk.terms() * self.mixed_lanes() + 2
     }
 
     pub fn fetches(&self) -> usize {
@@ -103,11 +118,11 @@ impl Form {
             Closing::LookUp => 4,
             Closing::Saturate | Closing::Clamp => 0,
         };
-        self.walk.terms() * (1 + self.weight_textures()) + last
+        self.walk.terms() * (1 + self.weight_textures()) + last + 3 * usize::from(self.fetches_gain)
     }
 
     fn samples_codes(&self) -> bool {
-        self.supply == Supply::Sampled && self.cell != Cell::Half
+        self.supply == Supply::Sampled && self.result_cell != Cell::Half
     }
 
     /// Whether the zero point comes off each weight. Singles can take it off the whole sum.
@@ -117,7 +132,7 @@ impl Form {
 
     /// Whether it sums the source, for the zero point of the weights or for what a half cannot hold of that.
     fn sums_source(&self) -> bool {
-        self.samples_codes() && self.combine == Combine::Mix && !(self.half && self.cell == Cell::Compact)
+        self.samples_codes() && self.combine == Combine::Mix && !(self.half && self.result_cell.is_compact())
     }
 
     /// `zero` is what a weight of zero is sampled as, or its code if the weights are rounded.
@@ -138,7 +153,9 @@ impl Form {
 
     fn instructions(&self) -> usize {
         let decoding = match (self.cell, self.reading) {
-            (Cell::Compact, _) => 12,
+            (Cell::Signed, _) => 12,
+            (Cell::Unsigned, _) => 7,
+            (Cell::Bounded, _) => 4,
             (_, Reading::Sampled) => 0,
             _ => 3,
         };
@@ -147,10 +164,7 @@ impl Form {
             Supply::Sampled => 2 + usize::from(self.centres_weights()),
             Supply::Whole => 4,
         };
-        let term = 2
-            + decoding
-            + usize::from(self.sums_source())
-            + weight * self.vectors_in_term().max(self.weight_textures());
+        let term = 2 + decoding + usize::from(self.sums_source()) + weight * self.mixed_lanes();
         let end = if self.cell == Cell::Unorm8 { 20 } else { 56 };
         self.walk.unrolled_terms() * term + 8 * self.walk.loops() + end
     }
@@ -161,77 +175,74 @@ impl Form {
     }
 
     pub fn program(&self, caps: &Caps) -> Rc<Program> {
-        let Self { cell, combine, reading, supply, closing, walk, half } = self;
+        let named = |cell: &Cell| format!("CELL_{cell:?}").to_uppercase();
+        let Self { cell, skip_cell, result_cell, combine, reading, supply, closing, walk, half, fetches_gain } = self;
         let looped = "-looped".repeat(walk.loops());
         let mut shader = Shader::new(format!("planes-{combine:?}-{cell:?}-{}{looped}", walk.unrolled_terms()))
-            .define(
-                "CELL",
-                format!(
-                    "CELL_{}",
-                    if *cell == Cell::Unorm8 { "BYTES".into() } else { format!("{cell:?}").to_uppercase() }
-                ),
-            )
+            .define("CELL", named(cell))
+            .define("SKIP_CELL", named(skip_cell))
+            .define("RESULT_CELL", named(result_cell))
             .define("COMBINE", *combine as u8)
             .option("FED", *supply == Supply::Fed, "-fed")
             .option("ROUNDS_SOURCE", *reading != Reading::Sampled, "-whole-source")
             .define("SOURCE_SCALE", format!("{:.13}", reading.unit()))
             .option("ROUNDS_WEIGHTS", *supply == Supply::Whole, "-whole-weights")
+            .flag("FETCHES_GAIN", *fetches_gain)
+            // NVIDIA's chips have the registers, and need their fetches early.
+            .flag("IN_ORDER", *half && self.weight_textures() > 0 && caps.family != Family::Nvidia)
             .flag("CENTRES_WEIGHTS", self.centres_weights())
             .flag("SUMS_SOURCE", self.sums_source())
             .define("RESIDUE_SCALE", format!("{:?}", if *half { HALF_RESIDUE_SCALE } else { 1.0 }))
-            .define("SHARE_OF_LAST_LANES", format!("{:?}", self.share_of_last_lanes()))
+            .define("LOW_SHARE", format!("{LOW_SHARE:?}"))
             .option("CLAMPS", *closing != Closing::Saturate, "-clamp")
             .option("ADDS_SKIP", *closing == Closing::AddSkip, "-skip")
             .option("LOOKS_UP", *closing == Closing::LookUp, "-table")
-            .pieces((*cell == Cell::Compact).then_some(glsl!("codec/compact.glsl")))
-            .pieces(WORD_CODEC.into_iter().chain([glsl!("codec/float.glsl")]).filter(|_| *cell == Cell::Half))
+            .pieces((*cell != Cell::Unorm8).then_some(glsl!("codec/compact.glsl")))
+            .pieces(WORD_CODEC.into_iter().chain([glsl!("codec/float.glsl")]).filter(|_| *result_cell == Cell::Half))
             .pieces([glsl!("network/planes.glsl"), Piece::generated(walk.main(self.weight_textures() > 0, caps))])
             .longer(self.instructions() as u32);
         if *supply == Supply::Fed {
-            shader =
-                shader.define("FEED_VECTORS", self.feed_vectors()).define("VECTORS_IN_TERM", self.vectors_in_term());
+            shader = shader.define("FEED_VECTORS", self.feed_vectors()).define("VECTORS_IN_TERM", self.mixed_lanes());
         }
         (shader.takes_mesh, shader.loop_iterations) = (true, walk.iterations() as u32);
         Program::new(shader, Some(self.trial()))
     }
 
-    /// What the last two lanes of a compact layer's sums add to the first two.
-    fn share_of_last_lanes(&self) -> f64 {
-        match (self.supply, self.combine) {
-            (Supply::Fed, Combine::Mix) => 1.0,
-            (Supply::Fed, _) => 0.0,
-            _ => LOW_SHARE,
-        }
-    }
-
     /// Every term is the same, and the gain and the bias make three eighths of their sum.
     fn trial(&self) -> Trial {
         let is_bytes = self.cell == Cell::Unorm8;
-        let coding = match self.cell {
-            Cell::Unorm8 => Coding::new(Cell::Unorm8, ValueRange::from_zero(1.0)),
-            cell => Coding::new(cell, ValueRange::ZERO),
-        };
+        let [coding, skip, result] = [self.cell, self.skip_cell, self.result_cell].map(|cell| match cell {
+            Cell::Unorm8 => Coding::new(cell, ValueRange::from_zero(1.0)),
+            cell => Coding::plain(cell),
+        });
         let terms = match self.combine {
             Combine::Largest => 1.0,
             _ => (self.walk.unrolled_terms() << self.walk.loops()) as f64,
         };
         // A fed shader has one number for its weights, gain and bias, so its sum is set by that.
         let (code, source_zero, fed) = (51.0, 17.0, 0.25);
-        let source =
-            if self.reading == Reading::Sampled { code / 255.0 } else { (code - source_zero) * self.reading.unit() };
+        let source = if self.reading == Reading::Sampled {
+            code / 255.0 * float_unit(self.cell, self.half)
+        } else {
+            (code - source_zero) * self.reading.unit()
+        };
         let (weight, zero) = match self.supply {
             Supply::None => (1.0, 0.0),
             Supply::Fed => (fed, 0.0),
-            Supply::Sampled if self.cell == Cell::Half => (0.8, 0.0),
+            Supply::Sampled if self.result_cell == Cell::Half => (0.8, 0.0),
             Supply::Sampled => (0.3, 0.5),
             Supply::Whole => (4.0, 200.0),
         };
-        let lanes = match (self.cell, self.supply) {
-            (Cell::Compact, Supply::Sampled | Supply::Whole) => self.mixed_lanes() as f64 * (1.0 + LOW_SHARE),
+        let lanes = match (self.result_cell, self.supply) {
+            (cell, Supply::Sampled) if cell.is_compact() => self.mixed_lanes() as f64 * (1.0 + LOW_SHARE),
             _ => self.mixed_lanes() as f64,
         };
         let sum = terms * lanes * source * weight;
-        let (scale, gain) = if self.half { (sum.recip(), 1.0) } else { (1.0, sum.recip()) };
+        let [scale, gain, bias] = match self.half {
+            true => [sum.recip(), 0.25, 0.125],
+            false if self.fetches_gain => [0.25 / (0.8 * 65_793.0 * sum), 0.0, 0.5 * sum],
+            false => [1.0, 0.25 / sum, 0.125],
+        };
         let (own, feed) = match self.supply {
             // Without a scale of its own, the sum decides which number gives that result.
             Supply::Fed if !self.half => {
@@ -247,10 +258,10 @@ impl Form {
             Closing::LookUp => 0.8,
         };
         let weights =
-            if self.cell == Cell::Half { coding } else { Coding::new(Cell::Unorm8, ValueRange::from_zero(1.0)) };
-        let mut trial = Trial::expecting(coding, expected as f32, 0.03)
+            if self.result_cell == Cell::Half { result } else { Coding::new(Cell::Unorm8, ValueRange::from_zero(1.0)) };
+        let mut trial = Trial::expecting(result, expected as f32, 0.03)
             .texture("source", coding, 0.2)
-            .texture("skip", coding, 0.2)
+            .texture("skip", skip, 0.2)
             .uniforms(self.walk.uniforms([0.0; 3], true))
             .uniforms(self.zero_uniforms(source_zero, zero))
             .uniform("sum_scale", scale as f32)
@@ -258,7 +269,7 @@ impl Form {
             .uniform("skip_factors", [1.0 / 255.0, 1.0 / 255.0, 0.5, 0.5]);
         trial = WEIGHT_SAMPLERS.into_iter().fold(trial, |trial, name| trial.texture(name, weights, 0.8));
         trial.textures.extend(is_bytes.then(|| ("table".into(), TexelType::Bytes, vec![204; 4])));
-        trial.varyings = Varyings { gain: [0.25 * gain as f32; 4], bias: [0.125; 4], ..Varyings::default() };
+        trial.varyings = Varyings { gain: [gain as f32; 4], bias: [bias as f32; 4], ..Varyings::default() };
         trial.feed = (self.supply == Supply::Fed).then(|| ([feed as f32; 4], self.feed_vectors(), false));
         trial
     }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::Atlas;
 use super::filter::{Filter, Sheets, Terms};
-use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS};
+use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS, float_unit};
 use super::sequel::SequelKind;
 use super::walk::{Level, Walk};
 use crate::caps::Caps;
-use crate::format::{Cell, Coding, Layout, pieces};
+use crate::format::{Cell, Coding, LEAST_COMPACT, Layout, pieces};
 use crate::ops::network::{Layer, LayerKind};
 use crate::plan::{Builder, Feed, Pass, Patch, Uniform, Varyings, uniform};
 use crate::{Error, ErrorKind, Result};
@@ -48,6 +48,26 @@ struct Tile {
     bias: [f64; 4],
 }
 
+/// Takes a factor that all channels share out of their gains, and gives that.
+fn share_scale(tiles: &mut [Tile], form: &Form) -> f64 {
+    let largest = tiles.iter().flat_map(|tile| tile.gain).fold(1e-20, f64::max);
+    let scale = match form.half {
+        // That leaves halves near one.
+        true => largest.log2().floor().clamp(-14.0, 0.0).exp2(),
+        false if form.fetches_gain => largest / 16_777_215.0,
+        false => 1.0,
+    };
+    for (gain, bias) in tiles.iter_mut().flat_map(|tile| tile.gain.iter_mut().zip(&mut tile.bias)) {
+        *gain /= scale;
+        if form.fetches_gain {
+            *gain = gain.round().max(1.0);
+            *bias /= *gain * scale;
+        }
+    }
+    // A byte is sampled as a share of 255.
+    if form.fetches_gain { 255.0 * scale } else { scale }
+}
+
 fn unsuited(reason: &str) -> Error {
     Error::new(ErrorKind::LimitExceeded, format!("planes cannot take {reason}"))
 }
@@ -65,7 +85,7 @@ fn written_limits(limits: [f32; 2], coding: Coding) -> [f32; 2] {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(layer: &'a Layer, arguments: &'a [Atlas], target: &'a Atlas) -> Result<Self> {
+    pub fn new(layer: &'a Layer, arguments: &'a [Atlas], target: &'a Atlas, caps: &Caps) -> Result<Self> {
         let (source, taps) = (&arguments[0], layer.windows[0].size * layer.windows[1].size);
         let combine = match layer.kind {
             LayerKind::Convolution | LayerKind::Dense => Combine::Mix,
@@ -73,17 +93,24 @@ impl<'a> Stage<'a> {
             LayerKind::Average => Combine::Add,
             LayerKind::Max => Combine::Largest,
         };
-        if combine != Combine::Mix && source.shape[3] != target.shape[3] {
-            return Err(unsuited("a depth multiplier"));
+        if combine != Combine::Mix && (source.shape[3], source.lanes()) != (target.shape[3], target.lanes()) {
+            return Err(unsuited("a result with other planes than its source"));
         }
         // A border holds zero, which must be no more than any tap inside.
-        let starts_at_zero = source.coding.cell == Cell::Unorm8 && source.coding.zero_code() == 0.0;
+        let starts_at_zero = matches!(source.coding.cell, Cell::Unsigned | Cell::Bounded)
+            || (source.coding.cell == Cell::Unorm8 && source.coding.zero_code() == 0.0);
         if combine == Combine::Largest && layer.border() != [0, 0] && !starts_at_zero {
             return Err(unsuited("a padded maximum of signed values"));
         }
         let filter = |parameters| {
-            Filter::new(parameters, combine == Combine::Weigh, source.coding.cell, taps)?
-                .ok_or_else(|| unsuited("these weights"))
+            Filter::new(
+                parameters,
+                combine == Combine::Weigh,
+                target.coding.cell,
+                taps,
+                caps.half().then(|| float_unit(source.coding.cell, true)),
+            )?
+            .ok_or_else(|| unsuited("these weights"))
         };
         let between = layer.sequel.as_ref().map(|sequel| sequel.between).filter(|coding| coding.cell == Cell::Unorm8);
         let (filter, own) = (layer.parameters.as_deref().map(filter).transpose()?, between.unwrap_or(target.coding));
@@ -142,14 +169,25 @@ impl<'a> Stage<'a> {
             Some(_) if is_fed => Supply::Fed,
             Some(_) => Supply::Sampled,
         };
+        let (cell, combine) = (self.source.coding.cell, self.combine);
+        let fetches_gain = self.is_bytes()
+            && combine == Combine::Mix
+            && walk.loops() > 0
+            && caps.has_short_shaders()
+            && !caps.has_vector_unit()
+            && !coarse;
+        let (skip_cell, result_cell) = (self.skip.map_or(cell, |skip| skip.coding.cell), self.target.coding.cell);
         let mut form = Form {
-            cell: self.source.coding.cell,
-            combine: self.combine,
+            cell,
+            skip_cell,
+            result_cell,
+            combine,
             reading: Reading::Sampled,
             supply,
             closing,
             walk,
             half,
+            fetches_gain,
         };
         if !self.is_bytes() || !(half || coarse) {
             return form;
@@ -206,7 +244,8 @@ impl<'a> Stage<'a> {
             (None, _) => (1.0, 1.0, 0.0),
         };
         if !self.is_bytes() {
-            return [scale, bias];
+            let least = if form.cell == Cell::Unsigned && !form.half { f64::from(LEAST_COMPACT) } else { 0.0 };
+            return [scale / float_unit(form.cell, form.half), bias - least * digits * scale];
         }
         let (step, zero) = (scale * self.source.coding.step(), self.source.coding.zero_code());
         let folded = if form.reading == Reading::Sampled { zero * digits * step } else { 0.0 };
@@ -261,7 +300,8 @@ impl<'a> Stage<'a> {
             }
             false => terms.saturating_mul(terms.max(self.source.size[0]).max(self.source.size[1])) <= LONGEST_WAY,
         };
-        let together = if form.weight_textures() > 0 { Sheets::capacity(terms, caps) } else { self.target.count() };
+        let together =
+            if form.weight_textures() > 0 { Sheets::capacity(form.weight_texels(), caps) } else { self.target.count() };
         if !stays_exact || together == 0 {
             return Err(unsuited("so long a sum"));
         }
@@ -289,19 +329,22 @@ impl<'a> Stage<'a> {
     }
 
     fn draw_planes(&self, builder: &mut Builder<'_>, form: &Form, mut pass: Pass, planes: Range<usize>) -> Result<()> {
-        let tiles = self.tiles(form, planes.clone());
-        // In halves, a factor that all channels share leaves their gains near one.
-        let largest = tiles.iter().flat_map(|tile| tile.gain).fold(0.0, f64::max);
-        let scale = if form.half { largest.log2().floor().clamp(-14.0, 0.0).exp2() } else { 1.0 };
-        let largest = tiles.iter().flat_map(|tile| tile.bias).fold(largest, |most, bias| bias.abs().max(most));
-        if !(0.0..if form.half { LARGEST_HALF_SUM } else { 1e20 }).contains(&largest) {
+        let mut tiles = self.tiles(form, planes.clone());
+        let most = if form.half { LARGEST_HALF_SUM } else { 1e20 };
+        if !tiles.iter().flat_map(|tile| [tile.gain, tile.bias]).flatten().all(|number| number.abs() < most) {
             return Err(unsuited("so large a gain or bias"));
         }
+        let scale = share_scale(&mut tiles, form);
+        let gains =
+            Vec::from_iter(tiles.iter().filter(|tile| tile.item == 0).map(|tile| tile.gain.map(|gain| gain as u32)));
         let sheets = self.filter.as_ref().filter(|_| form.weight_textures() > 0);
-        let sheets = sheets.map(|filter| filter.sheets(builder, form, self.terms(), planes.clone())).transpose()?;
+        let sheets =
+            sheets.map(|filter| filter.sheets(builder, form, self.terms(), planes.clone(), &gains)).transpose()?;
+        // So that a number of eleven bits is not truncated to the one below, once it has been interpolated.
+        let margin = if form.half { 1.0 + 1.0 / 65_536.0 } else { 1.0 };
         let (mut vertices, mut feed) = (Vec::new(), Vec::new());
         for tile in &tiles {
-            let [gain, bias] = [tile.gain.map(|gain| gain / scale), tile.bias].map(|lanes| lanes.map(|n| n as f32));
+            let [gain, bias] = [tile.gain, tile.bias].map(|lanes| lanes.map(|n| (n * margin) as f32));
             if let Some(filter) = self.filter.as_ref().filter(|_| form.supply == Supply::Fed) {
                 feed.extend(
                     filter.feed(form, self.terms(), tile.plane, self.digit_unit(form) as f32).chain([gain, bias]),

@@ -98,15 +98,16 @@ impl Walk {
                 "xyz".chars().zip([moves(0), moves(1), fetches_weights]).filter(|lane| lane.1).map(|lane| lane.0),
             );
             let lanes = if caps.has_vector_unit() { "xyzw" } else { &lanes };
-            format!("{cursor}.{lanes} += step{index}.{lanes};\n")
+            let when = if index < self.unrolled { " * AFTER_TERM" } else { "" };
+            format!("{cursor}.{lanes} += step{index}.{lanes}{when};\n")
         };
         self.write_sum(&mut text, self.levels.len(), &mut 0, &advance);
-        text + &format!("OUTPUT(0) = finished(sum{});\n}}\n", self.levels.len())
+        text + &format!("OUTPUT(0) = finished(sum{}, at);\n}}\n", self.levels.len())
     }
 
     /// Declares `sum{depth}` as the sum over the `depth` innermost levels. Writing to a `String` cannot fail.
     fn write_sum(&self, text: &mut String, depth: usize, term: &mut usize, advance: &dyn Fn(&str, usize) -> String) {
-        let _ = writeln!(text, "vec4 sum{depth} = NOTHING;");
+        let _ = writeln!(text, "vec4 sum{depth} = {};", if depth == self.levels.len() { "START" } else { "NOTHING" });
         let mut write_part = |text: &mut String| match depth {
             0 | 1 => {
                 let _ = writeln!(text, "TERM(sum{depth}, {term})");
