@@ -2,8 +2,10 @@
 // The first byte counts steps of a logarithm, and the second goes on from there in a line, to a little past the next.
 // So `log2` may be a little off, and dividing by the very power that decoding multiplies by takes out any error of `exp2`.
 
+// A first byte of 255 marks a value as lost: an overflow, an infinity or NaN.
+
 // Signed: the count is the first byte less 128, in quarters of an octave. Zero is zero.
-#define SIGNED_LOST 126.5 // a count beyond this stands for an overflow, an infinity or NaN
+#define SIGNED_LOST 126.5 // of the count, either way
 
 vec2 signed_counts(vec2 first_bytes) {
 #if HALF || COARSE_BYTES
@@ -22,10 +24,9 @@ vec2 signed_values(vec4 texel) {
     return signed_powers(counts) * (texel.yw * 0.25 + 1.0) * clamp(counts, -1.0, 1.0);
 }
 
-// `lost` is 1 for a value that has overflowed, and otherwise 0.
-vec4 signed_texel(vec2 values, vec2 lost) {
+vec4 signed_texel(vec2 values) {
     vec2 sizes = abs(values);
-    vec2 counts = clamp(floor(log2(max(sizes, 1e-7)) * 4.0 - 0.125) + 64.0, 127.0 * lost, vec2(127.0));
+    vec2 counts = clamp(floor(log2(max(sizes, 1e-7)) * 4.0 - 0.125) + 64.0, 0.0, 127.0);
     vec2 first_bytes = (counts * (step(0.0, values) * 2.0 - 1.0) + 128.0) * (1.0 / 255.0);
     return vec4(first_bytes, sizes / signed_powers(counts) * 4.0 - 4.0).xzyw;
 }
@@ -41,8 +42,8 @@ vec2 bounded_terms(vec4 texel) {
 #endif
 }
 
-vec4 bounded_texel(vec2 values, vec2 lost) {
-    vec2 counts = max(values * BOUNDED_UNIT, 255.0 * lost);
+vec4 bounded_texel(vec2 values) {
+    vec2 counts = values * BOUNDED_UNIT;
     return vec4(floor(counts) * (1.0 / 255.0), fract(counts)).xzyw;
 }
 
@@ -71,8 +72,8 @@ vec2 unsigned_values(vec4 texel) {
     return (unsigned_terms(texel) * (HALF == 1 ? 1.0 : 0.125 * UNSIGNED_LEAST) - UNSIGNED_LEAST) * step(0.002, texel.xz);
 }
 
-vec4 unsigned_texel(vec2 values, vec2 lost) {
-    values = max(values, 0.0) + UNSIGNED_LEAST;
-    vec2 counts = clamp(floor(log2(values) * 8.0 - 0.1875) + 128.0, 255.0 * lost, vec2(255.0));
-    return vec4(counts * (1.0 / 255.0), values / exp2(counts * 0.125 - 16.0) * 8.0 - 8.0).xzyw;
+vec4 unsigned_texel(vec2 values) {
+    values += UNSIGNED_LEAST;
+    vec2 counts = max(floor(log2(values) * 8.0 - 0.1875), -128.0);
+    return vec4((counts + 128.0) * (1.0 / 255.0), values / exp2(counts * 0.125) * 8.0 - 8.0).xzyw;
 }

@@ -15,6 +15,6 @@ vec2 compact_value(vec4 value) {
     return vec2(value.x * pow2(clamp(value.y, -20.0, 15.0)));
 }
 
-vec2 compact_loss(vec4 value) {
-    return vec2(max(wide_is_special(value), step(15.5, value.y)));
+vec4 unless_lost(vec4 value, vec4 texel) {
+    return max(wide_is_special(value), step(15.5, value.y)) > 0.5 ? vec4(1.0) : texel;
 }

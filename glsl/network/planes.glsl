@@ -47,7 +47,7 @@ uniform vec4 feed[FEED_VECTORS];
 #define combine(a, b) ((a) + (b))
 #endif
 
-#if FETCHES_GAIN
+#if STARTS_FROM_BIAS
 #define START v_bias
 #else
 #define START NOTHING
@@ -116,15 +116,17 @@ vec4 weight(vec4 texel) {
 #define ADD(sum, term) sum = combine(sum, x);
 #endif
 
-#if SUMS_SOURCE
+#if SUMS_SOURCE && COMPACT
+#define TERM(sum, term) x = decoded(texture2D(source, at.xy)); source_sum.x += x.x + x.y; ADD(sum, term)
+#elif SUMS_SOURCE
 #define TERM(sum, term) x = decoded(texture2D(source, at.xy)); source_sum += x; ADD(sum, term)
 #else
 #define TERM(sum, term) x = decoded(texture2D(source, at.xy)); ADD(sum, term)
 #endif
 
-vec4 scaled(vec4 sum, vec4 at) {
+vec4 scaled(vec4 sum) {
 #if SUMS_SOURCE && COMPACT
-    sum += (source_sum.x + source_sum.y) * weights_residue;
+    sum += source_sum.x * weights_residue;
 #elif SUMS_SOURCE
     sum += dot(source_sum * RESIDUE_SCALE, vec4(weights_residue));
 #endif
@@ -132,8 +134,11 @@ vec4 scaled(vec4 sum, vec4 at) {
     // The last two lanes are the sums for the weights' second bytes.
     sum.xy += sum.zw * LOW_SHARE;
 #endif
-#if FETCHES_GAIN
-    return sum * sum_scale * ((texture2D(weights2, at.zw) * 256.0 + texture2D(weights1, at.zw)) * 256.0 + texture2D(weights0, at.zw));
+#if ENDS_WITH_FETCH
+    sum.x += texture2D(source, vec2(0.0)).x * opaque_zero;
+#endif
+#if STARTS_FROM_BIAS
+    return sum * GAIN;
 #elif HALF
     return sum * sum_scale * GAIN + BIAS;
 #else
@@ -143,8 +148,8 @@ vec4 scaled(vec4 sum, vec4 at) {
 
 #if CELL == CELL_UNORM8
 // The target rounds, and holds the result between its first and its last code.
-vec4 finished(vec4 sum, vec4 at) {
-    vec4 result = scaled(sum, at);
+vec4 finished(vec4 sum) {
+    vec4 result = scaled(sum);
 #if CLAMPS
     result = clamp(result, limits.x, limits.y);
 #endif
@@ -152,7 +157,7 @@ vec4 finished(vec4 sum, vec4 at) {
     vec4 own = floor(result * 255.0 + skip_factors.z), other = floor(texture2D(skip, v_position) * 255.0 + skip_factors.w);
     result = clamp(own * skip_factors.x + other * skip_factors.y + skip_offset, limits.z, limits.w);
 #elif LOOKS_UP
-    at = (floor(result * 255.0 + 0.5) + 0.5) * 0.00390625;
+    vec4 at = (floor(result * 255.0 + 0.5) + 0.5) * 0.00390625;
     result.xy = vec2(texture2D(table, at.xx).x, texture2D(table, at.yy).x);
     result.zw = vec2(texture2D(table, at.zz).x, texture2D(table, at.ww).x);
 #endif
@@ -169,12 +174,12 @@ vec4 finished(vec4 sum, vec4 at) {
 
 // 0 for each value within the range of a half, and 1 for any other, or NaN.
 vec4 beyond_half(vec4 values) {
-    return 1.0 - vec4(lessThan(abs(values), vec4(65504.0)));
+    return vec4(not(lessThan(abs(values), vec4(65504.0))));
 }
 
 // A result that has overflowed, or has a term that did, is marked as lost, where a clamp would hide that.
-vec4 finished(vec4 sum, vec4 at) {
-    vec4 result = scaled(sum, at), lost = vec4(0.0);
+vec4 finished(vec4 sum) {
+    vec4 result = scaled(sum), lost = vec4(0.0);
 #if CELL == CELL_HALF || HALF
     lost = beyond_half(result);
 #endif
@@ -202,8 +207,8 @@ vec4 finished(vec4 sum, vec4 at) {
     result = clamp(result, limits.z, limits.w);
 #endif
 #if COMPACT_RESULT
-    vec2 values = vec2(lost.x > 0.5 ? 0.0 : result.x, lost.y > 0.5 ? 0.0 : result.y);
-    return RESULT_TEXEL(values, min(lost.xy, 1.0));
+    vec4 texel = RESULT_TEXEL(result.xy);
+    return vec4(lost.x > 0.5 ? 1.0 : texel.x, texel.y, lost.y > 0.5 ? 1.0 : texel.z, texel.w);
 #else
 #if !HALF
     // Rounded here, since a target may truncate.

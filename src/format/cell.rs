@@ -73,10 +73,9 @@ impl Cell {
         use TexelType::{Bytes, Floats, Halves};
         let half = codec("wide_from_half(cell.x, source_exponent)", "half_from_wide(value, target_scale.y)");
         let word = codec("wide_from_word(cell)", "word_from_wide(value)");
-        let signed = codec("wide_from_signed(cell.xy)", "signed_texel(compact_value(value), compact_loss(value))");
-        let unsigned =
-            codec("wide_from_unsigned(cell.xy)", "unsigned_texel(compact_value(value), compact_loss(value))");
-        let bounded = codec("wide_from_bounded(cell.xy)", "bounded_texel(compact_value(value), compact_loss(value))");
+        let signed = codec("wide_from_signed(cell.xy)", "unless_lost(value, signed_texel(compact_value(value)))");
+        let unsigned = codec("wide_from_unsigned(cell.xy)", "unless_lost(value, unsigned_texel(compact_value(value)))");
+        let bounded = codec("wide_from_bounded(cell.xy)", "unless_lost(value, bounded_texel(compact_value(value)))");
         let fixed16 = codec(
             "wide_from_fixed(cell.xy, source_range, source_exponent)",
             "fixed16_from_wide(value, target_range, target_scale)",

@@ -3,11 +3,15 @@
 use std::ops::Range;
 
 use crate::Result;
+use crate::caps::Caps;
 use crate::format::{Cell, Coding, padded};
 use crate::plan::{Builder, Pass, Patch, Role, Slot, Varyings, fill_program};
 
 /// The most planes in a row, unless the texture would then be too tall. A shader unrolls such a row.
-const USUAL_COLUMNS: usize = 8;
+pub(super) fn usual_columns(coding: Coding, caps: &Caps) -> usize {
+    // Only a Mali-400 has room for 32 channels of compact floats.
+    if coding.cell.is_compact() && caps.half() { 16 } else { 8 }
+}
 
 /// A plane holds as many channels of an image as fit a texel. Pairs are for the columns, then the rows.
 #[derive(Clone, Debug)]
@@ -41,12 +45,13 @@ impl Atlas {
             [0, 1]
                 .map(|axis| (counts[axis] - 1).saturating_mul(pitch[axis]) + origin[axis] + image[axis] + border[axis])
         };
-        let grids = (1..=USUAL_COLUMNS).chain((2..=side / USUAL_COLUMNS).map(|runs| runs * USUAL_COLUMNS));
+        let usual = usual_columns(coding, builder.caps);
+        let grids = (1..=usual).chain((2..=side / usual).map(|runs| runs * usual));
         let fitting = grids
             .map(|across| [across, count.div_ceil(across)])
             .filter(|&planes| extent(planes).iter().all(|&n| n <= side));
         // A shader also reads the planes that only fill up the last row, and each row costs it half a plane more.
-        let planes = fitting.min_by_key(|&[across, down]| (across.max(USUAL_COLUMNS), down * (2 * across + 1)));
+        let planes = fitting.min_by_key(|&[across, down]| (across.max(usual), down * (2 * across + 1)));
         let planes = planes.ok_or_else(|| builder.too_large("planes in several textures"))?;
         let size = builder.caps.texture_size(extent(planes).map(|n| n as u32));
         let slot = builder.plan.texture(builder.caps, coding.cell.texel_type(), size, Role::Scratch);

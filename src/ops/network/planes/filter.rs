@@ -150,16 +150,15 @@ impl Filter {
         })
     }
 
-    /// Uploads the weights of some planes. `gains` has those that follow the terms of each, if the form fetches them.
+    /// Uploads the weights of some planes.
     pub fn sheets(
         &self,
         builder: &mut Builder<'_>,
         form: &Form,
         terms: Terms,
         planes: std::ops::Range<usize>,
-        gains: &[[u32; 4]],
     ) -> Result<Sheets> {
-        let (caps, count, lanes) = (builder.caps, form.weight_texels(), form.result_cell.lanes());
+        let (caps, count, lanes) = (builder.caps, form.walk.terms(), form.result_cell.lanes());
         let sizes = (1..=caps.side as usize / count)
             .map(|in_row| [in_row * count, planes.len().div_ceil(in_row)].map(|n| n as u32));
         let fitting = sizes.filter(|size| size[1] <= caps.side).map(|size| caps.texture_size(size).map(|n| n as usize));
@@ -176,10 +175,6 @@ impl Filter {
                 for (term, texel) in
                     cells[(y * size[0] + x) * texel_size..].chunks_mut(texel_size).take(count).enumerate()
                 {
-                    if term == form.walk.terms() {
-                        texel.copy_from_slice(&gains[index].map(|gain| gain.to_le_bytes()[lane]));
-                        continue;
-                    }
                     let digits: [f32; 4] =
                         std::array::from_fn(|at| self.digit(terms, plane * lanes + at % lanes, term, lane));
                     match form.result_cell {

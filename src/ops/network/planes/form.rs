@@ -87,9 +87,8 @@ pub(super) struct Form {
     pub closing: Closing,
     pub walk: Walk,
     pub half: bool,
-    /// Whether the gains follow the weights in their textures, as three bytes each, and the sum starts from the bias.
-    /// Kept in registers through a loop, they would cost a VideoCore IV one of its two threads.
-    pub fetches_gain: bool,
+    /// Whether its loops are shaped so that a VideoCore IV keeps both threads: with few registers, and a fetch after them.
+    pub spares_threads: bool,
 }
 
 impl Form {
@@ -103,9 +102,9 @@ impl Form {
         if matches!(self.supply, Supply::Sampled | Supply::Whole) { self.mixed_lanes() } else { 0 }
     }
 
-    /// Of one plane, in each of those textures.
-    pub fn weight_texels(&self) -> usize {
-        self.walk.terms() + usize::from(self.fetches_gain)
+    /// Whether the sum starts from the bias over the gain, which then takes no registers through the loops.
+    pub fn starts_from_bias(&self) -> bool {
+        self.spares_threads && self.cell == Cell::Unorm8 && self.combine == Combine::Mix
     }
 
     pub fn feed_vectors(&self) -> usize {
@@ -118,7 +117,7 @@ impl Form {
             Closing::LookUp => 4,
             Closing::Saturate | Closing::Clamp => 0,
         };
-        self.walk.terms() * (1 + self.weight_textures()) + last + 3 * usize::from(self.fetches_gain)
+        self.walk.terms() * (1 + self.weight_textures()) + last + usize::from(self.spares_threads)
     }
 
     fn samples_codes(&self) -> bool {
@@ -176,7 +175,7 @@ impl Form {
 
     pub fn program(&self, caps: &Caps) -> Rc<Program> {
         let named = |cell: &Cell| format!("CELL_{cell:?}").to_uppercase();
-        let Self { cell, skip_cell, result_cell, combine, reading, supply, closing, walk, half, fetches_gain } = self;
+        let Self { cell, skip_cell, result_cell, combine, reading, supply, closing, walk, half, spares_threads } = self;
         let looped = "-looped".repeat(walk.loops());
         let mut shader = Shader::new(format!("planes-{combine:?}-{cell:?}-{}{looped}", walk.unrolled_terms()))
             .define("CELL", named(cell))
@@ -187,9 +186,10 @@ impl Form {
             .option("ROUNDS_SOURCE", *reading != Reading::Sampled, "-whole-source")
             .define("SOURCE_SCALE", format!("{:.13}", reading.unit()))
             .option("ROUNDS_WEIGHTS", *supply == Supply::Whole, "-whole-weights")
-            .flag("FETCHES_GAIN", *fetches_gain)
+            .flag("ENDS_WITH_FETCH", *spares_threads)
+            .flag("STARTS_FROM_BIAS", self.starts_from_bias())
             // NVIDIA's chips have the registers, and need their fetches early.
-            .flag("IN_ORDER", *half && self.weight_textures() > 0 && caps.family != Family::Nvidia)
+            .flag("IN_ORDER", *half && self.weight_textures() > 1 && caps.family != Family::Nvidia)
             .flag("CENTRES_WEIGHTS", self.centres_weights())
             .flag("SUMS_SOURCE", self.sums_source())
             .define("RESIDUE_SCALE", format!("{:?}", if *half { HALF_RESIDUE_SCALE } else { 1.0 }))
@@ -199,7 +199,11 @@ impl Form {
             .option("LOOKS_UP", *closing == Closing::LookUp, "-table")
             .pieces((*cell != Cell::Unorm8).then_some(glsl!("codec/compact.glsl")))
             .pieces(WORD_CODEC.into_iter().chain([glsl!("codec/float.glsl")]).filter(|_| *result_cell == Cell::Half))
-            .pieces([glsl!("network/planes.glsl"), Piece::generated(walk.main(self.weight_textures() > 0, caps))])
+            .pieces([
+                glsl!("lib/opaque.glsl"),
+                glsl!("network/planes.glsl"),
+                Piece::generated(walk.main(self.weight_textures() > 0, caps)),
+            ])
             .longer(self.instructions() as u32);
         if *supply == Supply::Fed {
             shader = shader.define("FEED_VECTORS", self.feed_vectors()).define("VECTORS_IN_TERM", self.mixed_lanes());
@@ -240,7 +244,7 @@ impl Form {
         let sum = terms * lanes * source * weight;
         let [scale, gain, bias] = match self.half {
             true => [sum.recip(), 0.25, 0.125],
-            false if self.fetches_gain => [0.25 / (0.8 * 65_793.0 * sum), 0.0, 0.5 * sum],
+            false if self.starts_from_bias() => [1.0, 0.25 / sum, 0.5 * sum],
             false => [1.0, 0.25 / sum, 0.125],
         };
         let (own, feed) = match self.supply {

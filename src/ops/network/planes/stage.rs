@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Atlas;
+use super::atlas::{Atlas, usual_columns};
 use super::filter::{Filter, Sheets, Terms};
 use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS, float_unit};
 use super::sequel::SequelKind;
@@ -14,10 +14,10 @@ use crate::ops::network::{Layer, LayerKind};
 use crate::plan::{Builder, Feed, Pass, Patch, Uniform, Varyings, uniform};
 use crate::{Error, ErrorKind, Result};
 
-/// Terms in the body of a loop, where they mix channels and where they do not.
+/// Terms in the body of a loop, for a window's taps where they mix channels and where they do not.
 const USUAL_UNROLLING: [usize; 2] = [9, 25];
 /// Terms in a shader with no loop. The first fills the instruction cache of a VideoCore IV.
-const LONGEST_UNROLLING: [usize; 3] = [16, 48, 128];
+const LONGEST_UNROLLING: [usize; 3] = [18, 48, 128];
 /// In half arithmetic, the most terms or sums in a run, and the largest sum.
 const LONGEST_HALF_RUN: usize = 64;
 const LARGEST_HALF_SUM: f64 = 60_000.0;
@@ -51,21 +51,16 @@ struct Tile {
 /// Takes a factor that all channels share out of their gains, and gives that.
 fn share_scale(tiles: &mut [Tile], form: &Form) -> f64 {
     let largest = tiles.iter().flat_map(|tile| tile.gain).fold(1e-20, f64::max);
-    let scale = match form.half {
-        // That leaves halves near one.
-        true => largest.log2().floor().clamp(-14.0, 0.0).exp2(),
-        false if form.fetches_gain => largest / 16_777_215.0,
-        false => 1.0,
-    };
+    // That leaves halves near one.
+    let scale = if form.half { largest.log2().floor().clamp(-14.0, 0.0).exp2() } else { 1.0 };
     for (gain, bias) in tiles.iter_mut().flat_map(|tile| tile.gain.iter_mut().zip(&mut tile.bias)) {
         *gain /= scale;
-        if form.fetches_gain {
-            *gain = gain.round().max(1.0);
-            *bias /= *gain * scale;
+        if form.starts_from_bias() {
+            *gain = gain.max(1e-12);
+            *bias /= *gain;
         }
     }
-    // A byte is sampled as a share of 255.
-    if form.fetches_gain { 255.0 * scale } else { scale }
+    scale
 }
 
 fn unsuited(reason: &str) -> Error {
@@ -140,11 +135,9 @@ impl<'a> Stage<'a> {
 
     pub fn plan(&self, builder: &mut Builder<'_>) -> Result<()> {
         let (caps, costs) = (builder.caps, builder.target.costs);
-        let usual = if caps.loops() {
-            USUAL_UNROLLING[usize::from(self.combine != Combine::Mix)]
-        } else {
-            LONGEST_UNROLLING[2]
-        };
+        let usual =
+            USUAL_UNROLLING[usize::from(self.combine != Combine::Mix)].max(usual_columns(self.source.coding, caps));
+        let usual = if caps.loops() { usual } else { LONGEST_UNROLLING[2] };
         let fed = self.form(self.walk(LONGEST_UNROLLING[usize::from(!caps.workarounds.inexact_exp2)]), true, caps);
         // Uniforms save each weight a fetch and about one instruction.
         let fetches = self.target.shape[1] * self.target.shape[2] * fed.walk.terms() * fed.mixed_lanes();
@@ -170,12 +163,7 @@ impl<'a> Stage<'a> {
             Some(_) => Supply::Sampled,
         };
         let (cell, combine) = (self.source.coding.cell, self.combine);
-        let fetches_gain = self.is_bytes()
-            && combine == Combine::Mix
-            && walk.loops() > 0
-            && caps.has_short_shaders()
-            && !caps.has_vector_unit()
-            && !coarse;
+        let spares_threads = walk.loops() > 0 && caps.has_short_shaders() && !caps.has_vector_unit();
         let (skip_cell, result_cell) = (self.skip.map_or(cell, |skip| skip.coding.cell), self.target.coding.cell);
         let mut form = Form {
             cell,
@@ -187,7 +175,7 @@ impl<'a> Stage<'a> {
             closing,
             walk,
             half,
-            fetches_gain,
+            spares_threads,
         };
         if !self.is_bytes() || !(half || coarse) {
             return form;
@@ -300,8 +288,7 @@ impl<'a> Stage<'a> {
             }
             false => terms.saturating_mul(terms.max(self.source.size[0]).max(self.source.size[1])) <= LONGEST_WAY,
         };
-        let together =
-            if form.weight_textures() > 0 { Sheets::capacity(form.weight_texels(), caps) } else { self.target.count() };
+        let together = if form.weight_textures() > 0 { Sheets::capacity(terms, caps) } else { self.target.count() };
         if !stays_exact || together == 0 {
             return Err(unsuited("so long a sum"));
         }
@@ -335,11 +322,8 @@ impl<'a> Stage<'a> {
             return Err(unsuited("so large a gain or bias"));
         }
         let scale = share_scale(&mut tiles, form);
-        let gains =
-            Vec::from_iter(tiles.iter().filter(|tile| tile.item == 0).map(|tile| tile.gain.map(|gain| gain as u32)));
         let sheets = self.filter.as_ref().filter(|_| form.weight_textures() > 0);
-        let sheets =
-            sheets.map(|filter| filter.sheets(builder, form, self.terms(), planes.clone(), &gains)).transpose()?;
+        let sheets = sheets.map(|filter| filter.sheets(builder, form, self.terms(), planes.clone())).transpose()?;
         // So that a number of eleven bits is not truncated to the one below, once it has been interpolated.
         let margin = if form.half { 1.0 + 1.0 / 65_536.0 } else { 1.0 };
         let (mut vertices, mut feed) = (Vec::new(), Vec::new());

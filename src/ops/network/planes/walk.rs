@@ -102,7 +102,7 @@ impl Walk {
             format!("{cursor}.{lanes} += step{index}.{lanes}{when};\n")
         };
         self.write_sum(&mut text, self.levels.len(), &mut 0, &advance);
-        text + &format!("OUTPUT(0) = finished(sum{}, at);\n}}\n", self.levels.len())
+        text + &format!("OUTPUT(0) = finished(sum{});\n}}\n", self.levels.len())
     }
 
     /// Declares `sum{depth}` as the sum over the `depth` innermost levels. Writing to a `String` cannot fail.
