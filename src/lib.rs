@@ -62,7 +62,7 @@ pub mod soak;
 mod tensor;
 mod worker;
 
-pub use caps::{Accuracy, Precision, Profile, Rounding};
+pub use caps::{Accuracy, Costs, Precision, Profile, Rounding};
 pub use context::{Adapter, Backend};
 pub use device::{CancelToken, Device, DeviceBuilder, DeviceInfo, MemoryUse, ShaderSource};
 pub use error::{Error, ErrorKind, Result};

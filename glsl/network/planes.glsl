@@ -23,7 +23,7 @@ uniform sampler2D weights0, weights1, weights2, weights3; // one for each lane o
 uniform sampler2D skip;
 uniform sampler2D table;
 uniform vec4 step0, step1, step2, step3, step4; // of the cursor, at each level of the walk
-uniform vec4 trips;
+uniform vec4 trips, lane_offsets;
 uniform vec4 limits; // of the layer, and of its sum with `skip`
 uniform vec4 skip_factors; // of the layer and of `skip`, then what is added to each byte of those
 uniform float source_offset, weights_offset, weights_residue, sum_scale;
@@ -69,15 +69,24 @@ vec4 source_sum = vec4(0.0);
 // The largest count of a compact float so far, or what shows a half that is not finite.
 vec4 worst = vec4(0.0);
 
+// Where the bytes are rounded anyway, lima has fewer moves to make for those.
+#if HALF
+#define FIRST_BYTES(texel) unsigned_counts(texel.xz)
+#define FIRST_BYTE_LOST 254.5
+#else
+#define FIRST_BYTES(texel) texel.xz
+#define FIRST_BYTE_LOST UNSIGNED_LOST
+#endif
+
 vec4 decoded(vec4 texel) {
 #if CELL == CELL_SIGNED
     worst.xy = max(worst.xy, abs(signed_counts(texel.xz)));
     return signed_values(texel).xyxy;
 #elif CELL == CELL_UNSIGNED
-    worst.xy = max(worst.xy, texel.xz);
+    worst.xy = max(worst.xy, FIRST_BYTES(texel));
     return unsigned_terms(texel).xyxy;
 #elif CELL == CELL_BOUNDED
-    worst.xy = max(worst.xy, texel.xz);
+    worst.xy = max(worst.xy, FIRST_BYTES(texel));
     return bounded_terms(texel).xyxy;
 #elif ROUNDS_SOURCE
     return floor(texel * 255.0 + source_offset) * SOURCE_SCALE;
@@ -98,6 +107,8 @@ vec4 weight(vec4 texel) {
 
 #if FED
 #define WEIGHT(term, lane, sheet) feed[term * VECTORS_IN_TERM + lane]
+#elif INTERLEAVED
+#define WEIGHT(term, lane, sheet) weight(texture2D(weights0, vec2(lane == 0 ? at.z : at.z + lane_offsets[lane], at.w)))
 #else
 #define WEIGHT(term, lane, sheet) weight(texture2D(sheet, at.zw))
 #endif
@@ -118,6 +129,8 @@ vec4 weight(vec4 texel) {
 
 #if SUMS_SOURCE && COMPACT
 #define TERM(sum, term) x = decoded(texture2D(source, at.xy)); source_sum.x += x.x + x.y; ADD(sum, term)
+#elif SUMS_SOURCE && ENDS_WITH_FETCH
+#define TERM(sum, term) x = decoded(texture2D(source, at.xy)); source_sum.x += (x.x + x.y) + (x.z + x.w); ADD(sum, term)
 #elif SUMS_SOURCE
 #define TERM(sum, term) x = decoded(texture2D(source, at.xy)); source_sum += x; ADD(sum, term)
 #else
@@ -127,6 +140,8 @@ vec4 weight(vec4 texel) {
 vec4 scaled(vec4 sum) {
 #if SUMS_SOURCE && COMPACT
     sum += source_sum.x * weights_residue;
+#elif SUMS_SOURCE && COMBINE == WEIGHS_CHANNELS
+    sum += source_sum * RESIDUE_SCALE * weights_residue;
 #elif SUMS_SOURCE
     sum += dot(source_sum * RESIDUE_SCALE, vec4(weights_residue));
 #endif
@@ -187,7 +202,7 @@ vec4 finished(vec4 sum) {
     worst = vec4(max(worst.x, worst.y));
 #endif
     #if COMPACT
-    lost += step(CELL == CELL_SIGNED ? SIGNED_LOST : UNSIGNED_LOST, worst.xyxy);
+    lost += step(CELL == CELL_SIGNED ? SIGNED_LOST : FIRST_BYTE_LOST, worst.xyxy);
 #else
     lost += beyond_half(worst);
 #endif

@@ -1,10 +1,13 @@
 //! What `glesium bench` measures. This is not part of the stable API.
 
 mod baseline;
+pub mod board;
+pub mod chain;
 #[cfg(feature = "kernel")]
 mod elementwise;
 pub mod layers;
 mod matmul;
+mod network;
 mod recording;
 mod startup;
 pub mod streams;

@@ -1,6 +1,7 @@
 //! The device: its probe, executables, program cache and texture pool.
 
 mod builder;
+mod costs;
 mod engine;
 mod executable;
 mod fill;

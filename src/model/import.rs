@@ -41,6 +41,8 @@ fn layer(operator: String, name: String, result: &Tensor) -> ModelLayer {
         shape: result.shape().to_vec(),
         milliseconds: 0.0,
         weight_bytes: 0,
+        draws: 0,
+        fetches: 0,
         output_bytes: result.size_in_bytes(),
     }
 }

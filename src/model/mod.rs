@@ -105,13 +105,12 @@ impl Model {
         self.recording.run_all(&self.checked(inputs)?.iter().collect::<Vec<_>>())
     }
 
-    /// Runs once, waiting after each layer, and gives the time and memory of each.
+    /// Runs once, waiting after each layer, and gives the time, memory, draws and fetches of each.
     ///
     /// # Errors
     /// As for [`run_all`](Self::run_all).
     pub fn measure(&self, inputs: &[&Tensor]) -> Result<ModelReport> {
-        let (monitor, mut layers, weights) =
-            (self.device().monitor(), self.layers.clone(), self.recording.constant_bytes());
+        let (monitor, mut layers) = (self.device().monitor(), self.layers.clone());
         self.device().finish()?;
         monitor.timings.replace(Some(Vec::new()));
         let (mut before, outcome) = (Instant::now(), self.run_all(inputs));
@@ -119,7 +118,10 @@ impl Model {
             layers[label].milliseconds += (passed - std::mem::replace(&mut before, passed)).as_secs_f64() * 1e3;
         }
         outcome?;
-        weights.into_iter().for_each(|(label, bytes)| layers[label].weight_bytes = bytes);
+        for (label, share) in self.recording.shares() {
+            let layer = &mut layers[label];
+            (layer.weight_bytes, layer.draws, layer.fetches) = (share.constant_bytes, share.draws, share.fetches);
+        }
         let milliseconds = layers.iter().map(|layer| layer.milliseconds).sum();
         Ok(ModelReport { layers, milliseconds, bytes: self.size_in_bytes() })
     }

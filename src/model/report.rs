@@ -34,6 +34,10 @@ pub struct ModelLayer {
     pub weight_bytes: usize,
     /// The memory of its result, which later layers reuse.
     pub output_bytes: usize,
+    /// Its draw calls, with any that copy its arguments. It is 0 on the CPU device, and for a layer that was fused.
+    pub draws: usize,
+    /// The texels that those fetch.
+    pub fetches: u64,
 }
 
 /// The result of [`Model::measure`](super::Model::measure). Its text is a table.
@@ -51,11 +55,20 @@ pub struct ModelReport {
 
 impl fmt::Display for ModelReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{:<19}{:<20}{:>9}{:>14}{:>14}", "operator", "result", "ms", "weight bytes", "result bytes")?;
-        for ModelLayer { operator, shape, milliseconds, weight_bytes, output_bytes, .. } in &self.layers {
+        writeln!(
+            f,
+            "{:<19}{:<20}{:>9}{:>14}{:>14}{:>7}{:>12}",
+            "operator", "result", "ms", "weight bytes", "result bytes", "draws", "fetches"
+        )?;
+        for ModelLayer { operator, shape, milliseconds, weight_bytes, output_bytes, draws, fetches, .. } in &self.layers
+        {
             let shape = format!("{shape:?}");
-            writeln!(f, "{operator:<19}{shape:<20}{milliseconds:>9.3}{weight_bytes:>14}{output_bytes:>14}")?;
+            writeln!(
+                f,
+                "{operator:<19}{shape:<20}{milliseconds:>9.3}{weight_bytes:>14}{output_bytes:>14}{draws:>7}{fetches:>12}"
+            )?;
         }
-        write!(f, "{:.3} ms in all; the model holds {} bytes", self.milliseconds, self.bytes)
+        let draws: usize = self.layers.iter().map(|layer| layer.draws).sum();
+        write!(f, "{:.3} ms and {draws} draws in all; the model holds {} bytes", self.milliseconds, self.bytes)
     }
 }

@@ -1,6 +1,6 @@
 //! What clones of a tensor share: the cells, and what the host knows about their values.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::check::Check;
@@ -8,6 +8,7 @@ use super::float_copy::FloatCopy;
 use super::recording::Trace;
 use crate::device::Tile;
 use crate::format::{Coding, Extent, HostCells, Layout, Stored};
+use crate::ops::network::constant::Constant;
 use crate::{Device, Result};
 
 #[derive(Clone)]
@@ -22,7 +23,7 @@ pub(crate) enum Place {
 pub(crate) struct Known {
     /// Whether a fixed-point range was given, and so outlives an overwrite.
     pub range_is_given: bool,
-    /// Whether these floats come from a kernel that gave up range, so that they may have overflowed.
+    /// Whether these floats come from a kernel or a layer that gave up range, so that they may have overflowed.
     pub may_overflow: bool,
     /// A bound on the absolute values, as the tensor's element type reads them, if all are known to be finite.
     pub magnitude: Option<f64>,
@@ -48,6 +49,8 @@ pub(crate) struct Data {
     /// What must hold before the values may be read.
     pub checks: RefCell<Vec<Check>>,
     pub float_copies: RefCell<Vec<FloatCopy>>,
+    /// Its values on the host, once a convolution has needed them there.
+    pub constant: OnceCell<Rc<Constant>>,
 }
 
 impl Data {
@@ -60,6 +63,7 @@ impl Data {
             known: Cell::new(known),
             checks: RefCell::default(),
             float_copies: RefCell::default(),
+            constant: OnceCell::new(),
         }
     }
 

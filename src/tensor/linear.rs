@@ -9,7 +9,7 @@ use super::{Tensor, check_length};
 use crate::caps::Variant;
 use crate::format::{Format, Storage};
 use crate::ops::Activation;
-use crate::ops::matmul::weights::Weights;
+use crate::ops::matmul::weights::{Weights, quickest_storage};
 use crate::ops::matmul::{Matmul, Packing, in_rows};
 use crate::{Device, Error, Result};
 
@@ -103,13 +103,8 @@ fn store(device: &Device, shape: [usize; 2], values: &[f32], storage: Storage) -
     if check_length("the weights", &shape, values.len())? == 0 {
         return device.tensor(shape, values).map(Held::Plain);
     }
-    let (caps, is_finite) = (device.caps(), || values.iter().all(|value| value.is_finite()));
-    let storage = match caps.filter(|_| storage == Storage::Rgba8) {
-        // Floats are quicker to read, and take as many bytes.
-        Some(caps) if caps.float_sampling => Storage::Float,
-        Some(caps) if caps.gives_up_bits() && is_finite() => Storage::Fixed16,
-        _ => storage,
-    };
+    let caps = device.caps();
+    let storage = caps.filter(|_| storage == Storage::Rgba8).map_or(storage, |caps| quickest_storage(values, caps));
     let weights = Weights::new(values, shape[1], storage, caps)?;
     let Some(caps) = caps else {
         return device.tensor_as(shape, &weights.as_stored()?, Storage::Float).map(Held::Plain);

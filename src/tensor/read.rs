@@ -101,7 +101,7 @@ fn warn_of_overflow(values: &[f32]) {
     let count = values.iter().filter(|value| !value.is_finite() || value.abs() == 65_504.0).count();
     if count > 0 {
         log::warn!(
-            "{count} results of a kernel are infinite, NaN or 65504, where half precision overflows; \
+            "{count} results of a kernel or a layer are infinite, NaN or 65504, where half precision overflows; \
              scale the values, or compute with full accuracy"
         );
     }

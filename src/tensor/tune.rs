@@ -1,4 +1,4 @@
-//! Times the variants of the product on this device, and keeps the fastest.
+//! Measures what drawing costs on this device, times the variants of the product, and keeps the fastest.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::recent::RecentPlans;
 use super::{Linear, MatmulOptions, Tensor};
-use crate::caps::{Class, Variant};
+use crate::caps::{Class, Costs, Variant};
 use crate::format::Storage;
 use crate::{Device, ErrorKind, Result};
 
@@ -18,6 +18,8 @@ const LONG_ENOUGH: Duration = Duration::from_millis(60);
 const RUNS: u32 = 3;
 /// A candidate must win by this factor, so that noise does not displace the default.
 const MARGIN: f64 = 0.97;
+/// With less time than this, the costs are not measured.
+const ENOUGH_FOR_COSTS: Duration = Duration::from_secs(1);
 
 /// What [`Device::tune`] found for one kind of product.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,12 +45,15 @@ pub struct TunedClass {
 pub struct TuneReport {
     /// The kinds of product that there was time for. Empty on the CPU device.
     pub classes: Vec<TunedClass>,
+    /// What planners go by from now on. It takes a time limit of a second or more.
+    pub costs: Option<Costs>,
     /// The tuning cache that was written.
     pub saved_to: Option<PathBuf>,
 }
 
 impl fmt::Display for TuneReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.costs.iter().try_for_each(|costs| writeln!(f, "{costs}"))?;
         for class in &self.classes {
             writeln!(f, "{} at {}: {:.2} ms before", class.name, class.size, class.before_ms)?;
             for (name, ms) in &class.candidates {
@@ -134,7 +139,8 @@ impl Subject {
 }
 
 impl Device {
-    /// Times the variants of matrix multiply for about `time_limit`, and uses the fastest from then on.
+    /// Measures the device's [`Costs`] and times the variants of matrix multiply, for about `time_limit` in all.
+    /// Later products use the fastest, and models that are loaded later are planned for those costs.
     ///
     /// With the `tuning-cache` feature the choice is saved, by renderer, driver version and profile, and
     /// later devices start with it. No candidate is started that is not expected to end within the limit.
@@ -151,6 +157,10 @@ impl Device {
         };
         let start = Instant::now();
         let mut report = TuneReport::default();
+        if time_limit >= ENOUGH_FOR_COSTS {
+            self.monitor().report(0.0)?;
+            self.tuning().set_costs(*report.costs.insert(self.quietly(|| engine.measure_costs(self.monitor()))?));
+        }
         for (index, &class) in classes.iter().enumerate() {
             self.monitor().report(index as f64 / classes.len() as f64)?;
             let share = time_limit.saturating_sub(start.elapsed()) / (classes.len() - index) as u32;

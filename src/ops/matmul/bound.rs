@@ -25,7 +25,7 @@ pub struct ErrorBound {
 /// The size of an operand's values, and how far they are from what the user gave.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OperandError {
-    magnitude: f64,
+    pub magnitude: f64,
     error: f64,
     /// The share of each value that rounding to a half adds.
     relative: f64,

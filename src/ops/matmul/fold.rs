@@ -37,7 +37,8 @@ pub(super) fn fold(
             let first = sum * fan_in;
             Patch::new([0, (index + sum) * entry[1]], entry, [first * entry[1], fan_in.min(count - first), entry[1], 0])
         });
-        let pass = Pass::new(&program, slot, if floats { 32.0 } else { 64.0 }).texture("source", source);
+        let pass =
+            Pass::new(&program, slot, if floats { 32.0 } else { 64.0 }).fetching(fan_in).texture("source", source);
         builder.draw(pass.uniforms(uniforms_of(own_epilogue, false)).patches(patches));
         if sums == 1 { Ok(()) } else { fold(builder, (partial, entry), (slot, sums), target, epilogue) }
     })

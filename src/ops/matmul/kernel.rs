@@ -201,6 +201,18 @@ impl Microkernel {
         16.0 + per_term * terms as f64
     }
 
+    /// The fetches of a fragment that sums `terms`.
+    pub fn fetches(&self, terms: usize) -> usize {
+        match self.variant.method {
+            Method::Rows { targets } => terms.div_ceil(4) * (4 + targets),
+            Method::Buffered { .. } | Method::Squares | Method::Halves => terms,
+            Method::Uniforms { .. } => terms.div_ceil(4),
+            Method::Bytes { .. } => {
+                [self.a, self.b].iter().map(|operand| terms.div_ceil(operand.coding.cell.lanes())).sum()
+            }
+        }
+    }
+
     /// The power of two by which a sum of so many products of halves is divided, to be a half again.
     fn shrink(terms: usize) -> f64 {
         65_536.0 * terms.next_power_of_two() as f64

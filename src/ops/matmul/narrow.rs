@@ -28,8 +28,9 @@ impl Panel {
             0.0,
         );
         trial.textures.push(("source".into(), TexelType::Bytes, (1..=4 * ways as u8).collect()));
-        let pass =
-            Pass::new(&Program::new(shader, Some(trial)), planes.slot, 2.0 * ways as f64).texture("source", self.slot);
+        let pass = Pass::new(&Program::new(shader, Some(trial)), planes.slot, 2.0 * ways as f64)
+            .fetching(ways)
+            .texture("source", self.slot);
         builder.draw(pass.patches([Patch::new([0, 0], [width, height], [x, y, 0, 0])]));
         planes
     }
@@ -53,7 +54,8 @@ impl Panel {
             Coding::BYTES,
             129.0,
         );
-        let pass = Pass::new(&Program::new(shader, Some(trial)), narrowed.slot, 32.0).texture("source", self.slot);
+        let pass =
+            Pass::new(&Program::new(shader, Some(trial)), narrowed.slot, 32.0).fetching(5).texture("source", self.slot);
         builder.draw(pass.texture("fields", fields).patches([Patch::new([0, 0], [width, height], [x, y, 0, 0])]));
         Ok(Self { fields: Some(fields), ..narrowed })
     }
@@ -77,7 +79,9 @@ fn largest_fields(
         let trial = Trial::expecting(Coding::BYTES, 129.0, 0.0).texture("source", coding, value);
         let fewer = [size[0].div_ceil(fan_in), size[1]];
         let target = builder.texture(TexelType::Bytes, fewer);
-        let pass = Pass::new(&Program::new(shader, Some(trial)), target, 2.0 * fan_in as f64).texture("source", source);
+        let pass = Pass::new(&Program::new(shader, Some(trial)), target, 2.0 * fan_in as f64)
+            .fetching(fan_in)
+            .texture("source", source);
         builder.draw(pass.patches([Patch::new([0, 0], fewer, [x, y, size[0] - 1, 0])]));
         if fewer[0] == 1 { Ok(target) } else { largest_fields(builder, (target, [0, 0]), fewer, false) }
     })

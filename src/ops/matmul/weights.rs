@@ -17,6 +17,16 @@ pub(super) fn is_centred(cell: Cell, caps: &Caps) -> bool {
     cell == Cell::Fixed16 && caps.half()
 }
 
+/// How floating weights are held on a device whose own floating storage is `Rgba8`, or on one with float targets.
+pub(crate) fn quickest_storage(values: &[f32], caps: &Caps) -> Storage {
+    match caps.float_sampling {
+        // Floats are quicker to read, and take as many bytes.
+        true => Storage::Float,
+        false if caps.gives_up_bits() && values.iter().all(|value| value.is_finite()) => Storage::Fixed16,
+        false => Storage::Rgba8,
+    }
+}
+
 /// One row in fixed point: `value = (code - anchor) * step`. Zero is always a code, so it pads exactly.
 #[derive(Clone, Copy, Debug)]
 struct RowRange {

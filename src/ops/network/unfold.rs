@@ -7,8 +7,8 @@ use super::filter::Coefficients;
 use super::sheet::Maps;
 use super::slide::Slide;
 use crate::Result;
-use crate::format::{Array, Cell, Coding, Layout, Storage, View, element_count, pieces};
-use crate::ops::matmul::weights::Weights;
+use crate::format::{Array, Cell, Coding, Layout, View, element_count, pieces};
+use crate::ops::matmul::weights::{Weights, quickest_storage};
 use crate::ops::matmul::{Dimensions, Packed, Product, Right, in_rows};
 use crate::ops::{Epilogue, Moves, Operation};
 use crate::plan::{Builder, Grid};
@@ -72,16 +72,20 @@ impl Builder<'_> {
             }
             Coefficients::Known(filter) => {
                 let [values, bias] = self.real_values(filter)?;
-                let storage = if caps.float_sampling { Storage::Float } else { Storage::Rgba8 };
-                let weights = Weights::new(&values, size[0], storage, Some(caps))?;
+                let weights = Weights::new(&values, size[0], quickest_storage(&values, caps), Some(caps))?;
                 let mut sections = Vec::new();
                 for section in weights.sections(caps) {
                     let (layout, cells) = section?;
                     sections.push(self.upload(layout, weights.coding(caps), cells));
                 }
                 let bias = self.constant(Layout::for_shape(&size[1..], caps), floating, &bias)?;
+                let column = Layout::for_shape(&size[1..], caps);
+                let row_ranges = weights.row_ranges().map(|(anchors, gains)| {
+                    [bytemuck::cast_slice(&anchors), bytemuck::cast_slice::<_, u8>(&gains)]
+                        .map(|words| self.upload(column, Coding::WORD, words.to_vec()))
+                });
                 (
-                    Right::Packed(Packed { sections, row_ranges: None, host_columns: None }),
+                    Right::Packed(Packed { sections, row_ranges, host_columns: None }),
                     Some(Array::whole(bias, &size[1..])),
                 )
             }
@@ -150,7 +154,7 @@ impl Builder<'_> {
             epilogue,
             output: result.clone(),
             finite: false,
-            narrows: false,
+            narrows: self.caps.gives_up_bits(),
             copies: Default::default(),
         }
         .plan(self, None);

@@ -73,6 +73,7 @@ impl<'a> Trees<'a> {
         let program = &self.programs[known].1;
         let (shape, fan) = (level.shape, level.fan);
         Pass::new(program, target, f64::from(program.shader.instructions) / 8.0)
+            .fetching(level.slots)
             .texture("source", level.table.tiles[tile])
             .uniforms(group_uniforms(shape.streams, shape.band_rows(), fan, shape.end_in(tile), shape.across))
             .uniforms(level.fold.uniforms(product, level.span, level.is_last()))

@@ -1,6 +1,8 @@
 //! Convolutions of one tensor with another.
 
-use super::{ConvOptions, Padding};
+use super::layers::Ending;
+use super::{ConvOptions, Padding, narrow};
+use crate::caps::Caps;
 use crate::format::{ElementType, View, element_count, padded};
 use crate::ops::matmul::{ErrorBound, bound_after, roundings};
 use crate::ops::network::{Layer, LayerKind, Window};
@@ -60,6 +62,15 @@ impl<'a> Convolution<'a> {
     fn run(&self) -> Result<Tensor> {
         let (device, kind) =
             (self.input.device(), if self.depthwise { LayerKind::Depthwise } else { LayerKind::Convolution });
+        let (&outputs, image) = self.shape.split_last().expect("an image has channels");
+        if device.caps().is_some_and(Caps::gives_up_bits) {
+            let (coefficients, size) = ((self.weights, self.options.bias.as_ref()), [image.iter().product(), outputs]);
+            if let Some(parameters) = narrow::parameters(self.input, coefficients, size, self.depthwise)? {
+                let ending = Ending { activation: self.options.activation, ..Ending::REAL };
+                let images = self.input.reshape(padded::<4>(self.input.shape()))?;
+                return images.slide_layer(kind, self.windows, Some(parameters), ending)?.reshape(&self.shape);
+            }
+        }
         let operands = [self.input, self.weights].into_iter().chain(&self.options.bias);
         let arguments: Vec<_> =
             operands.clone().map(|operand| operand.viewed(View::whole(&padded::<4>(operand.shape())))).collect();
@@ -77,7 +88,13 @@ impl<'a> Convolution<'a> {
         // A depthwise sum may add its taps one by one, and in half arithmetic lose a quarter of a rounding more at each.
         let roundings = if self.depthwise { 1.25 * taps as f64 + 12.0 } else { roundings(terms, caps) };
         let bias = self.options.bias.as_ref().map(|bias| of(bias).map(|bias| (1.0, bias))).transpose()?;
-        let mut bound = bound_after(roundings, caps, terms, 1.0, [of(self.input)?, of(self.weights)?], bias, None);
+        let (factors, narrows) = ([of(self.input)?, of(self.weights)?], caps.filter(|caps| caps.gives_up_bits()));
+        let narrowed = factors.map(|factor| narrows.map_or(factor, |caps| factor.narrowed(caps)));
+        let mut bound = bound_after(roundings, caps, terms, 1.0, narrowed, bias, None);
+        if let Some(caps) = narrows {
+            let largest_bias = bias.map_or(0.0, |(_, bias)| bias.magnitude);
+            narrow::widen(&mut bound, caps, terms, [factors[0].magnitude, factors[1].magnitude, largest_bias]);
+        }
         // No activation is steeper than 1. In half arithmetic, the limits of a clamp are rounded too.
         let limits = self.options.activation.limits().into_iter().flatten().filter(|limit| limit.is_finite());
         let limit = limits.fold(0.0, |most: f64, limit| most.max(limit.abs().into()));

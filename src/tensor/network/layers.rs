@@ -113,6 +113,10 @@ impl Tensor {
         };
         let shape = [batch, fit(windows[0], height)?, fit(windows[1], width)?, outputs];
         let narrows = self.device.caps().is_some_and(Caps::gives_up_bits);
+        // Planes only clamp, and gain more than an epilogue would.
+        if narrows && ending.activation.limits().is_none() && ending.activation != Activation::None {
+            return ending.after(|ending| self.slide_layer(kind, windows, parameters, ending));
+        }
         let layer = Layer { narrows, ..Layer::new(kind, windows, parameters.map(Rc::new), ending.activation) };
         Ok(ending
             .apply(&self.device, layer, &[self.whole()], &shape)?

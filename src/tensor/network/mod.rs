@@ -2,6 +2,7 @@
 
 mod convolution;
 pub(crate) mod layers;
+mod narrow;
 mod options;
 pub(crate) mod resize;
 #[cfg(test)]

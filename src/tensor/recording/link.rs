@@ -89,11 +89,20 @@ fn link(
     Ok(body)
 }
 
+/// What one part of a recording takes.
+#[derive(Default)]
+pub(crate) struct Share {
+    /// The memory of the constants that it is the first to read.
+    pub constant_bytes: usize,
+    pub draws: usize,
+    pub fetches: u64,
+}
+
 impl Recording {
-    /// For each label, the memory of the constants that it is the first to read.
+    /// What the steps of each label take.
     #[cfg_attr(not(feature = "tflite"), allow(dead_code, reason = "only a model reports its layers"))]
-    pub(crate) fn constant_bytes(&self) -> HashMap<usize, usize> {
-        let mut bytes: HashMap<usize, usize> = HashMap::new();
+    pub(crate) fn shares(&self) -> HashMap<usize, Share> {
+        let mut shares: HashMap<usize, Share> = HashMap::new();
         match &self.body {
             Body::Host(graph) => {
                 let constants = graph.inputs[self.inputs.len()..].iter().zip(&self.constants);
@@ -101,22 +110,27 @@ impl Recording {
                 for node in &graph.nodes {
                     let read: usize =
                         node.arguments.iter().filter_map(|argument| unread.remove(&argument.data.id)).sum();
-                    *bytes.entry(node.label.unwrap_or(0)).or_default() += read + node.operation.held_bytes();
+                    shares.entry(node.label.unwrap_or(0)).or_default().constant_bytes +=
+                        read + node.operation.held_bytes();
                 }
             }
             Body::Gpu { plan, .. } => {
                 let given = self.inputs.iter().map(|input| input.stored.layout.tile_count()).sum();
                 let slots = (0..plan.slots.len()).filter(|&slot| plan.slots[slot].role == Role::Input).skip(given);
-                let (mut unread, mut read): (HashMap<_, _>, _) =
-                    (slots.map(|slot| (slot, plan.slots[slot].allocation.bytes())).collect(), 0);
-                for step in &plan.steps {
-                    read += step.slots().filter_map(|slot| unread.remove(&slot.0)).sum::<usize>();
-                    if let Step::Label(label) = step {
-                        *bytes.entry(*label).or_default() += std::mem::take(&mut read);
+                let mut unread: HashMap<_, _> = slots.map(|slot| (slot, plan.slots[slot].allocation.bytes())).collect();
+                for steps in plan.steps.split_inclusive(|step| matches!(step, Step::Label(_))) {
+                    let Some(Step::Label(label)) = steps.last() else { continue };
+                    let share = shares.entry(*label).or_default();
+                    share.constant_bytes +=
+                        steps.iter().flat_map(Step::slots).filter_map(|slot| unread.remove(&slot.0)).sum::<usize>();
+                    for step in steps {
+                        let Step::Draw(pass) = step else { continue };
+                        share.draws += pass.draw_calls();
+                        share.fetches += pass.all_fetches();
                     }
                 }
             }
         }
-        bytes
+        shares
     }
 }

@@ -1,8 +1,9 @@
-//! `glesium bench conv`.
+//! `glesium bench conv` and `glesium bench layers`.
 
 use std::fmt;
 
 use clap::value_parser;
+use glesium::bench::chain::{ChainReport, ChainedLayer, chain};
 use glesium::bench::layers::{ConvCase, ConvReport, conv};
 use serde::Serialize;
 
@@ -39,6 +40,28 @@ impl Args {
             return Ok(());
         }
         Err(Failure::Other("the layer's error is past its bound; run `glesium selftest` and report its output".into()))
+    }
+}
+
+pub fn run_chain(globals: &Globals, rounds: usize) -> Outcome {
+    let report = Chain(chain(&globals.open_device()?, rounds)?);
+    globals.print(&report)?;
+    // The second layer carries on what the first is off.
+    if report.0.layers.iter().all(|layer| layer.steps_off <= 4.0) {
+        return Ok(());
+    }
+    Err(Failure::Other("a layer differs from the CPU device's; run `glesium selftest` and report its output".into()))
+}
+
+#[derive(Serialize)]
+struct Chain(ChainReport);
+
+impl fmt::Display for Chain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "renderer:  {}", self.0.device.renderer)?;
+        self.0.layers.iter().try_for_each(|ChainedLayer { name, ms, hand_written_ms, ratio, .. }| {
+            write!(f, "\n{name}: {ms:.4} ms, {ratio:.2} times a hand-written shader's {hand_written_ms:.4}")
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! `glesium bench`.
 
+mod board;
 mod layers;
 mod streams;
 mod targets;
@@ -25,6 +26,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum What {
+    /// Show whether the GPU pays on this board: its basic costs, and four jobs on it and on the CPU.
+    Board,
     /// Time one product beside the baselines, and check it against f64 on the CPU.
     Matmul(MatmulArgs),
     /// Time a generated elementwise kernel beside a hand-written shader.
@@ -37,6 +40,8 @@ enum What {
     Streams(streams::Args),
     /// Time a convolution layer beside the matrix multiply, and check it against f64 on the CPU.
     Conv(layers::Args),
+    /// Time 8-bit layers in a chain beside hand-written shaders.
+    Layers,
     /// Time the host's part of a recording's draws, beside the bare GL calls.
     Recording,
     /// Time opening a device and its first product. Switch the driver's shader cache off first.
@@ -79,6 +84,8 @@ impl Args {
             }
             What::Streams(args) => args.run(globals),
             What::Conv(args) => args.run(globals),
+            What::Board => board::run(globals),
+            What::Layers => layers::run_chain(globals, KERNEL_ROUNDS),
             What::Recording => globals.print(&Recorded(bench::recording(&globals.open_device()?, KERNEL_ROUNDS)?)),
             What::Startup => globals.print(&Startup(bench::startup(&globals.device_builder())?)),
             What::Targets => globals.print(&targets::measure(globals)?),

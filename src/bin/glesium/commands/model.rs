@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
 
-    /// Report the time and memory of each layer
+    /// Report the time, memory, draws and texture fetches of each layer
     #[arg(long)]
     layers: bool,
 

@@ -72,7 +72,9 @@ impl ProductPlanner<'_, '_> {
         }
         let program = self.programs[usize::from(epilogue.is_some())]
             .get_or_insert_with(|| kernel.program(self.builder.caps, epilogue));
-        let pass = Pass::new(program, targets[0], kernel.cost(run.len)).uniforms(uniforms_of(epilogue, false));
+        let pass = Pass::new(program, targets[0], kernel.cost(run.len))
+            .fetching(kernel.fetches(run.len))
+            .uniforms(uniforms_of(epilogue, false));
         let mut pass = Pass { targets: targets.to_vec(), ..pass };
         let a = self.a_panel(block, terms.clone())?;
         let top = run.entry * block.entry()[1];
@@ -141,7 +143,10 @@ impl ProductPlanner<'_, '_> {
             let first = (run.offset + slice * run.len) / 2;
             Patch::new([0, slice * squares[1]], squares, [first, 0, 0, first])
         };
-        let pass = Pass::new(program, sums, kernel.cost(run.len)).texture("a", a.slot).texture("b", b.slot);
+        let pass = Pass::new(program, sums, kernel.cost(run.len))
+            .fetching(kernel.fetches(run.len))
+            .texture("a", a.slot)
+            .texture("b", b.slot);
         let pass = pass.uniforms(kernel.uniforms(run.len, 0)).uniform("row_step", [0usize, 1, 0, 0]);
         self.builder.draw(pass.patches((0..run.count).map(summed)));
 
@@ -174,7 +179,8 @@ impl ProductPlanner<'_, '_> {
             let top = top + within / run.len * height;
             let offset = block.columns.start / 4 * stride + first_term + term;
             let feed = Feed::Host { data: Rc::clone(data), offset, stride, len: chunk };
-            let mut pass = Pass { feed, blend: true, cost: self.kernel.cost(chunk), ..pass.clone() };
+            let mut pass = Pass { feed, blend: true, cost: self.kernel.cost(chunk), ..pass.clone() }
+                .fetching(self.kernel.fetches(chunk));
             pass.uniforms.extend(self.kernel.uniforms(chunk, fold[0]));
             let patches = (0..height).step_by(fold[1]).map(|y| Patch::new([0, top + y], fold, [0, term / 4, 0, 0]));
             self.builder.draw(pass.patches(patches));

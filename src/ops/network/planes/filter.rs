@@ -30,23 +30,24 @@ pub(super) struct Terms {
     pub lanes: usize,
 }
 
-/// The weights of some planes of the result, one texture for each lane of the source.
+/// The weights of some planes of the result, in textures of one size.
 pub(super) struct Sheets {
     pub slots: Vec<Slot>,
     pub size: [usize; 2],
-    terms: usize,
+    /// Of one plane.
+    texels: usize,
 }
 
 impl Sheets {
     /// The texel at which the terms of the sheets' `plane`-th start.
     pub fn first_of(&self, plane: usize) -> [usize; 2] {
-        let in_row = self.size[0] / self.terms;
-        [plane % in_row * self.terms, plane / in_row]
+        let in_row = self.size[0] / self.texels;
+        [plane % in_row * self.texels, plane / in_row]
     }
 
     /// The most planes that one set of them holds.
-    pub fn capacity(terms: usize, caps: &Caps) -> usize {
-        caps.side as usize / terms * caps.side as usize
+    pub fn capacity(form: &Form, caps: &Caps) -> usize {
+        caps.side as usize / form.texels_in_term() / form.walk.terms() * caps.side as usize
     }
 }
 
@@ -158,23 +159,23 @@ impl Filter {
         terms: Terms,
         planes: std::ops::Range<usize>,
     ) -> Result<Sheets> {
-        let (caps, count, lanes) = (builder.caps, form.walk.terms(), form.result_cell.lanes());
+        let (caps, count, lanes) = (builder.caps, form.walk.terms() * form.texels_in_term(), form.result_cell.lanes());
         let sizes = (1..=caps.side as usize / count)
             .map(|in_row| [in_row * count, planes.len().div_ceil(in_row)].map(|n| n as u32));
         let fitting = sizes.filter(|size| size[1] <= caps.side).map(|size| caps.texture_size(size).map(|n| n as usize));
         let size = fitting.min_by_key(|[width, height]| width * height).expect("they are within the capacity");
-        let mut sheets = Sheets { slots: Vec::new(), size, terms: count };
+        let mut sheets = Sheets { slots: Vec::new(), size, texels: count };
         let coding = if form.result_cell == Cell::Half { Coding::halves(0) } else { Coding::BYTES };
         let (texel_size, zero) = (coding.cell.texel_type().size(), f64::from(self.zero));
         // The shader takes this off both bytes, and in half arithmetic it has eleven bits.
         let offset = if form.half { nearest(zero as f32 / 255.0).into() } else { zero / 255.0 };
-        for lane in 0..form.weight_textures() {
+        for sheet in 0..form.weight_fetches() / form.texels_in_term() {
             let mut cells = try_zeroed::<u8>(size[0] * size[1] * texel_size)?;
             for (index, plane) in planes.clone().enumerate() {
                 let [x, y] = sheets.first_of(index);
-                for (term, texel) in
-                    cells[(y * size[0] + x) * texel_size..].chunks_mut(texel_size).take(count).enumerate()
-                {
+                let texels = cells[(y * size[0] + x) * texel_size..].chunks_mut(texel_size).take(count);
+                for (index, texel) in texels.enumerate() {
+                    let (term, lane) = (index / form.texels_in_term(), sheet + index % form.texels_in_term());
                     let digits: [f32; 4] =
                         std::array::from_fn(|at| self.digit(terms, plane * lanes + at % lanes, term, lane));
                     match form.result_cell {

@@ -89,6 +89,9 @@ pub(super) struct Form {
     pub half: bool,
     /// Whether its loops are shaped so that a VideoCore IV keeps both threads: with few registers, and a fetch after them.
     pub spares_threads: bool,
+    /// Whether the weights of a term's lanes follow each other in one texture, as llvmpipe finds them soonest.
+    /// Otherwise each lane has a texture, and one place serves for all.
+    pub interleaves: bool,
 }
 
 impl Form {
@@ -97,8 +100,13 @@ impl Form {
         if self.combine == Combine::Mix { self.cell.lanes() } else { 1 }
     }
 
-    /// The fetches of weights in each term.
-    pub fn weight_textures(&self) -> usize {
+    /// The texels of a term in each texture of weights.
+    pub fn texels_in_term(&self) -> usize {
+        if self.interleaves { self.mixed_lanes() } else { 1 }
+    }
+
+    /// In each term.
+    pub fn weight_fetches(&self) -> usize {
         if matches!(self.supply, Supply::Sampled | Supply::Whole) { self.mixed_lanes() } else { 0 }
     }
 
@@ -117,7 +125,7 @@ impl Form {
             Closing::LookUp => 4,
             Closing::Saturate | Closing::Clamp => 0,
         };
-        self.walk.terms() * (1 + self.weight_textures()) + last + usize::from(self.spares_threads)
+        self.walk.terms() * (1 + self.weight_fetches()) + last + usize::from(self.spares_threads)
     }
 
     fn samples_codes(&self) -> bool {
@@ -131,7 +139,7 @@ impl Form {
 
     /// Whether it sums the source, for the zero point of the weights or for what a half cannot hold of that.
     fn sums_source(&self) -> bool {
-        self.samples_codes() && self.combine == Combine::Mix && !(self.half && self.result_cell.is_compact())
+        self.samples_codes() && if self.half { self.cell == Cell::Unorm8 } else { self.combine == Combine::Mix }
     }
 
     /// `zero` is what a weight of zero is sampled as, or its code if the weights are rounded.
@@ -175,7 +183,19 @@ impl Form {
 
     pub fn program(&self, caps: &Caps) -> Rc<Program> {
         let named = |cell: &Cell| format!("CELL_{cell:?}").to_uppercase();
-        let Self { cell, skip_cell, result_cell, combine, reading, supply, closing, walk, half, spares_threads } = self;
+        let Self {
+            cell,
+            skip_cell,
+            result_cell,
+            combine,
+            reading,
+            supply,
+            closing,
+            walk,
+            half,
+            spares_threads,
+            interleaves,
+        } = self;
         let looped = "-looped".repeat(walk.loops());
         let mut shader = Shader::new(format!("planes-{combine:?}-{cell:?}-{}{looped}", walk.unrolled_terms()))
             .define("CELL", named(cell))
@@ -188,8 +208,8 @@ impl Form {
             .option("ROUNDS_WEIGHTS", *supply == Supply::Whole, "-whole-weights")
             .flag("ENDS_WITH_FETCH", *spares_threads)
             .flag("STARTS_FROM_BIAS", self.starts_from_bias())
-            // NVIDIA's chips have the registers, and need their fetches early.
-            .flag("IN_ORDER", *half && self.weight_textures() > 1 && caps.family != Family::Nvidia)
+            .flag("INTERLEAVED", *interleaves)
+            .flag("IN_ORDER", *half && self.weight_fetches() > 1 && caps.family == Family::Other)
             .flag("CENTRES_WEIGHTS", self.centres_weights())
             .flag("SUMS_SOURCE", self.sums_source())
             .define("RESIDUE_SCALE", format!("{:?}", if *half { HALF_RESIDUE_SCALE } else { 1.0 }))
@@ -202,7 +222,7 @@ impl Form {
             .pieces([
                 glsl!("lib/opaque.glsl"),
                 glsl!("network/planes.glsl"),
-                Piece::generated(walk.main(self.weight_textures() > 0, caps)),
+                Piece::generated(walk.main(self.weight_fetches() > 0, caps)),
             ])
             .longer(self.instructions() as u32);
         if *supply == Supply::Fed {

@@ -8,7 +8,7 @@ use super::filter::{Filter, Sheets, Terms};
 use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS, float_unit};
 use super::sequel::SequelKind;
 use super::walk::{Level, Walk};
-use crate::caps::Caps;
+use crate::caps::{Caps, Family};
 use crate::format::{Cell, Coding, LEAST_COMPACT, Layout, pieces};
 use crate::ops::network::{Layer, LayerKind};
 use crate::plan::{Builder, Feed, Pass, Patch, Uniform, Varyings, uniform};
@@ -24,7 +24,7 @@ const LARGEST_HALF_SUM: f64 = 60_000.0;
 /// Terms times the texels of a side, up to which a cursor of singles drifts by a quarter of a texel at most.
 const LONGEST_WAY: usize = 1 << 22;
 /// Where sampling the weights in half arithmetic may cost this many steps of a result, they are rounded.
-const MOST_NOISE: f64 = 1.0;
+const MOST_NOISE: f64 = 0.5;
 /// The root mean square of that cost, in steps of a weight, for sources at a third of their range.
 const NOISE_IN_TERM: f64 = 1.4e-4 * 255.0 * 85.0;
 
@@ -137,11 +137,16 @@ impl<'a> Stage<'a> {
         let (caps, costs) = (builder.caps, builder.target.costs);
         let usual =
             USUAL_UNROLLING[usize::from(self.combine != Combine::Mix)].max(usual_columns(self.source.coding, caps));
-        let usual = if caps.loops() { usual } else { LONGEST_UNROLLING[2] };
+        let usual = match caps.family {
+            _ if !caps.loops() => LONGEST_UNROLLING[2],
+            // Its loops load their uniforms again and again.
+            Family::Software if self.walk(1).terms() <= LONGEST_UNROLLING[0] => LONGEST_UNROLLING[0],
+            _ => usual,
+        };
         let fed = self.form(self.walk(LONGEST_UNROLLING[usize::from(!caps.workarounds.inexact_exp2)]), true, caps);
-        // Uniforms save each weight a fetch and about one instruction.
+
         let fetches = self.target.shape[1] * self.target.shape[2] * fed.walk.terms() * fed.mixed_lanes();
-        let repays = fetches as f64 * (costs.fetch_ns + costs.instruction_ns) > costs.fed_draw_ns(fed.feed_vectors());
+        let repays = fetches as f64 * (costs.fetch_ns - costs.instruction_ns) > costs.fed_draw_ns(fed.feed_vectors());
         let fed = (self.filter.is_some() && fed.walk.loops() == 0 && repays).then_some(fed);
         let others = [usual, 4, 1].map(|longest| self.form(self.walk(longest), false, caps));
         self.source.draw_borders(builder, self.layer.border());
@@ -164,6 +169,7 @@ impl<'a> Stage<'a> {
         };
         let (cell, combine) = (self.source.coding.cell, self.combine);
         let spares_threads = walk.loops() > 0 && caps.has_short_shaders() && !caps.has_vector_unit();
+        let interleaves = caps.family == Family::Software && 4 * walk.terms() <= caps.side as usize;
         let (skip_cell, result_cell) = (self.skip.map_or(cell, |skip| skip.coding.cell), self.target.coding.cell);
         let mut form = Form {
             cell,
@@ -176,6 +182,7 @@ impl<'a> Stage<'a> {
             walk,
             half,
             spares_threads,
+            interleaves,
         };
         if !self.is_bytes() || !(half || coarse) {
             return form;
@@ -184,8 +191,8 @@ impl<'a> Stage<'a> {
         let largest_scale =
             self.filter.iter().flat_map(|filter| &filter.scales).fold(0.0, |most, scale| scale.max(most));
         let noise = NOISE_IN_TERM * terms.sqrt() * largest_scale * self.source.coding.step() / self.own.step();
-        // For one vector of weights, rounding takes no more than making up for the zero point would.
-        if supply == Supply::Sampled && (coarse || self.combine == Combine::Weigh || noise > MOST_NOISE) {
+
+        if supply == Supply::Sampled && (coarse || noise > MOST_NOISE) {
             form.supply = Supply::Whole;
         }
         if coarse || self.source.coding.zero_code() > 0.0 || self.combine == Combine::Add {
@@ -286,9 +293,12 @@ impl<'a> Stage<'a> {
                 form.walk.longest_run() <= LONGEST_HALF_RUN
                     && (!self.is_bytes() || self.largest_sum(form) <= LARGEST_HALF_SUM)
             }
-            false => terms.saturating_mul(terms.max(self.source.size[0]).max(self.source.size[1])) <= LONGEST_WAY,
+            false => {
+                terms.saturating_mul((terms * form.texels_in_term()).max(self.source.size[0]).max(self.source.size[1]))
+                    <= LONGEST_WAY
+            }
         };
-        let together = if form.weight_textures() > 0 { Sheets::capacity(terms, caps) } else { self.target.count() };
+        let together = if form.weight_fetches() > 0 { Sheets::capacity(form, caps) } else { self.target.count() };
         if !stays_exact || together == 0 {
             return Err(unsuited("so long a sum"));
         }
@@ -322,7 +332,7 @@ impl<'a> Stage<'a> {
             return Err(unsuited("so large a gain or bias"));
         }
         let scale = share_scale(&mut tiles, form);
-        let sheets = self.filter.as_ref().filter(|_| form.weight_textures() > 0);
+        let sheets = self.filter.as_ref().filter(|_| form.weight_fetches() > 0);
         let sheets = sheets.map(|filter| filter.sheets(builder, form, self.terms(), planes.clone())).transpose()?;
         // So that a number of eleven bits is not truncated to the one below, once it has been interpolated.
         let margin = if form.half { 1.0 + 1.0 / 65_536.0 } else { 1.0 };
@@ -348,9 +358,11 @@ impl<'a> Stage<'a> {
             }));
             pass.patches.push(patch);
         }
-        let sizes = [self.source.size[0], self.source.size[1], sheets.as_ref().map_or(1, |sheets| sheets.size[0])];
+        let along = sheets.as_ref().map_or(0.0, |sheets| 1.0 / sheets.size[0] as f64);
+        let [across, down] = self.source.size.map(|side| 1.0 / side as f64);
         pass = pass
-            .uniforms(form.walk.uniforms(sizes.map(|side| 1.0 / side as f64), false))
+            .uniforms(form.walk.uniforms([across, down, along * form.texels_in_term() as f64], false))
+            .uniform("lane_offsets", [0.0, 1.0, 2.0, 3.0].map(|lane| (lane * along) as f32))
             .uniform("sum_scale", scale as f32);
         pass.textures.extend(
             WEIGHT_SAMPLERS.map(Into::into).into_iter().zip(sheets.into_iter().flat_map(|sheets| sheets.slots)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::caps::Caps;
+use crate::caps::{Caps, Family};
 use crate::plan::{Uniform, uniform};
 
 const STEP_NAMES: [&str; 5] = ["step0", "step1", "step2", "step3", "step4"];
@@ -69,7 +69,7 @@ impl Walk {
         if level <= self.unrolled { &self.levels[..level] } else { &[] }
     }
 
-    /// `texel` is the inverse of the source's size, and of the width of the weights. A trial makes two trips.
+    /// `texel` is the inverse of the source's size, and a term's share of the width of the weights. A trial makes two trips.
     pub fn uniforms(&self, texel: [f64; 3], for_trial: bool) -> Vec<Uniform> {
         let step = |(index, level): (usize, &Level)| {
             let mut texels = [0.0, 0.0, if index <= self.unrolled { 1.0 } else { terms(&self.levels[..index]) as f64 }];
@@ -97,7 +97,7 @@ impl Walk {
             let lanes = String::from_iter(
                 "xyz".chars().zip([moves(0), moves(1), fetches_weights]).filter(|lane| lane.1).map(|lane| lane.0),
             );
-            let lanes = if caps.has_vector_unit() { "xyzw" } else { &lanes };
+            let lanes = if caps.has_vector_unit() && caps.family == Family::Other { "xyzw" } else { &lanes };
             let when = if index < self.unrolled { " * AFTER_TERM" } else { "" };
             format!("{cursor}.{lanes} += step{index}.{lanes}{when};\n")
         };
