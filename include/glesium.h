@@ -565,7 +565,7 @@ glesium_status glesium_model_run(glesium_model model,
                                  size_t output_count);
 
 // Runs it once, waiting after each layer. Fields: `milliseconds`, `bytes` and `layer_count`; and under
-// `layers.N`, `operator`, `name`, `shape.N`, `milliseconds`, `weight_bytes` and `output_bytes`.
+// `layers.N`, `operator`, `name`, `shape.N`, `milliseconds`, `weight_bytes`, `output_bytes`, `draws` and `fetches`.
 glesium_status glesium_model_measure(glesium_model model,
                                      const glesium_tensor *inputs,
                                      size_t input_count,

@@ -65,9 +65,9 @@ uniform vec4 feed[FEED_VECTORS];
 #endif
 
 // The sum of the source's terms, by which the zero point of the weights is taken off once.
-vec4 source_sum = vec4(0.0);
+vec4 source_sum;
 // The largest count of a compact float so far, or what shows a half that is not finite.
-vec4 worst = vec4(0.0);
+vec4 worst;
 
 // Where the bytes are rounded anyway, lima has fewer moves to make for those.
 #if HALF

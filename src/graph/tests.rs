@@ -12,7 +12,7 @@ use crate::ops::network::{Layer, LayerKind, Window};
 use crate::ops::stream::combine::{Combine, Fold};
 use crate::ops::stream::sums::Reduce;
 use crate::ops::stream::term::{Number, Term};
-use crate::ops::{Epilogue, Moves, Node, Operation, Value};
+use crate::ops::{Moves, Node, Operation, Value};
 use crate::plan::{Builder, Caches, Liveness, Mark, Plan, Program, Role, Target};
 use crate::tensor::operators::Elementwise;
 use crate::{ElementType, Error, ErrorKind, Profile, Result};

@@ -81,6 +81,22 @@ fn the_hand_written_baseline_of_a_kernel_runs_on_both_storages() {
 }
 
 #[test]
+#[ignore = "slow without optimisation"]
+fn the_board_report_has_the_costs_and_four_jobs_on_both_devices() {
+    let report = Folder::new().run("bench board --backend gles --profile videocore-iv --json").json();
+    assert!(report["costs"]["draw_ns"].as_f64().unwrap() > 0.0, "{report}");
+    let jobs = report["jobs"].as_array().unwrap();
+    let names = jobs.iter().map(|job| &job["name"]).chain(report["skipped"].as_array().unwrap());
+    assert_eq!(Vec::from_iter(names), ["product", "blur", "network", "sum"]);
+    for job in jobs {
+        assert_eq!(job["agrees"], true, "{job}");
+        for way in ["gpu", "gpu_with_transfers", "cpu"] {
+            assert!(job[way]["ms"].as_f64().unwrap() > 0.0 && job[way]["cpu_ms"].as_f64().unwrap() > 0.0, "{job}");
+        }
+    }
+}
+
+#[test]
 fn shaders_come_in_pairs_that_link() {
     let folder = Folder::new();
     let report = folder.run("shaders -o new/glsl --profile es2-rgba8 --json").json();

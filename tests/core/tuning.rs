@@ -101,5 +101,10 @@ fn tuning_times_candidates_and_saves_beside_other_devices() {
     for class in &report.classes {
         assert_eq!(entries[3]["choices"].get(&class.name).is_some(), class.chosen.is_some());
     }
+    let costs = report.costs.unwrap();
+    for (name, ns) in [("draw_ns", costs.draw_ns), ("fetch_ns", costs.fetch_ns), ("readback_ns", costs.readback_ns)] {
+        assert!(ns > 0.0);
+        approx::assert_relative_eq!(entries[3]["costs"][name].as_f64().unwrap(), ns, max_relative = 1e-12);
+    }
     assert_usable(&with_cache(Profile::Es2Rgba8, &path));
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use glesium::{Activation, Backend, ConvOptions, Device, Padding, Profile, Storage};
+use glesium::{Accuracy, Activation, Backend, ConvOptions, Device, Padding, Profile, Storage};
 use proptest::prelude::{Strategy, any};
 
 use crate::case::Case;
@@ -57,6 +57,43 @@ fn larger_shapes_are_right_under_more_profiles() {
         let device = builder(profile).max_texture_size(side).build().unwrap();
         property(16, cases(if profile == Profile::Es2Minimum { 8 } else { 24 }, 12), |case| case.check(&device));
     }
+}
+
+fn fast(profile: Profile) -> Device {
+    builder(profile).accuracy(Accuracy::Fast).build().unwrap()
+}
+
+fn has_planes(device: &Device) -> bool {
+    device.shader_sources().iter().any(|source| source.name.starts_with("layer-planes-"))
+}
+
+#[test]
+fn fast_accuracy_takes_the_path_of_models_and_keeps_its_bound() {
+    for profile in [Profile::Es2Rgba8, Profile::Mali400, Profile::Es2Half, Profile::Vivante] {
+        let device = fast(profile);
+        for activation in
+            [Activation::None, Activation::Relu, Activation::Clamp { min: 0.0, max: 6.0 }, Activation::Tanh]
+        {
+            let case = Case { activation, ..Case::new([1, 6, 5, 5], [3, 3], 1) };
+            Case { outputs: 3, ..case }.check(&device);
+            case.depthwise().check(&device);
+        }
+        assert!(has_planes(&device), "{profile}");
+    }
+    let small = builder(Profile::Mali400).accuracy(Accuracy::Fast).max_texture_size(32).build().unwrap();
+    property(12, cases(9, 10), |case| case.check(&small));
+}
+
+#[test]
+fn values_that_16_bit_floats_do_not_suit_are_scaled_under_fast_accuracy() {
+    let device = fast(Profile::Mali400);
+    for (operand, factor) in [(0, 1e9), (0, 1e-9), (1, 1e6), (1, 1e-6)] {
+        let case = Case { activation: Activation::None, bias: false, ..Case::new([1, 6, 6, 4], [3, 3], 2) };
+        let mut operands = case.operands();
+        operands[operand].iter_mut().for_each(|value| *value *= factor);
+        case.check_with(&device, &operands);
+    }
+    assert!(!has_planes(&device));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Small models that cover each operator's options. Every output is one operator away from the inputs, but in `chain`.
+//! Small models that cover each operator's options. Every output is one operator away from the inputs, but in the chains.
 
 use crate::net::{ADD, Fused, HARD_SWISH, Kind, LOGISTIC, MUL, Net, RELU, RELU6, SUB, TANH};
 use crate::oracle::Window;
@@ -20,10 +20,12 @@ pub const CASES: &[Case] = &[
     ("resize", WITHOUT, resize),
     ("functions", WITHOUT, functions),
     ("conversions", &[Kind::Float], conversions),
+    ("long", &[Kind::Float, Kind::Int8, Kind::Uint8], long),
     ("chain", &[Kind::Float, Kind::Int8], chain),
+    ("chain_of_blocks", &[Kind::Float, Kind::Int8, Kind::Uint8], blocks),
 ];
 
-pub fn build(kind: Kind, add_layers: fn(&mut Net) -> Vec<usize>) -> Net {
+pub fn build(kind: Kind, add_layers: impl FnOnce(&mut Net) -> Vec<usize>) -> Net {
     let mut net = Net::new(kind);
     add_layers(&mut net).into_iter().for_each(|output| net.output(output));
     net
@@ -115,6 +117,7 @@ fn mean(net: &mut Net) -> Vec<usize> {
 fn moving(net: &mut Net) -> Vec<usize> {
     let (x, wider) = (net.input(&[2, 3, 4, 5], 3.0), net.input(&[2, 3, 4, 2], 5.0));
     let (matrix, rows) = (net.input(&[3, 7], 3.0), net.constant(&[2, 7]));
+    let thin = net.input(&[1, 3, 1, 2], 3.0);
     vec![
         net.pad(x, &[[0, 0], [0, 1], [2, 1], [0, 0]], false),
         net.pad(x, &[[1, 0], [0, 0], [0, 0], [3, 2]], true),
@@ -125,6 +128,8 @@ fn moving(net: &mut Net) -> Vec<usize> {
         net.concatenate(&[matrix, rows], 0),
         net.reshape(x, &[4, 30], false),
         net.reshape(matrix, &[1, 7, 1, 3], true),
+        net.squeeze(thin, &[], &[3, 2]),
+        net.squeeze(thin, &[-2], &[1, 3, 2]),
     ]
 }
 
@@ -152,6 +157,39 @@ fn conversions(net: &mut Net) -> Vec<usize> {
     let signed = net.input(&[2, 9], 3.0);
     let (requantized, unsigned) = (net.convert(signed, Kind::Int8), net.convert(signed, Kind::Uint8));
     vec![quantized, requantized, unsigned, net.convert(signed, Kind::Float)]
+}
+
+/// Sums of hundreds of terms, which half arithmetic must take in runs.
+pub fn long(net: &mut Net) -> Vec<usize> {
+    let (deep, signed) = (net.positive_input(&[1, 3, 3, 960], 6.0), net.input(&[1, 5, 4, 42], 3.0));
+    let wide = net.positive_input(&[1, 14, 14, 6], 6.0);
+    vec![
+        net.convolution(deep, [10, 1], valid([1, 1], [1, 1]), Fused::None),
+        net.convolution(signed, [6, 1], same([3, 3], [1, 1]), Fused::Relu6),
+        net.depthwise(wide, 1, same([7, 7], [2, 2]), Fused::None),
+        net.pool(wide, false, valid([14, 14], [1, 1]), Fused::None),
+        net.pool(wide, true, same([3, 3], [2, 2]), Fused::None),
+    ]
+}
+
+/// An inverted residual block, as in MobileNet v2.
+pub fn block(net: &mut Net, x: usize) -> usize {
+    let expanded = net.convolution(x, [20, 1], valid([1, 1], [1, 1]), Fused::Relu6);
+    let filtered = net.depthwise(expanded, 1, same([3, 3], [1, 1]), Fused::Relu6);
+    let projected = net.convolution(filtered, [net.arrays[x].shape[3], 1], valid([1, 1], [1, 1]), Fused::None);
+    net.arithmetic(ADD, x, projected, Fused::None)
+}
+
+/// Sums and functions that fuse into the layer before them, and others that cannot, as its result is read twice.
+pub fn blocks(net: &mut Net) -> Vec<usize> {
+    let x = net.input(&[2, 6, 5, 7], 2.0);
+    let first = block(net, x);
+    let widened = net.convolution(first, [7, 1], same([3, 3], [1, 1]), Fused::None);
+    let swished = net.function(HARD_SWISH, widened);
+    let smooth = net.pool(swished, false, same([3, 3], [1, 1]), Fused::None);
+    let (sum, squashed) = (net.arithmetic(ADD, smooth, first, Fused::Relu), net.function(TANH, smooth));
+    let last = net.convolution(sum, [5, 1], same([2, 2], [2, 2]), Fused::None);
+    vec![net.function(RELU, last), squashed]
 }
 
 /// A block with a gate and a skip, so that results must outlive later layers, and a head.

@@ -1,15 +1,27 @@
 //! Generated `.tflite` models against an f64 oracle, on the CPU device and under every profile.
 
+#![allow(unsafe_code, reason = "the rig stands in for a GL driver")]
+
 mod cases;
 #[cfg(target_os = "linux")]
 #[path = "../core/child.rs"]
 mod child;
 #[cfg(feature = "cli")]
 mod command;
+#[allow(dead_code)]
+#[path = "../rigs/context.rs"]
+mod context;
+#[allow(dead_code)]
+#[path = "../rigs/dialect/mod.rs"]
+mod dialect;
+#[allow(dead_code)]
+#[path = "../rigs/driver.rs"]
+mod driver;
 mod loading;
 mod net;
 mod operators;
 mod oracle;
+mod planes;
 mod running;
 #[allow(dead_code)]
 #[path = "../core/setups.rs"]

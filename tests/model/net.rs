@@ -90,6 +90,13 @@ impl Net {
         input
     }
 
+    /// As after a ReLU, so that its zero point is its first code.
+    pub fn positive_input(&mut self, shape: &[usize], size: f64) -> usize {
+        let input = self.computed(self.random(shape, size).map(|value| value.max(0.0)), None);
+        self.file.inputs.push(input as i32);
+        input
+    }
+
     pub fn output(&mut self, tensor: usize) {
         self.file.outputs.push(tensor as i32);
     }
@@ -197,6 +204,12 @@ impl Net {
             false => (vec![x, self.settings(&[open.len()], &open)], None),
         };
         self.operator(22, &inputs, options, self.arrays[x].clone().reshaped(shape), self.steps(x))
+    }
+
+    /// With no `axes`, every one of length 1 goes.
+    pub fn squeeze(&mut self, x: usize, axes: &[i32], shape: &[usize]) -> usize {
+        let options = Some((30, vec![(0, Ints(axes.to_vec()))]));
+        self.operator(43, &[x], options, self.arrays[x].clone().reshaped(shape), self.steps(x))
     }
 
     pub fn resize(&mut self, x: usize, size: [usize; 2], corners: bool, centers: bool) -> usize {

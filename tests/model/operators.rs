@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glesium::{Backend, Device, Model, Profile};
+use glesium::{Accuracy, Backend, Device, Model, Profile};
 use serde_json::json;
 
 use crate::cases::{CASES, build};
@@ -17,6 +17,7 @@ pub fn faults(device: &Device, net: &Net, is_deep: bool) -> Vec<String> {
         Err(error) => return vec![error.to_string()],
     };
     let is_single = device.info().precision.is_single();
+    let is_narrowed = device.info().accuracy == Accuracy::Fast;
     let mut faults = Vec::new();
     for (position, found) in run(&model, &inputs(device, net)).iter().enumerate() {
         let output = net.file.outputs[position] as usize;
@@ -26,7 +27,7 @@ pub fn faults(device: &Device, net: &Net, is_deep: bool) -> Vec<String> {
         let errors = found.iter().zip(&expected.values).map(|(&found, expected)| (f64::from(found) - expected).abs());
         let (worst, mean) = (errors.clone().max_by(f64::total_cmp).unwrap(), errors.sum::<f64>() / found.len() as f64);
         let (worst, bound) = match net.steps(output).map(|(scale, _)| f64::from(scale)) {
-            None => (worst / expected.largest(), if is_single { 1e-4 } else { 2e-2 }),
+            None => (worst / expected.largest(), if is_single && !is_narrowed { 1e-4 } else { 2e-2 }),
             Some(step) if is_deep => ((mean / step), if is_single { 3.0 } else { 6.0 }),
             Some(step) => ((worst / step).round(), if is_single { 1.0 } else { 2.0 }),
         };
@@ -37,11 +38,11 @@ pub fn faults(device: &Device, net: &Net, is_deep: bool) -> Vec<String> {
     faults
 }
 
-fn check(device: &Device, chosen: impl Fn(Kind) -> bool) {
+pub fn check(device: &Device, chosen: impl Fn(Kind) -> bool) {
     let mut all = Vec::new();
     for &(name, kinds, add_layers) in CASES {
         for &kind in kinds.iter().filter(|&&kind| chosen(kind)) {
-            let found = faults(device, &build(kind, add_layers), name == "chain");
+            let found = faults(device, &build(kind, add_layers), name.starts_with("chain"));
             all.extend(found.iter().map(|fault| format!("{name}, {kind:?}: {fault}")));
         }
     }

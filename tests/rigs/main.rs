@@ -5,6 +5,8 @@ mod arithmetic;
 mod context;
 mod data;
 mod dialect;
+#[path = "dialect/tests.rs"]
+mod dialect_tests;
 mod driver;
 #[cfg(all(feature = "kernel", feature = "replay"))]
 mod exports;

@@ -1,6 +1,8 @@
 """The fixed jobs whose counts are recorded, so that a change that costs a low-end chip is noticed."""
 
 import csv
+import json
+import math
 import random
 import struct
 import tempfile
@@ -29,6 +31,13 @@ INNER_LOOPS: dict[str, list[float]] = {
     "product-rgba8": [20, 70, 20, 30],
 }
 MOST_OVERHEAD = 1.5
+# A model's input and accuracy, its limit of instructions for each multiply-add on each chip in turn, and that of draws.
+MODELS: dict[str, tuple[str, str, list[float], int]] = {
+    "mobilenet_v2_224_u8": ("224x224x3", "full", [1.0, 3.6, 1.0, 3.0], 600),
+    "mobilenet_v1_025_128_u8": ("128x128x3", "full", [1.2, 4.2, 1.2, 3.5], 120),
+    "mobilenet_v1_025_224_f32": ("224x224x3", "fast", [5, 15, 5, 12], 200),
+    "vww_96_float": ("96x96x3", "fast", [5, 15, 5, 12], 200),
+}
 
 
 def write_array(path: Path) -> None:
@@ -36,7 +45,7 @@ def write_array(path: Path) -> None:
     header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': {tuple(shape)}}}".ljust(117) + "\n"
     numbers = random.Random(1)
     row = struct.pack(f"<{shape[-1]}f", *(numbers.uniform(-1, 1) for _ in range(shape[-1])))
-    rows = shape[0] if len(shape) == 2 else 1
+    rows = math.prod(shape[:-1])
     path.write_bytes(b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + row * rows)
 
 
@@ -84,3 +93,27 @@ def run(profiles: list[str], count: Callable[[list[str], str], tuple[Count, floa
     if complaints:
         remedy = "If a change of the recorded figures is meant, run: scripts/rigs/cost --record"
         raise SystemExit("\n".join([*complaints, remedy]))
+
+
+def run_models(profiles: list[str], count: Callable[[list[str], str], tuple[Count, float]], models: Path) -> None:
+    """Holds published models to their limits, and the fetches that `infer --layers` reports to those that are counted."""
+    complaints = []
+    print("model", "profile", "instructions", "fetches", "draws", "target switches", sep="\t")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (shape, accuracy, limits, most_draws) in MODELS.items():
+            write_array(Path(folder, f"{shape}.npy"))
+            command = ["infer", str(models / f"{name}.tflite"), f"{folder}/{shape}.npy", "--accuracy", accuracy]
+            for profile, limit in zip(profiles, limits, strict=True):
+                # With --layers the model runs twice.
+                result, multiply_adds = count([*command, "--layers", "-o", f"{folder}/result.npy"], profile)
+                total = result.total
+                each, fetches = total.instructions / 2 / multiply_adds, total.fetches / 2
+                shares = f"{each:.2f}\t{fetches / multiply_adds:.2f}"
+                print(name, profile, shares, total.draws // 2, total.target_switches // 2, sep="\t", flush=True)
+                reported = sum(layer["fetches"] for layer in json.loads(result.output)["layers"])
+                misses = [f"{each:.2f} instructions, past {limit}"] * (each > limit)
+                misses += [f"{total.draws // 2} draws, past {most_draws}"] * (total.draws > 2 * most_draws)
+                misses += [f"{fetches:.0f} fetches, not {reported}"] * (not 0.95 < reported / fetches < 1.05)
+                complaints += [f"{name} on {profile} takes {miss}" for miss in misses]
+    if complaints:
+        raise SystemExit("\n".join(complaints))

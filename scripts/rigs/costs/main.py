@@ -7,6 +7,7 @@ import argparse
 import dataclasses
 import json
 import os
+from pathlib import Path
 
 import jobs
 from count import Cost, Count, count
@@ -33,11 +34,12 @@ def arguments() -> argparse.Namespace:
     add("--json", action="store_true", help="print a list with one object for each profile")
     add("--check", action="store_true", help="count the fixed jobs, and compare with the recorded figures")
     add("--record", action="store_true", help="count the fixed jobs, and record their figures")
+    add("--models", type=Path, metavar="FOLDER", help="count four published models, and hold them to their limits")
     add("command", nargs=argparse.REMAINDER, metavar="COMMAND", help="as in: matmul a.npy b.npy -o c.npy")
     given = parser.parse_args()
     given.command = given.command[1:] if given.command[:1] == ["--"] else given.command
-    if bool(given.command) == (given.check or given.record):
-        parser.error("give a command, or else --check or --record")
+    if bool(given.command) == bool(given.check or given.record or given.models):
+        parser.error("give a command, or else --check, --record or --models")
     return given
 
 
@@ -73,6 +75,9 @@ def main() -> None:
     given = arguments()
     if given.check or given.record:
         jobs.run(CHIPS, lambda command, profile: of_glesium(command, profile, True), given.record)
+        return
+    if given.models:
+        jobs.run_models(CHIPS, lambda command, profile: of_glesium(command, profile, True), given.models)
         return
     reports = []
     for profile in given.profile or CHIPS:

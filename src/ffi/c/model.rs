@@ -60,7 +60,7 @@ pub unsafe extern "C" fn glesium_model_run(
 }
 
 /// Runs it once, waiting after each layer. Fields: `milliseconds`, `bytes` and `layer_count`; and under
-/// `layers.N`, `operator`, `name`, `shape.N`, `milliseconds`, `weight_bytes` and `output_bytes`.
+/// `layers.N`, `operator`, `name`, `shape.N`, `milliseconds`, `weight_bytes`, `output_bytes`, `draws` and `fetches`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_model_measure(
     model: Model,

@@ -70,6 +70,24 @@ fn the_plans_for_nvidia_are_right_on_any_driver() {
 }
 
 #[test]
+fn the_shaders_of_planes_for_low_end_chips_are_right_on_any_driver() {
+    let ending = Ending { range: Some(QUANTIZED.range().unwrap()), ..Ending::REAL };
+    for profile in [Profile::Mali400, Profile::VideocoreIv, Profile::Vivante] {
+        let device = open(profile, 1024).posing_as(crate::caps::Family::Other);
+        // One loop, loops in loops, and enough pixels for uniforms.
+        for (shape, size, outputs) in [([2, 5, 4, 90], 1, 9), ([1, 6, 7, 70], 3, 6), ([1, 80, 70, 12], 1, 6)] {
+            let windows = [1, 2].map(|axis| Window::valid(size, 1, 1).unwrap().same(shape[axis]));
+            let layer =
+                sliding(LayerKind::Convolution, windows, Some(parameters([outputs, size, size, shape[3]], 0, true)));
+            assert!(compare(&device, &layer, &[shape], ending, 1.01 * QUANTIZED.scale));
+        }
+        for part in ["-looped-looped", "-fed"] {
+            assert!(device.shader_sources().iter().any(|source| source.name.contains(part)), "{part} on {profile}");
+        }
+    }
+}
+
+#[test]
 fn half_arithmetic_keeps_the_sum_of_a_windows_weights() {
     let (device, step) = (open(Profile::Mali400, 64), 1.0 / 1024.0);
     // Each rounded by itself, these would add up to two steps.

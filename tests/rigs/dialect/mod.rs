@@ -4,7 +4,6 @@
 //! is GLSL ES 3.20, whose bit casts do the rounding.
 
 mod rewriter;
-mod tests;
 
 use std::fmt::Write as _;
 use std::io::Write as _;

@@ -1,8 +1,8 @@
 //! The dialect itself against f64, since every test that uses it depends on it biting.
 
-use super::{Dialect, NUDGE};
 use crate::context::{Context, VERTEX_SHADER, fragment_shader};
 use crate::data::scattered;
+use crate::dialect::{Dialect, NUDGE};
 use crate::driver::Stage;
 
 const BOTH: [Dialect; 2] = [Dialect::TruncatingSingle, Dialect::TruncatingHalf];

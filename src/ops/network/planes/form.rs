@@ -197,7 +197,7 @@ impl Form {
             interleaves,
         } = self;
         let looped = "-looped".repeat(walk.loops());
-        let mut shader = Shader::new(format!("planes-{combine:?}-{cell:?}-{}{looped}", walk.unrolled_terms()))
+        let mut shader = Shader::new(format!("layer-planes-{combine:?}-{cell:?}-{}{looped}", walk.unrolled_terms()))
             .define("CELL", named(cell))
             .define("SKIP_CELL", named(skip_cell))
             .define("RESULT_CELL", named(result_cell))

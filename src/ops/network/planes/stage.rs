@@ -8,7 +8,7 @@ use super::filter::{Filter, Sheets, Terms};
 use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS, float_unit};
 use super::sequel::SequelKind;
 use super::walk::{Level, Walk};
-use crate::caps::{Caps, Family};
+use crate::caps::{Caps, Family, Rounding};
 use crate::format::{Cell, Coding, LEAST_COMPACT, Layout, pieces};
 use crate::ops::network::{Layer, LayerKind};
 use crate::plan::{Builder, Feed, Pass, Patch, Uniform, Varyings, uniform};
@@ -28,6 +28,9 @@ const MOST_NOISE: f64 = 0.5;
 /// The root mean square of that cost, in steps of a weight, for sources at a third of their range.
 const NOISE_IN_TERM: f64 = 1.4e-4 * 255.0 * 85.0;
 
+/// The share of a half that truncating it takes off, on average.
+const TRUNCATION: f64 = 0.72 / 2048.0;
+
 pub(super) struct Stage<'a> {
     layer: &'a Layer,
     source: &'a Atlas,
@@ -37,6 +40,7 @@ pub(super) struct Stage<'a> {
     filter: Option<Filter>,
     /// Of the layer's own result, before any sequel.
     own: Coding,
+    truncates_halves: bool,
 }
 
 /// What a sum of some channels is multiplied by and added to, in one zone of their plane.
@@ -109,7 +113,8 @@ impl<'a> Stage<'a> {
         };
         let between = layer.sequel.as_ref().map(|sequel| sequel.between).filter(|coding| coding.cell == Cell::Unorm8);
         let (filter, own) = (layer.parameters.as_deref().map(filter).transpose()?, between.unwrap_or(target.coding));
-        Ok(Self { layer, source, skip: arguments.get(1), target, combine, filter, own })
+        let truncates_halves = caps.half() && caps.precision.rounding == Rounding::Truncate;
+        Ok(Self { layer, source, skip: arguments.get(1), target, combine, filter, own, truncates_halves })
     }
 
     fn is_bytes(&self) -> bool {
@@ -232,9 +237,15 @@ impl<'a> Stage<'a> {
     /// The gain and the bias of a channel whose window has so many taps `inside` the image.
     fn scaling(&self, form: &Form, channel: usize, inside: usize) -> [f64; 2] {
         let taps = self.layer.windows[0].size * self.layer.windows[1].size;
+        // Truncation shrinks a sum at each addition, and at its products and its gain. The gain makes up for the average.
+        let growth = if self.truncates_halves {
+            1.0 + TRUNCATION * (form.walk.additions(form.mixed_lanes()) + 3.0)
+        } else {
+            1.0
+        };
         let (scale, digits, bias) = match (&self.filter, self.combine) {
             _ if channel >= self.target.shape[3] => (0.0, 0.0, 0.0),
-            (Some(filter), _) => (filter.scales[channel], filter.sum(channel), filter.bias[channel].into()),
+            (Some(filter), _) => (filter.scales[channel] * growth, filter.sum(channel), filter.bias[channel].into()),
             (None, Combine::Add) => (1.0 / inside as f64, taps as f64, 0.0),
             (None, _) => (1.0, 1.0, 0.0),
         };

@@ -63,6 +63,13 @@ impl Walk {
         self.levels.iter().map(|level| level.count).max().unwrap_or(1)
     }
 
+    /// How many additions the total goes through, in effect, if each term has so many `products`: a sum grows along its
+    /// run, and so is half its size on average.
+    pub fn additions(&self, products: usize) -> f64 {
+        let innermost = products * self.levels.first().map_or(1, |level| level.count);
+        self.levels.iter().skip(1).map(|level| level.count).chain([innermost]).map(|run| (run - 1) as f64 / 2.0).sum()
+    }
+
     /// The cursor is carried through the unrolled levels and the innermost loop. An outer loop has its own, since in
     /// half arithmetic one that has run past the texture's edge does not come back exactly.
     fn behind(&self, level: usize) -> &[Level] {
@@ -89,7 +96,7 @@ impl Walk {
 
     /// The `main` of `glsl/network/planes.glsl`.
     pub fn main(&self, fetches_weights: bool, caps: &Caps) -> String {
-        let mut text = String::from("void main() {\nvec4 x, at = v_params;\n");
+        let mut text = String::from("void main() {\nvec4 x, at = v_params;\nsource_sum = worst = vec4(0.0);\n");
         // A chip with scalar units adds only the components that move.
         let advance = |cursor: &str, index: usize| {
             let moves =
