@@ -187,9 +187,9 @@ vec4 finished(vec4 sum) {
 #define RESULT_TEXEL bounded_texel
 #endif
 
-// 0 for each value within the range of a half, and 1 for any other, or NaN.
-vec4 beyond_half(vec4 values) {
-    return vec4(not(lessThan(abs(values), vec4(65504.0))));
+// 0 for each value within the range of a half, and more for any other, or NaN.
+vec4 beyond_half(vec4 v) {
+    return step(65504.0, abs(v)) + vec4(float_is_nan(v.x), float_is_nan(v.y), float_is_nan(v.z), float_is_nan(v.w));
 }
 
 // A result that has overflowed, or has a term that did, is marked as lost, where a clamp would hide that.

@@ -37,7 +37,7 @@ impl Costs {
     /// Estimates for a device that has not been measured, from the published rates of its class of chip.
     pub(crate) fn assumed(caps: &Caps) -> Self {
         let [draw_ns, fetch_ns, instruction_ns] = match caps.family {
-            Family::Nvidia => [4_000.0, 0.018, 0.006],
+            Family::Nvidia => [100.0, 0.019, 0.006],
             // It loads a uniform as slowly as a texel.
             Family::Software => [30_000.0, 1.5, 1.5],
             Family::Other if caps.float_targets && !caps.float_bits => [10_000.0, 0.2, 0.05],
@@ -47,7 +47,14 @@ impl Costs {
             _ if caps.workarounds.inexact_exp2 => [40_000.0, 1.1, 0.28],
             _ => [40_000.0, 2.1, 0.42],
         };
-        Self { draw_ns, target_switch_ns: draw_ns, fetch_ns, instruction_ns, upload_ns: 2.0, readback_ns: 10.0 }
+        Self {
+            draw_ns,
+            target_switch_ns: f64::max(draw_ns, 6_000.0),
+            fetch_ns,
+            instruction_ns,
+            upload_ns: 2.0,
+            readback_ns: 10.0,
+        }
     }
 
     /// A draw that first sets so many uniform vectors. About 170 of them are taken to double its cost.

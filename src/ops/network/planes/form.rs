@@ -218,7 +218,7 @@ impl Form {
             .option("ADDS_SKIP", *closing == Closing::AddSkip, "-skip")
             .option("LOOKS_UP", *closing == Closing::LookUp, "-table")
             .pieces((*cell != Cell::Unorm8).then_some(glsl!("codec/compact.glsl")))
-            .pieces(WORD_CODEC.into_iter().chain([glsl!("codec/float.glsl")]).filter(|_| *result_cell == Cell::Half))
+            .pieces(WORD_CODEC.into_iter().chain([glsl!("codec/float.glsl")]).filter(|_| *cell != Cell::Unorm8))
             .pieces([
                 glsl!("lib/opaque.glsl"),
                 glsl!("network/planes.glsl"),
