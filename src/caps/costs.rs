@@ -57,9 +57,9 @@ impl Costs {
         }
     }
 
-    /// A draw that first sets so many uniform vectors. About 170 of them are taken to double its cost.
+    /// A draw that first sets so many uniform vectors. About 128 of them are taken to double its cost.
     pub(crate) fn fed_draw_ns(&self, vectors: usize) -> f64 {
-        self.draw_ns * (1.0 + vectors as f64 / 170.0)
+        self.draw_ns * (1.0 + vectors as f64 / 128.0)
     }
 
     /// Whether a planner can go by them.
