@@ -66,7 +66,7 @@ pub use caps::{Accuracy, Costs, Precision, Profile, Rounding};
 pub use context::{Adapter, Backend};
 pub use device::{CancelToken, Device, DeviceBuilder, DeviceInfo, MemoryUse, ShaderSource};
 pub use error::{Error, ErrorKind, Result};
-pub use format::{Element, ElementType, Format, MAX_ELEMENTS, MAX_RANK, Storage, ValueRange};
+pub use format::{Element, ElementType, Format, MAX_AXES, MAX_ELEMENTS, MAX_RANK, Storage, ValueRange};
 #[cfg(feature = "tflite")]
 pub use model::{Model, ModelLayer, ModelReport, ModelTensor};
 pub use ops::Activation;
@@ -80,7 +80,8 @@ pub use tensor::image::{Edge, ResizeFilter, YuvColors, YuvFrame};
 pub use tensor::network::{ConvOptions, Padding};
 pub use tensor::operators::Operand;
 pub use tensor::recording::Recording;
-pub use tensor::stream::{Order, Reduction, Scan};
+pub use tensor::shape::PadMode;
+pub use tensor::stream::{Axes, Order, Reduction, Scan};
 pub use tensor::{Linear, LinearBuilder, MatmulOptions, Readback, Tensor, TuneReport, TunedClass};
 pub use worker::{Kept, Task, Worker, Workspace};
 #[cfg(feature = "replay")]

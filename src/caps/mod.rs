@@ -9,6 +9,7 @@ mod workarounds;
 
 pub use accuracy::Accuracy;
 pub use costs::Costs;
+pub(crate) use precision::HALF_TRUNCATION;
 pub use precision::{Precision, Rounding};
 pub use profile::Profile;
 pub(crate) use tuning::{Class, Method, Variant};

@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::names::spelled;
 
+/// The share of a half that truncating it takes off, on average.
+pub(crate) const HALF_TRUNCATION: f64 = 0.72 / 2048.0;
+
 /// How a device rounds the result of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

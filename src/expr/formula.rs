@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::evaluate::math_named;
-use super::ir::{Binary, Id, Kind, Op, ScalarNode, Unary};
+use super::ir::{Binary, Id, Kind, LoopParts, Op, ScalarNode, Schedule, Unary};
 use super::{Nodes, Output, Parameter, ScalarProgram, ScalarType};
 
 /// Where the nodes of one formula are gathered.
@@ -52,6 +52,47 @@ impl Scope {
     /// A formula's input number `index`.
     pub fn given(&self, index: usize, of: ScalarType) -> Expr<'_> {
         self.leaf(Op::Given(index), of.kind())
+    }
+
+    /// An `int` that comes from a shape. It stays out of the shader's text, so that the shader serves other shapes.
+    pub fn size(&self, number: usize) -> Expr<'_> {
+        self.leaf(if number < 2 { Op::Constant(number as u32) } else { Op::Size(number as u32) }, Kind::Int)
+    }
+
+    /// The thread's index along each axis, in a [`Call`](super::Call) for `shape`.
+    pub fn coordinates(&self, shape: &[usize]) -> Vec<Expr<'_>> {
+        let thread = |axis| self.leaf(Op::Thread(axis), Kind::Int);
+        let (stacked, own) = shape.split_at(shape.len().saturating_sub(2));
+        let (mut coordinates, mut rest) = (Vec::from_iter((0..own.len()).map(thread)), None);
+        for (axis, &len) in stacked.iter().enumerate().rev() {
+            let whole = rest.unwrap_or_else(|| thread(2));
+            coordinates.push(if axis == 0 { whole } else { whole % self.size(len) });
+            rest = (axis > 0).then(|| whole / self.size(len));
+        }
+        coordinates.reverse();
+        coordinates
+    }
+
+    /// What `step` makes of `first` in so many trips. It gets the trip's number, and the value so far.
+    pub fn repeat<'a>(
+        &'a self,
+        trips: usize,
+        first: Expr<'a>,
+        step: impl FnOnce(Expr<'a>, Expr<'a>) -> Expr<'a>,
+    ) -> Expr<'a> {
+        let ([zero, one, end], at) = ([0, 1, trips].map(|count| self.size(count)), |id| Expr { scope: self, id });
+        let running = self.leaf(Op::Constant(1), Kind::Bool);
+        let start = self.0.borrow_mut().begin_loop(&[zero.id, running.id, first.id]);
+        let test = at(start + 1).less(end).with(|nodes, goes_on| nodes.push(Op::While(goes_on), Kind::Bool));
+        let trip = at(start + 1).with(|nodes, counter| nodes.push(Op::Counter(counter), Kind::Int));
+        let next = [step(trip, at(start + 3)), trip + one].map(|value| value.id);
+        at(self.0.borrow_mut().end_loop(start, test.id, vec![next[1], running.id, next[0]])[2])
+    }
+
+    /// The program that returns `values` as the components of one result. It takes the scope's nodes.
+    pub fn finish(&self, values: &[Expr<'_>], parameters: Vec<Parameter>, gives: ScalarType) -> Generated {
+        let values = values.iter().map(|value| value.id).collect();
+        Generated { nodes: self.0.take().nodes, values, parameters, gives, keeps_range: false }
     }
 }
 
@@ -145,8 +186,30 @@ impl Formula {
     }
 
     /// A program that returns it, for one whose leaves are threads, loads and arguments.
-    pub fn into_program(self, parameters: Vec<Parameter>, gives: ScalarType, keeps_range: bool) -> ScalarProgram {
-        let outputs = vec![Output { declared: Parameter::new("result", gives, 1, 0), values: vec![self.root] }];
-        ScalarProgram { parameters, outputs, returns: true, keeps_range, nodes: self.nodes, ..ScalarProgram::default() }
+    pub fn into_program(self, parameters: Vec<Parameter>, gives: ScalarType, keeps_range: bool) -> Generated {
+        Generated { nodes: self.nodes, values: vec![self.root], parameters, gives, keeps_range }
+    }
+}
+
+/// A program that was written in a [`Scope`], in a form that can be compared.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Generated {
+    nodes: Vec<ScalarNode>,
+    values: Vec<Id>,
+    parameters: Vec<Parameter>,
+    gives: ScalarType,
+    keeps_range: bool,
+}
+
+impl From<Generated> for ScalarProgram {
+    fn from(Generated { nodes, values, parameters, gives, keeps_range }: Generated) -> Self {
+        let schedule = |start| {
+            let parts = LoopParts::at(&nodes, start)?;
+            let [bound, step] = [parts.condition, parts.next[0]].map(|id| nodes[id].op.operands()[1]);
+            Some((start, Schedule { bound, ascending: true, inclusive: false, advance: Binary::Add, step, span: 0..0 }))
+        };
+        let schedules = (0..nodes.len()).filter_map(schedule).collect();
+        let outputs = vec![Output { declared: Parameter::new("result", gives, values.len(), 0), values }];
+        Self { parameters, outputs, returns: true, keeps_range, nodes, schedules, ..Self::default() }
     }
 }

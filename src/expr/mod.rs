@@ -4,7 +4,10 @@
 //! For a GPU, `analysis` bounds its integers and loops for one [`Call`], `tiles` finds what each part of the output
 //! reads, `lower` rewrites it in the device's terms, `scales` bounds its floats, `emit` writes the GLSL, and `plan`
 //! ties these together.
-#![cfg_attr(not(feature = "kernel"), allow(dead_code, reason = "only users' kernels have loops and streams"))]
+#![cfg_attr(
+    not(feature = "kernel"),
+    allow(dead_code, reason = "only users' kernels have streams and native functions")
+)]
 
 mod affine;
 mod analysis;
@@ -30,7 +33,7 @@ pub(crate) mod uniforms;
 
 pub(crate) use builder::Nodes;
 pub(crate) use call::Call;
-pub(crate) use formula::{Expr, Formula, Scope};
+pub(crate) use formula::{Expr, Formula, Generated, Scope};
 pub(crate) use interpret::interpret;
 #[cfg(feature = "replay")]
 pub(crate) use plan::KEEPS_RANGE;

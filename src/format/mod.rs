@@ -20,7 +20,7 @@ pub(crate) use host::HostCells;
 pub(crate) use layout::{Layout, Rectangle, pieces};
 pub use range::ValueRange;
 pub(crate) use range::{Extent, HALF_RANGE, check_half_range};
-pub use shape::{MAX_ELEMENTS, MAX_RANK};
+pub use shape::{MAX_AXES, MAX_ELEMENTS, MAX_RANK};
 pub(crate) use shape::{check_batch, element_count, padded};
 pub use storage::{Format, Storage};
 pub(crate) use strided::Strided;

@@ -2,7 +2,9 @@
 
 use crate::{Error, ErrorKind, Result};
 
-/// The most dimensions that a tensor has.
+/// The most axes that a tensor has.
+pub const MAX_AXES: usize = 6;
+/// The most axes that a tensor in a model file has. Other tensors have up to [`MAX_AXES`].
 pub const MAX_RANK: usize = 4;
 /// The most elements that a tensor has: 2^28, which is 1 GiB of `f32`.
 pub const MAX_ELEMENTS: usize = 1 << 28;
@@ -21,9 +23,9 @@ pub(crate) fn check_batch(matrices: usize) -> Result<()> {
 /// The number of elements in `shape`, if it is within the limits.
 pub(crate) fn element_count(shape: &[usize]) -> Result<usize> {
     let refuse = |message| Err(Error::new(ErrorKind::LimitExceeded, message));
-    if shape.len() > MAX_RANK {
+    if shape.len() > MAX_AXES {
         return refuse(format!(
-            "a shape of {} dimensions is past the limit of {MAX_RANK}; merge some axes",
+            "a shape of {} dimensions is past the limit of {MAX_AXES}; merge some axes",
             shape.len()
         ));
     }
@@ -37,9 +39,11 @@ pub(crate) fn element_count(shape: &[usize]) -> Result<usize> {
     }
 }
 
-/// A shape with ones put before it.
+/// A shape with ones put before it, or with its first axes merged.
 pub(crate) fn padded<const N: usize>(shape: &[usize]) -> [usize; N] {
+    let (merged, kept) = shape.split_at(shape.len().saturating_sub(N - 1));
     let mut sides = [1; N];
-    sides[N - shape.len()..].copy_from_slice(shape);
+    sides[0] = merged.iter().product();
+    sides[N - kept.len()..].copy_from_slice(kept);
     sides
 }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::map::MOST_CACHED;
+use super::routine::MOST_CACHED;
+
 use super::{Activation, Map, Node, Pattern};
 use crate::expr::GlslFunction;
 use crate::plan::{Builder, Uniform};

@@ -4,6 +4,7 @@ mod activation;
 mod epilogue;
 pub(crate) mod host_texture;
 pub(crate) mod image;
+pub(crate) mod indexed;
 pub(crate) mod map;
 pub(crate) mod matmul;
 mod moves;

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Progress;
-use crate::expr::{Assumption, Call, KernelPlan, KernelVariant, Request, ScalarProgram, interpret};
+use crate::expr::{Assumption, Call, Generated, KernelPlan, KernelVariant, Request, ScalarProgram, interpret};
 use crate::format::{Array, Cell, HostCells, Layout, Stored};
 use crate::plan::{Builder, Grid};
 use crate::signature::Bound;
@@ -13,6 +14,12 @@ use crate::{ErrorKind, Result};
 
 /// Plans kept for each output: enough for every level of a reduction.
 const CACHED_PLANS: usize = 32;
+
+/// Programs that a device keeps before it forgets them all.
+pub(crate) const MOST_CACHED: usize = 256;
+
+#[derive(Default)]
+struct Routines(RefCell<HashMap<Generated, Rc<Routine>>>);
 
 pub(crate) struct Routine {
     pub program: ScalarProgram,
@@ -52,6 +59,16 @@ fn by_parameter<'a, D>(call: &Call, arguments: &'a [Array<D>]) -> Vec<Option<&'a
 impl Routine {
     pub fn new(program: ScalarProgram) -> Rc<Self> {
         Rc::new(Self { program, plans: RefCell::default() })
+    }
+
+    /// The device's own for `program`, which has the plans of earlier calls.
+    pub fn kept(builder: &Builder<'_>, program: Generated) -> Rc<Self> {
+        let routines = builder.target.caches.get::<Routines>();
+        let mut routines = routines.0.borrow_mut();
+        if routines.len() == MOST_CACHED {
+            routines.clear();
+        }
+        Rc::clone(routines.entry(program).or_insert_with_key(|program| Self::new(program.clone().into())))
     }
 
     /// Adds the passes that fill one output, with the first variant that the device takes.
@@ -136,8 +153,10 @@ impl Routine {
 }
 
 /// One call of a routine. Its arguments are the tensors, in the order of their parameters.
+#[cfg(feature = "kernel")]
 pub(crate) struct Invocation(pub Rc<Routine>, pub Call);
 
+#[cfg(feature = "kernel")]
 impl super::Operation for Invocation {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let mut outputs = results.iter().enumerate();

@@ -3,7 +3,7 @@
 use super::Tensor;
 use super::product::{Multiplication, SecondFactor};
 use crate::caps::Variant;
-use crate::format::{Cell, Format, ValueRange, View, common_shape, element_count, padded};
+use crate::format::{Cell, Format, ValueRange, View, common_shape, element_count};
 use crate::ops::matmul::{ErrorBound, Matmul, OperandError, error_bound};
 use crate::{Error, Result};
 
@@ -74,40 +74,59 @@ struct Shapes {
     addend: Option<View>,
 }
 
+/// Merges neighbouring batch axes, if that leaves at most two.
+fn with_two_batch_axes(views: &[View]) -> Option<Vec<View>> {
+    let rows = views[0].shape.len() - 2;
+    let mut batches = Vec::from_iter(views.iter().map(|view| View::new(0, &view.shape[..rows], &view.strides[..rows])));
+    View::merge(&mut batches);
+    let added = 2usize.checked_sub(batches[0].shape.len())?;
+    let joined = |(batch, view): (View, &View)| {
+        let shape = [&[1][..added], &batch.shape, &view.shape[rows..]].concat();
+        View::new(0, &shape, &[&[0][..added], &batch.strides, &view.strides[rows..]].concat())
+    };
+    Some(batches.into_iter().zip(views).map(joined).collect())
+}
+
 impl Shapes {
     fn new(a: &[usize], b: &[usize], options: &MatmulOptions) -> Result<Self> {
         let mismatch = |remedy: &str| Error::shapes("matmul", a, b, remedy);
+        let (rank, own_rank) = (a.len().max(b.len()).max(4), a.len().max(b.len()));
+        let whole = |shape: &[usize]| View::whole(&[&vec![1; rank - shape.len()], shape].concat());
         // A vector is a row of `A`, or a column of `B`.
         let matrices = |shape: &[usize], which: usize| match shape.len() {
             0 => Err(mismatch("give each operand at least one axis")),
-            rank if rank == 1 && which == 1 || rank > 1 && options.transposed[which] => {
-                Ok(View::whole(&padded::<4>(shape)).transposed())
-            }
-            _ => Ok(View::whole(&padded::<4>(shape))),
+            rank if rank == 1 && which == 1 || rank > 1 && options.transposed[which] => Ok(whole(shape).transposed()),
+            _ => Ok(whole(shape)),
         };
-        let (left, right) = (matrices(a, 0)?, matrices(b, 1)?);
-        let (m, k, terms, n) = (left.shape[2], left.shape[3], right.shape[2], right.shape[3]);
+        let (left, right, rows) = (matrices(a, 0)?, matrices(b, 1)?, rank - 2);
+        let (m, k, terms, n) = (left.shape[rows], left.shape[rows + 1], right.shape[rows], right.shape[rows + 1]);
         if k != terms {
             return Err(mismatch(&format!(
                 "the first has {k} columns and the second {terms} rows, so transpose or reshape one of them"
             )));
         }
         let unequal = || mismatch("each batch axis must be the same in both, or 1 in one of them");
-        let batch = common_shape(&left.shape[..2], &right.shape[..2]).ok_or_else(unequal)?;
-        let (all, rank) = ([batch[0], batch[1], m, n], a.len().max(b.len()));
-        let kept = [rank == 4, rank >= 3, a.len() > 1, b.len() > 1];
-        let result: Vec<_> = (0..4).filter(|&axis| kept[axis]).map(|axis| all[axis]).collect();
+        let batch = common_shape(&left.shape[..rows], &right.shape[..rows]).ok_or_else(unequal)?;
+        let all = [&batch[..], &[m, n]].concat();
+        let kept = Vec::from_iter((0..rows).map(|axis| own_rank >= rank - axis).chain([a.len() > 1, b.len() > 1]));
+        let result: Vec<_> = (0..rank).filter(|&axis| kept[axis]).map(|axis| all[axis]).collect();
         element_count(&result)?;
-        let addend = options.addend.as_ref().map(|(_, c)| {
+        let batched = |view: View| view.broadcast(&[&batch[..], &view.shape[rows..]].concat()).ok_or_else(unequal);
+        let mut views = vec![batched(left)?, batched(right)?];
+        if let Some((_, c)) = &options.addend {
             let view = View::whole(c.shape()).broadcast(&result);
-            let mut strides = view
-                .ok_or_else(|| Error::shapes("matmul", c.shape(), &result, "C must broadcast to the result"))?
-                .strides
-                .into_iter();
-            Ok::<_, Error>(View::new(0, &all, &kept.map(|kept| if kept { strides.next().unwrap_or(0) } else { 0 })))
-        });
-        let batched = |view: View| view.broadcast(&[&batch[..], &view.shape[2..]].concat()).ok_or_else(unequal);
-        Ok(Self { addend: addend.transpose()?, result, operands: [batched(left)?, batched(right)?] })
+            let view =
+                view.ok_or_else(|| Error::shapes("matmul", c.shape(), &result, "C must broadcast to the result"))?;
+            let mut strides = view.strides.into_iter();
+            let strides = kept.iter().map(|&kept| if kept { strides.next().unwrap_or(0) } else { 0 });
+            views.push(View::new(0, &all, &Vec::from_iter(strides)));
+        }
+        if rank > 4 {
+            views = with_two_batch_axes(&views).ok_or_else(|| {
+                mismatch("the batch axes stretch in more than two runs; `broadcast_to` the operands first")
+            })?;
+        }
+        Ok(Self { result, operands: [views.remove(0), views.remove(0)], addend: views.pop() })
     }
 }
 

@@ -10,11 +10,13 @@ mod display;
 #[cfg(feature = "replay")]
 pub(crate) mod export;
 mod float_copy;
+mod fourier;
 pub(crate) mod host_texture;
 pub(crate) mod image;
 #[cfg(feature = "kernel")]
 pub(crate) mod kernel;
 mod linear;
+mod make;
 mod matmul;
 #[cfg(feature = "ndarray")]
 mod ndarray;
@@ -24,6 +26,7 @@ mod product;
 mod read;
 mod recent;
 pub(crate) mod recording;
+pub(crate) mod shape;
 pub(crate) mod stream;
 mod streamed;
 mod tune;
@@ -41,7 +44,7 @@ pub use tune::{TuneReport, TunedClass};
 use crate::format::{Element, ElementType, Format, Storage, ValueRange, element_count};
 use crate::{Device, Error, ErrorKind, Result};
 
-/// An array of up to four dimensions on a [`Device`], in row-major order.
+/// An array of up to six axes on a [`Device`], in row-major order.
 ///
 /// Cloning is cheap, and writing to a tensor never changes its clones. Dropping the last one returns
 /// its textures to the device's pool.

@@ -19,6 +19,18 @@ impl Tensor {
         self.read_new(None)
     }
 
+    /// Waits for a tensor of one element, such as a sum, and reads that.
+    ///
+    /// # Errors
+    /// As for [`to_vec`](Self::to_vec), and if there is not exactly one element.
+    pub fn to_scalar<T: Element>(&self) -> Result<T> {
+        if self.len() != 1 {
+            let message = format!("to_scalar needs one element, not shape {:?}; use `to_vec`", self.shape);
+            return Err(crate::Error::new(crate::ErrorKind::ShapeMismatch, message));
+        }
+        Ok(self.to_vec()?[0])
+    }
+
     /// As [`to_vec`](Self::to_vec), into a slice of exactly [`len`](Self::len) elements.
     ///
     /// # Errors

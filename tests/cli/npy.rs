@@ -96,7 +96,7 @@ fn a_file_that_cannot_be_read_is_refused_with_the_cause() {
         (plain("(16385, 16384)"), "over the limit"),
         (plain("(0, 1000000000000)"), "over the limit"),
         (plain("(4294967296, 4294967296, 2)"), "over the limit"),
-        (plain("(1, 1, 1, 1, 2)"), "5 dimensions"),
+        (plain("(1, 1, 1, 1, 1, 1, 2)"), "7 dimensions"),
         (plain("(-1, 2)"), "negative"),
         (plain(&"(".repeat(5000)), "not valid"),
         (plain("two"), "not valid"),

@@ -32,5 +32,5 @@ fn what_does_not_fit_is_refused() {
     assert_error(vector.reshape([1, 3]).unwrap().to_array::<u32, Ix2>(), ErrorKind::TypeMismatch, &["u32"]);
     let one = Array2::<f32>::zeros((1, 1));
     assert_error(device.tensor_from_array(&one.broadcast((1 << 15, 1 << 15)).unwrap()), ErrorKind::LimitExceeded, &[]);
-    assert_error(device.tensor_from_array(&ArrayD::<u8>::zeros(vec![1; 5])), ErrorKind::LimitExceeded, &["dimensions"]);
+    assert_error(device.tensor_from_array(&ArrayD::<u8>::zeros(vec![1; 7])), ErrorKind::LimitExceeded, &["dimensions"]);
 }

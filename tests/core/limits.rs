@@ -49,7 +49,7 @@ fn tensors_and_products() {
             let many = device.full([(1 << 22) + 1, 2, 2], 1u8).unwrap();
             let batches = [[2049, 1, 1, 1], [1, 2048, 1, 1]].map(|shape| device.full(shape, 1.0).unwrap());
             let before = device.memory().allocations;
-            assert_past(device.full([1; 5], 0u8), "limit of 4");
+            assert_past(device.full([1; 7], 0u8), "limit of 6");
             for shape in [&[usize::MAX, 2][..], &[1 << 16; 4], &[MAX_ELEMENTS + 1], &[0, usize::MAX, usize::MAX]] {
                 assert_past(device.full(shape, 0u8), "268435456");
                 assert_past(device.tensor_strided(shape, &[0u8], usize::MAX), "268435456");

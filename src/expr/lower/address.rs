@@ -63,6 +63,17 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Cuts one of the thread's coordinates into two axes, the second of `len`.
+    pub(super) fn coordinate_parts(&mut self, coordinate: Id, len: usize) -> [Id; 2] {
+        let (form, most) = (self.linear(coordinate), self.range(coordinate).hi as usize);
+        let (quotient, remainder) = self.split(&form, len);
+        [(quotient, most / len + 1), (remainder, len)].map(|(part, len)| {
+            let node = self.index_node(&part, len);
+            self.forms.insert(node, part);
+            node
+        })
+    }
+
     pub(super) fn load(&mut self, load: Id, parameter: usize, index: &[Id], component: usize, kind: Kind) -> Id {
         let zero = self.graph.constant(kind, 0);
         let (Some(stored), Some(source)) = (self.request.inputs[parameter], self.options.tiling.source_of(load)) else {

@@ -217,7 +217,12 @@ impl Lowerer<'_> {
             Op::Argument { .. } => self.input(op.clone(), *kind, self.analysis.ranges[id]),
             Op::Load { parameter, component, .. } => self.load(id, parameter, &operands, component, *kind),
             Op::Unary(op, _) => self.unary(op, operands[0], *kind),
-            Op::Binary(op, ..) => self.binary(op, operands[0], operands[1]),
+            Op::Binary(op, _, b) => match self.program.nodes[b].op {
+                Op::Size(len) if matches!(op, Binary::Div | Binary::Rem) && self.forms.contains_key(&operands[0]) => {
+                    self.coordinate_parts(operands[0], len as usize)[usize::from(op == Binary::Rem)]
+                }
+                _ => self.binary(op, operands[0], operands[1]),
+            },
             Op::Select(..) => self.select(operands[0], operands[1], operands[2]),
             Op::Native { function, ref arguments, component, .. } => {
                 let (arguments, active) = (operands[..arguments.len()].to_vec(), self.graph.boolean(true));

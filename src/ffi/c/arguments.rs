@@ -10,7 +10,7 @@ use crate::ffi::bridge::data::{Input, Output, element_size};
 use crate::ffi::bridge::failure::{Failure, Outcome, Status, barrier};
 use crate::ffi::bridge::handles::{self, Handle, Object};
 use crate::ffi::bridge::settings::Settings;
-use crate::{ElementType, MAX_RANK};
+use crate::{ElementType, MAX_AXES};
 
 /// A longer list is taken for a mistake, such as a negative count.
 const LONGEST_LIST: usize = 1 << 20;
@@ -123,8 +123,8 @@ pub unsafe fn output<'a>(data: *mut c_void, of: ElementType, count: usize) -> Ou
 }
 
 pub unsafe fn sizes(shape: *const usize, rank: usize) -> Outcome<Vec<usize>> {
-    if rank > MAX_RANK {
-        let message = format!("a tensor has at most {MAX_RANK} axes, not {rank}");
+    if rank > MAX_AXES {
+        let message = format!("a tensor has at most {MAX_AXES} axes, not {rank}");
         return Err(Failure::new(Status::LimitExceeded, message));
     }
     if shape.is_null() && rank > 0 {

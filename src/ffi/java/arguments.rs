@@ -11,7 +11,7 @@ use crate::ffi::bridge::failure::{Failure, Outcome, Status, barrier};
 use crate::ffi::bridge::handles::{self, Handle};
 use crate::ffi::bridge::report::Report;
 use crate::ffi::bridge::settings::Settings;
-use crate::{ElementType, MAX_RANK};
+use crate::{ElementType, MAX_AXES};
 
 type Strings<'l> = JObjectArray<'l, JString<'l>>;
 
@@ -215,9 +215,9 @@ pub fn size(value: impl Into<i64>, name: &str) -> Outcome<usize> {
 
 fn sizes(env: &Env, shape: &JIntArray) -> Outcome<Vec<usize>> {
     let rank = shape.len(env)?;
-    let mut room = [0; MAX_RANK];
+    let mut room = [0; MAX_AXES];
     let sizes = room.get_mut(..rank).ok_or_else(|| {
-        let message = format!("a tensor has at most {MAX_RANK} axes, not {rank}");
+        let message = format!("a tensor has at most {MAX_AXES} axes, not {rank}");
         Failure::new(Status::LimitExceeded, message)
     })?;
     shape.get_region(env, 0, sizes)?;

@@ -2,8 +2,6 @@
 
 mod run;
 
-pub(super) use run::MOST_CACHED;
-
 use super::{Activation, Node, Pattern};
 use crate::ElementType;
 use crate::expr::ir::{Binary, Op};

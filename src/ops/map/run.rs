@@ -1,9 +1,5 @@
 //! Turns a map into a program for its arguments' strides and codings, and runs that.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use super::{Input, Map};
 use crate::ElementType::{F32, U8};
 use crate::caps::Caps;
@@ -17,15 +13,6 @@ use crate::shader::Real;
 use crate::signature::Bound;
 use crate::{Parameter, Result};
 
-/// Programs that a device keeps before it forgets them all.
-pub(crate) const MOST_CACHED: usize = 256;
-
-/// A formula, its parameters, and whether it keeps the range.
-type RoutineKey = (Formula, Vec<Parameter>, bool);
-
-#[derive(Default)]
-struct Routines(RefCell<HashMap<RoutineKey, Rc<Routine>>>);
-
 /// Whether these are bytes with a code for zero, whose real values, and products of two, the arithmetic holds.
 fn computes_on(coding: Coding, caps: &Caps) -> bool {
     let steps = if caps.half() { 0.5f64.powi(12)..=1.0 } else { 1e-15..=1e15 };
@@ -35,18 +22,8 @@ fn computes_on(coding: Coding, caps: &Caps) -> bool {
 
 /// Where each thread finds its element of `view`.
 fn position<'a>(scope: &'a Scope, view: &View) -> Expr<'a> {
-    // Sizes stay out of the shader's text, so that it serves other shapes.
-    let size = |number: usize| {
-        scope.leaf(if number < 2 { Op::Constant(number as u32) } else { Op::Size(number as u32) }, Kind::Int)
-    };
-    let thread = |axis| scope.leaf(Op::Thread(axis), Kind::Int);
-    let along = |from_end| match (from_end, view.shape.len()) {
-        (2, 4) => thread(2) % size(view.shape[1]),
-        (3, _) => thread(2) / size(view.shape[1]),
-        _ => thread(from_end),
-    };
-    let steps = view.strides.iter().rev().enumerate().filter(|(_, stride)| **stride != 0);
-    steps.fold(size(view.offset), |sum, (from_end, &stride)| along(from_end) * size(stride) + sum)
+    let steps = scope.coordinates(&view.shape).into_iter().zip(&view.strides).rev().filter(|(_, stride)| **stride != 0);
+    steps.fold(scope.size(view.offset), |sum, (along, &stride)| along * scope.size(stride) + sum)
 }
 
 impl Map {
@@ -80,7 +57,7 @@ impl Map {
     /// As the sums before it do, it always keeps the range.
     pub(in crate::ops) fn function(&self, caps: &Caps, real: Real) -> Result<GlslFunction> {
         let (formula, parameters, call) = self.bound(&[], &[1]);
-        GlslFunction::new(&formula.into_program(parameters, F32.scalar_type(), true), &call, caps, real)
+        GlslFunction::new(&formula.into_program(parameters, F32.scalar_type(), true).into(), &call, caps, real)
     }
 
     /// The same on the codes of 8-bit tensors, which takes a multiply-add for each where a codec takes dozens.
@@ -108,14 +85,8 @@ impl Map {
         let arrays: Vec<_> =
             arguments.iter().map(|argument| (argument.view.clone(), argument.data.layout.len)).collect();
         let (formula, parameters, call) = self.bound(&arrays, &result.view.shape);
-        let routines = builder.target.caches.get::<Routines>();
-        let mut routines = routines.0.borrow_mut();
-        if routines.len() == MOST_CACHED {
-            routines.clear();
-        }
-        let routine = routines.entry((formula, parameters, self.keeps_range)).or_insert_with_key(|key| {
-            Routine::new(key.0.clone().into_program(key.1.clone(), self.gives.scalar_type(), key.2))
-        });
+        let routine =
+            Routine::kept(builder, formula.into_program(parameters, self.gives.scalar_type(), self.keeps_range));
         Ok(routine.plan(builder, &call, arguments, 0, &result.data)?.long_addresses)
     }
 }
@@ -174,7 +145,7 @@ impl Operation for Map {
         }
         let arrays: Vec<_> = arguments.iter().map(|argument| (argument.view.clone(), argument.data.len)).collect();
         let (formula, parameters, call) = self.bound(&arrays, &results[0].view.shape);
-        Routine::new(formula.into_program(parameters, self.gives.scalar_type(), false))
+        Routine::new(formula.into_program(parameters, self.gives.scalar_type(), false).into())
             .compute(&call, arguments, results, report)
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod combine;
 mod cpu;
 pub(crate) mod gather;
 mod index;
+mod ranks;
 pub(crate) mod search;
 pub(crate) mod sort;
 pub(crate) mod sums;

@@ -4,12 +4,13 @@ use super::combine::{Combine, Fold};
 use super::cpu::Terms;
 use super::index::{bytes, placing};
 use super::sort::{Network, Stage};
+use super::sums::Reduce;
 use super::table::{TableShape, patch_in_place, tile_patches};
 use super::term::{Ranking, Term};
 use super::tree::{Outputs, Trees};
 use crate::Result;
 use crate::caps::Caps;
-use crate::format::{Array, Coding, HostCells, Layout, View};
+use crate::format::{Array, Coding, HostCells, Layout, View, padded};
 use crate::ops::{Operation, Progress};
 use crate::plan::{Builder, Grid, Pass, Program, Trial, Uniform, uniform, with_inverse};
 use crate::shader::{Shader, glsl};
@@ -108,7 +109,12 @@ fn expand(builder: &mut Builder<'_>, sums: &Grid, ends: &[u32], ordinals: bool, 
     }
 }
 
-/// Counts the elements of a vector in each bin, by searching sorted blocks of their keys.
+/// Up to this many keys, a histogram takes the time of its draws.
+const FEW_KEYS: usize = 1 << 17;
+
+/// Counts the elements of each line of a matrix in each bin, by searching sorted blocks of their keys.
+///
+/// With several lines, no bin may hold the last key, with which they are padded.
 pub(crate) struct Histogram {
     pub term: Term,
     /// The least ascending key of each bin, and then the first beyond the last.
@@ -122,13 +128,38 @@ impl Operation for Histogram {
             self.edges.windows(2).map(|bin| if bin[0] < bin[1] { [bin[0], bin[1] - 1] } else { [1, 0] }).collect();
         // No fewer keys than bins, up to 1024 and where a row allows.
         let pitch = network.keys.layout.pitch;
-        let block = limits.len().next_power_of_two().clamp(16, 1024).min(pitch);
+        let mut block = limits.len().next_power_of_two().clamp(16, 1024).min(pitch);
+        let [lines, len] = padded(&arguments[0].view.shape);
+        // A quarter of that takes about as many fetches, and far fewer draws.
+        if network.keys.layout.len <= FEW_KEYS {
+            block = (block / 4).max(16).min(block);
+        }
+        if lines > 1 {
+            block = block.min(len.next_power_of_two().max(4));
+            network.pad_lines(builder, lines, len.next_multiple_of(block))?;
+        }
         network.run(builder, Stage::sorting(block))?;
         let at_once = builder.caps.side as usize / (pitch / block);
         for (first, part) in (0..).step_by(at_once).zip(limits.chunks(at_once)) {
             let keys = [0, 1].iter().flat_map(|&end| part.iter().flat_map(move |bin| (bin[end] as u32).to_le_bytes()));
             let limits = builder.upload(Layout::of_texture([part.len(), 2]), Coding::WORD, keys.collect());
-            count_bins(builder, [&network.keys, &limits, &results[0].data], block, first)?;
+            let (shape, table) = count_in_blocks(builder, &network.keys, &limits, block);
+            let fold = Fold { combine: Combine::IntegerSum, term: Term::COUNT };
+            if lines == 1 {
+                let outputs = Outputs { totals: Some(&results[0].data), notes: None };
+                Trees::grow(builder, |trees, builder| {
+                    trees.reduce(builder, fold, (shape, table.clone()), outputs, first)
+                })?;
+                continue;
+            }
+            let place = View::whole(&[lines, self.edges.len() - 1]).slice(1, first..first + part.len());
+            let sums = [Array::whole(
+                builder.scratch(Layout::for_shape(&place.shape, builder.caps), Coding::WORD),
+                &place.shape,
+            )];
+            let blocks = Array::whole(table, &[lines, shape.len / lines, part.len()]);
+            Reduce { fold, totals: true }.plan(builder, &[blocks], &sums)?;
+            builder.copy(&sums[0], &Array { data: results[0].data.clone(), view: place })?;
         }
         Ok(())
     }
@@ -141,10 +172,12 @@ impl Operation for Histogram {
     ) -> Result<()> {
         let (counts, terms) =
             (results[0].data.as_mut_slice::<u32>(), Terms { cells: arguments[0].data.as_slice(), term: self.term });
-        for key in (0..arguments[0].data.len).map(|index| u64::from(terms.key(Ranking::ASCENDING, index))) {
-            let bin = self.edges.partition_point(|&edge| edge <= key).checked_sub(1);
-            if let Some(count) = bin.and_then(|bin| counts.get_mut(bin)) {
-                *count += 1;
+        let ([_, len], bins) = (padded(&arguments[0].view.shape), self.edges.len() - 1);
+        for index in 0..arguments[0].data.len {
+            let key = u64::from(terms.key(Ranking::ASCENDING, index));
+            if let Some(bin) = self.edges.partition_point(|&edge| edge <= key).checked_sub(1).filter(|&bin| bin < bins)
+            {
+                counts[index / len * bins + bin] += 1;
             }
         }
         Ok(())
@@ -155,8 +188,8 @@ impl Operation for Histogram {
     }
 }
 
-/// Counts `keys`, in sorted blocks of `block`, into `counts` from element `first` on. `limits` has a column for each bin.
-fn count_bins(builder: &mut Builder<'_>, [keys, limits, counts]: [&Grid; 3], block: usize, first: usize) -> Result<()> {
+/// A table of how many `keys` each sorted block has in each bin. `limits` has a column for each bin.
+fn count_in_blocks(builder: &mut Builder<'_>, keys: &Grid, limits: &Grid, block: usize) -> (TableShape, Grid) {
     let sizes = |bins: usize, block: usize, [rows, tail]: [usize; 2], across: usize| {
         let ends = [("block_keys", block), ("full_rows", rows), ("keys_in_tail", tail), ("keys_in_row", across)];
         ends.map(|(name, count)| uniform(name, count)).into_iter().chain([uniform("bin_count", with_inverse(bins))])
@@ -180,7 +213,5 @@ fn count_bins(builder: &mut Builder<'_>, [keys, limits, counts]: [&Grid; 3], blo
                 .patches(tile_patches(table.layout, tile)),
         );
     }
-    let (fold, outputs) =
-        (Fold { combine: Combine::IntegerSum, term: Term::COUNT }, Outputs { totals: Some(counts), notes: None });
-    Trees::grow(builder, |trees, builder| trees.reduce(builder, fold, (shape, table.clone()), outputs, first))
+    (shape, table)
 }

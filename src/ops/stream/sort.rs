@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::cpu::Terms;
 use super::index::placing;
+use super::ranks;
 use super::table::{tile_patches, vector_layout};
 use super::term::{Ranking, Term};
 use crate::Result;
 use crate::error::try_zeroed;
-use crate::format::{Array, Coding, HostCells, Layout, View};
+use crate::format::{Array, Coding, HostCells, Layout, View, padded};
 use crate::ops::{Moves, Operation, Progress};
 use crate::plan::{Builder, Grid, Pass, Program, Trial};
 use crate::shader::{Shader, glsl};
@@ -16,25 +17,33 @@ use crate::shader::{Shader, glsl};
 /// Halving shorter blocks would cost more in patches than it saves in stages.
 const SHORTEST_BLOCK: usize = 128;
 
-/// Gives the positions of the first elements of a vector in order, as many as its result holds.
+/// Gives the row-major positions of the first elements in order, for each line along the last axis of its argument. Each line
+/// has an equal share of the result.
 pub(crate) struct Sort {
     pub term: Term,
     pub ranking: Ranking,
-    /// Gives all the elements instead, in a `vector_layout`. They are 32-bit integers, whose keys turn back as they were made.
+    /// Gives all the elements of one line instead, in a `vector_layout`. They are 32-bit integers, whose keys turn back as they were made.
     pub gives_elements: bool,
 }
 
 impl Operation for Sort {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
-        let mut network = Network::new(builder, &arguments[0], self.term, self.ranking, !self.gives_elements)?;
-        network.keep_least(builder, results[0].view.len())?;
-        match network.indices {
-            Some(indices) => builder.copy(&results[0].of(indices), &results[0]),
-            None => {
-                start(builder, Some((&network.keys, self.term, self.ranking)), &results[0].data);
-                Ok(())
+        let [lines, len] = padded(&arguments[0].view.shape);
+        let count = results[0].view.len() / lines;
+        let may_count = !self.gives_elements && builder.caps.loops() && ranks::suits(len, count);
+        builder.first_of([true, false].into_iter().filter(|&counts| may_count || !counts), |builder, counts| {
+            let mut network = Network::new(builder, &arguments[0], self.term, self.ranking, !self.gives_elements)?;
+            if counts {
+                return ranks::keep_first(builder, network, lines, count, &results[0]);
             }
-        }
+            network.keep_least(builder, lines, count)?;
+            let Some(indices) = network.indices else {
+                start(builder, Some((&network.keys, self.term, self.ranking)), &results[0].data);
+                return Ok(());
+            };
+            let view = View::new(0, &[lines, count], &[indices.layout.len / lines, 1]);
+            builder.copy(&Array { data: indices, view }, &Array::whole(results[0].data.clone(), &[lines, count]))
+        })
     }
 
     fn compute(
@@ -46,9 +55,13 @@ impl Operation for Sort {
         let terms = Terms { cells: arguments[0].data.as_slice(), term: self.term };
         let mut indices: Vec<u32> = try_zeroed(arguments[0].data.len)?;
         indices.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
-        indices.sort_unstable_by_key(|&index| (terms.key(self.ranking, index as usize), index));
-        for (word, index) in results[0].data.as_mut_slice().iter_mut().zip(indices) {
-            *word = if self.gives_elements { terms.get(index as usize) } else { index };
+        let [lines, len] = padded(&arguments[0].view.shape);
+        let count = results[0].view.len() / lines;
+        for (line, words) in indices.chunks_exact_mut(len).zip(results[0].data.as_mut_slice().chunks_exact_mut(count)) {
+            line.sort_unstable_by_key(|&index| (terms.key(self.ranking, index as usize), index));
+            for (word, &index) in words.iter_mut().zip(&*line) {
+                *word = if self.gives_elements { terms.get(index as usize) } else { index };
+            }
         }
         Ok(())
     }
@@ -61,7 +74,7 @@ impl Operation for Sort {
 /// Keys on their way through the network, perhaps with their indices. Both have a `vector_layout`.
 pub(super) struct Network {
     pub keys: Grid,
-    indices: Option<Grid>,
+    pub indices: Option<Grid>,
     programs: [Rc<Program>; 2],
 }
 
@@ -98,11 +111,33 @@ impl Network {
         Ok(())
     }
 
-    /// Sorts blocks that hold `count`, then merges them in pairs and drops the greater half, until one is left.
-    fn keep_least(&mut self, builder: &mut Builder<'_>, count: usize) -> Result<()> {
-        let block = count.max(SHORTEST_BLOCK).min(self.keys.layout.len).next_power_of_two();
+    /// Lengthens each of its `lines` to `longer`, with keys and indices that come after all others.
+    pub fn pad_lines(&mut self, builder: &mut Builder<'_>, lines: usize, longer: usize) -> Result<()> {
+        let len = self.keys.layout.len / lines;
+        if len == longer {
+            return Ok(());
+        }
+        let last = builder.upload(Layout::of_texture([1, 1]), Coding::WORD, vec![u8::MAX; 4]);
+        let (layout, whole) = (Layout { len: lines * longer, ..self.keys.layout }, View::whole(&[lines, longer]));
+        let places = vec![whole.clone().slice(1, len..longer), whole.slice(1, 0..len)];
+        for vector in self.indices.iter_mut().chain([&mut self.keys]) {
+            let padding = Array { data: last.clone(), view: View::new(0, &[lines, longer - len], &[0, 0]) };
+            let parts = [padding, Array::whole(vector.clone(), &[lines, len])];
+            *vector = builder.scratch(layout, Coding::WORD);
+            Moves { places: places.clone() }.plan(builder, &parts, &[Array::whole(vector.clone(), &[layout.len])])?;
+        }
+        Ok(())
+    }
+
+    /// Sorts blocks that hold `count`, then merges them in pairs and drops the greater half, until each line has one.
+    fn keep_least(&mut self, builder: &mut Builder<'_>, lines: usize, count: usize) -> Result<()> {
+        let len = self.keys.layout.len / lines;
+        if lines > 1 {
+            self.pad_lines(builder, lines, len.next_power_of_two())?;
+        }
+        let block = count.max(SHORTEST_BLOCK).min(len).next_power_of_two();
         self.run(builder, Stage::sorting(block))?;
-        while self.keys.layout.len > block {
+        while self.keys.layout.len > lines * block {
             let (pairs, rest) = (self.keys.layout.len / (2 * block), (self.keys.layout.len % (2 * block)).min(block));
             let mut stages = Stage::merging(2 * block);
             self.run(builder, stages.by_ref().take(1))?;

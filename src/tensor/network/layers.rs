@@ -8,15 +8,15 @@ use std::rc::Rc;
 
 use crate::ElementType::F32;
 use crate::caps::Caps;
-use crate::format::{Cell, Coding, Layout, View};
+use crate::format::{Cell, Coding, Layout};
 use crate::ops::map::{Input, Map};
 use crate::ops::network::constant::{Parameters, filled_count, mismatch};
 use crate::ops::network::{LONGEST_RUN, Layer, LayerKind, Window};
-use crate::ops::stream::table::StreamAxis;
+
 use crate::ops::{Moves, Operation};
 use crate::tensor::operators::{Elementwise, broadcast};
 use crate::tensor::{Known, Spec, Viewed};
-use crate::{Activation, Device, Error, Reduction, Result, Storage, Tensor, ValueRange};
+use crate::{Activation, Axes, Device, Error, Result, Storage, Tensor, ValueRange};
 
 /// What becomes of a layer's results: they are activated, and with a range rounded to 8 bits.
 #[derive(Clone, Copy, Default)]
@@ -146,35 +146,15 @@ impl Tensor {
                 );
             }
         }
-        let (mut means, mut first) = (self.clone(), 0);
-        for run in marked.chunk_by(|one, next| one == next) {
-            let (axes, mut shape) = (first..first + run.len(), means.shape.clone());
-            first = axes.end;
-            if run[0] {
-                let [outer, len, inner] =
-                    [0..axes.start, axes.clone(), axes.end..shape.len()].map(|part| shape[part].iter().product());
-                shape[axes].fill(1);
-                means = means.reduce_streams(Reduction::Mean, StreamAxis { outer, len, inner }, &shape)?;
-            }
-        }
-        means.ended(ending)
+        let axes = Vec::from_iter((0..marked.len()).filter(|&axis| marked[axis]));
+        if axes.is_empty() { self.ended(ending) } else { self.mean(Axes::from(axes).keep())?.ended(ending) }
     }
 
     /// With so many zeros before and after each axis.
     pub(crate) fn pad_layer(&self, padding: &[[usize; 2]], ending: Ending) -> Result<Self> {
-        let sides = self
-            .shape
-            .iter()
-            .zip(padding)
-            .map(|(side, [before, after])| side.saturating_add(*before).saturating_add(*after));
-        let shape: Vec<_> = sides.collect();
         ending.after(|ending| {
-            let (len, zero) = (filled_count(&shape)?, ending.constant(&self.device, &[1], &[0.0])?);
-            let inside = (0..shape.len()).fold(View::whole(&shape), |view, axis| {
-                view.slice(axis, padding[axis][0]..shape[axis] - padding[axis][1])
-            });
-            let arguments = [zero.viewed(View::new(0, &[len], &[0])), self.whole()];
-            ending.apply(&self.device, Moves { places: vec![View::whole(&[len]), inside] }, &arguments, &shape)
+            let spec = ending.spec(&self.device, &self.padded_shape(padding))?;
+            Ok(self.bordered(padding, &ending.constant(&self.device, &[1], &[0.0])?, spec)?.with_given_range())
         })
     }
 
@@ -195,11 +175,7 @@ impl Tensor {
         let Some(last) = self.shape.len().checked_sub(1).filter(|_| beta.is_finite()) else {
             return Err(mismatch(format!("there is no softmax with a beta of {beta} over shape {:?}", self.shape)));
         };
-        let (axis, shape) = (StreamAxis::of(&self.shape, last), [&self.shape[..last], &[1]].concat());
-        // The largest exponent is made zero, so that none overflows.
-        let x = self.ended(Ending::REAL)?;
-        let peak = x.reduce_streams(if beta < 0.0 { Reduction::Min } else { Reduction::Max }, axis, &shape)?;
-        let powers = map_layer(&[&x, &peak], &[beta], Ending::REAL, |x| ((x[0] - x[1]) * x[2]).math("exp"))?;
-        map_layer(&[&powers, &powers.reduce_streams(Reduction::Sum, axis, &shape)?], &[], ending, |x| x[0] / x[1])
+        let [_, powers, sums] = self.ended(Ending::REAL)?.exponentials(beta, last)?;
+        map_layer(&[&powers, &sums], &[], ending, |x| x[0] / x[1])
     }
 }

@@ -3,9 +3,12 @@
 mod convolution;
 pub(crate) mod layers;
 mod narrow;
+mod normalize;
 mod options;
+mod pool;
 pub(crate) mod resize;
 #[cfg(test)]
 mod tests;
+mod transposed;
 
 pub use options::{ConvOptions, Padding};

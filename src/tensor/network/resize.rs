@@ -3,13 +3,13 @@
 
 use super::layers::{Ending, map_layer};
 use crate::expr::ir::{Binary, Kind, Op};
-use crate::expr::{Call, Scope};
+
 use crate::format::View;
 use crate::ops::Moves;
+use crate::ops::indexed::{Indexed, Source};
 use crate::ops::network::constant::filled_count;
-use crate::ops::routine::{Invocation, Routine};
-use crate::signature::Bound;
-use crate::{ElementType, Error, ErrorKind, Parameter, Result, ScalarType, Tensor, ValueRange};
+use crate::ops::stream::table::StreamAxis;
+use crate::{ElementType, Error, ErrorKind, Result, Tensor, ValueRange};
 
 const LONGEST_SIDE: usize = 1 << 16;
 
@@ -64,24 +64,18 @@ impl Tensor {
     }
 
     fn interpolated_in_place(&self, axis: usize, ratio: [i64; 3], shape: &[usize]) -> Result<Self> {
-        let around =
-            |shape: &[usize]| [shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product()];
-        let scope = Scope::default();
-        let [step, start, unit] = ratio.map(|number| scope.leaf(Op::Size(number as u32), Kind::Int));
-        let [inner, output, outer] = [0, 1, 2].map(|axis| scope.leaf(Op::Thread(axis), Kind::Int));
-        let last = scope.leaf(Op::Size(self.shape[axis] as u32 - 1), Kind::Int);
-        let position = (output * step + start).binary(Binary::Max, 0.0).binary(Binary::Min, last * unit);
-        let (low, rest) = (position / unit, position % unit);
-        let [low, high] = [low, low + rest.binary(Binary::Min, 1.0)].map(|at| {
-            scope.leaf(Op::Load { parameter: 0, index: vec![outer.id, at.id, inner.id], component: 0 }, Kind::Float)
+        let [from, to] = [&self.shape, shape].map(|shape| StreamAxis::of(shape, axis).shape());
+        let mix = Indexed::new(&to, &[Source::Tensor(ElementType::F32, &from, 1)], ElementType::F32, |thread| {
+            let [step, start, unit] = ratio.map(|number| thread.scope.leaf(Op::Size(number as u32), Kind::Int));
+            let last = thread.size(from[1] - 1);
+            let position = (thread.at[1] * step + start).binary(Binary::Max, 0.0).binary(Binary::Min, last * unit);
+            let (low, rest) = (position / unit, position % unit);
+            let [low, high] = [low, low + rest.binary(Binary::Min, 1.0)]
+                .map(|at| thread.load(0, &[thread.at[0], at, thread.at[2]], 0));
+            let [near, far] = [unit - rest, rest].map(|part| part.to(Kind::Float) / unit.to(Kind::Float));
+            vec![low * near + high * far]
         });
-        let [near, far] = [unit - rest, rest].map(|part| part.to(Kind::Float) / unit.to(Kind::Float));
-        let formula = (low * near + high * far).finish();
-        let program =
-            formula.into_program(vec![Parameter::new("image", ScalarType::Float, 1, 3)], ScalarType::Float, false);
-        let call =
-            Call::new(&around(shape), vec![Bound::Array { lengths: around(&self.shape), element: ElementType::F32 }]);
-        Ending::REAL.apply(&self.device, Invocation(Routine::new(program), call), &[self.whole()], shape)
+        Ending::REAL.apply(&self.device, mix, &[self.whole()], shape)
     }
 
     fn interpolated_from_copies(&self, axis: usize, ratio: [i64; 3], shape: &[usize], ending: Ending) -> Result<Self> {

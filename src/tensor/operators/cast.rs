@@ -18,6 +18,21 @@ impl Tensor {
         }
     }
 
+    /// As [`cast`](Self::cast), but an integer that the new type does not hold becomes the nearest that it does.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn saturating_cast(&self, to: ElementType) -> Result<Self> {
+        let formula: super::Elementwise = match (self.element, to) {
+            (I32, U8) => |x| x[0].binary(Binary::Max, 0.0).binary(Binary::Min, 255.0),
+            (I32, U32) => |x| x[0].binary(Binary::Max, 0.0),
+            (U32, U8) => |x| x[0].binary(Binary::Min, 255.0),
+            (U32, I32) => |x| x[0].binary(Binary::Min, f64::from(i32::MAX)),
+            _ => return self.cast(to),
+        };
+        self.elementwise("cast", &[], to, formula)
+    }
+
     /// The same 32 bits as another type. Floats go through [`Storage::Rgba8`], from which nothing is copied.
     ///
     /// # Errors

@@ -2,6 +2,7 @@
 
 mod cast;
 mod operand;
+mod symbols;
 pub(crate) mod table;
 
 pub use operand::Operand;
@@ -35,6 +36,14 @@ pub(super) fn broadcast<'a>(operation: &str, tensors: &[&'a Tensor]) -> Result<(
     Ok((shape, views))
 }
 
+/// `formula` of the elements of `operands`, of which at least one is a tensor.
+fn mapped(operation: &str, operands: &[Typed<'_>], gives: ElementType, formula: Elementwise) -> Result<Tensor> {
+    let tensors = Vec::from_iter(operands.iter().filter_map(|(_, tensor)| *tensor));
+    let ((shape, arguments), device) = (broadcast(operation, &tensors)?, &tensors[0].device);
+    let map = Map::new(operands.iter().map(|(input, _)| *input).collect(), gives, formula);
+    Ok(device.apply(map, &arguments, device.spec(&shape, gives, device.coding_for(gives))?)?.of_kernel())
+}
+
 impl Tensor {
     /// `formula` of this tensor's elements and those of the `others`.
     fn elementwise(
@@ -44,12 +53,24 @@ impl Tensor {
         gives: ElementType,
         formula: Elementwise,
     ) -> Result<Self> {
-        let operands = [&[(Input::Tensor(self.element), Some(self))], others].concat();
-        let (shape, arguments) =
-            broadcast(operation, &Vec::from_iter(operands.iter().filter_map(|(_, tensor)| *tensor)))?;
-        let map = Map::new(operands.iter().map(|(input, _)| *input).collect(), gives, formula);
-        let spec = self.device.spec(&shape, gives, self.device.coding_for(gives))?;
-        Ok(self.device.apply(map, &arguments, spec)?.of_kernel())
+        mapped(operation, &[&[(Input::Tensor(self.element), Some(self))], others].concat(), gives, formula)
+    }
+
+    /// The same, where all must be floats.
+    pub(super) fn of_floats(&self, operation: &str, others: &[Operand<'_>], formula: Elementwise) -> Result<Self> {
+        self.check_element::<f32>(operation)?;
+        let others =
+            others.iter().map(|other| other.as_type(ElementType::F32, operation)).collect::<Result<Vec<_>>>()?;
+        self.elementwise(operation, &others, ElementType::F32, formula)
+    }
+
+    /// Holds each element between two limits, as NumPy's `clip`: `high` wins where they cross, and NaN stays NaN.
+    ///
+    /// # Errors
+    /// As [for any operator](Operand#errors).
+    pub fn clamp<'a>(&self, low: impl Into<Operand<'a>>, high: impl Into<Operand<'a>>) -> Result<Self> {
+        let limits = [low.into().as_type(self.element, "clamp")?, high.into().as_type(self.element, "clamp")?];
+        self.elementwise("clamp", &limits, self.element, |x| table::lesser(table::greater(x[0], x[1]), x[2]))
     }
     /// Takes `if_true` where this mask is not zero, and `if_false` elsewhere. All three broadcast.
     ///

@@ -57,7 +57,7 @@ impl<'a> Operand<'a> {
         }
     }
 
-    pub(super) fn as_type(self, element: ElementType, operation: &str) -> Result<Typed<'a>> {
+    pub(in crate::tensor) fn as_type(self, element: ElementType, operation: &str) -> Result<Typed<'a>> {
         let message = match self.0 {
             TensorOrNumber::Tensor(tensor) if tensor.element == element => {
                 return Ok((Input::Tensor(element), Some(tensor)));

@@ -1,6 +1,6 @@
 //! Every operator of one or two operands: its method, the types that it takes, and its formula for each.
 
-use super::{Elementwise, Operand};
+use super::{Elementwise, Operand, mapped};
 use crate::ElementType::{self, F32, I32, U8, U32};
 use crate::expr::ir::{Binary, Kind, Unary};
 use crate::expr::{Expr, Nodes};
@@ -21,21 +21,26 @@ pub(crate) struct Operator {
 impl Operator {
     /// `b` is the second operand, if it has one.
     pub fn apply(&self, a: &Tensor, b: Option<Operand<'_>>) -> Result<Tensor> {
+        self.apply_to(a, &Vec::from_iter([a.into()].into_iter().chain(b)))
+    }
+
+    /// The `operands` have the type of `a`, which is one of them.
+    pub(super) fn apply_to(&self, a: &Tensor, operands: &[Operand<'_>]) -> Result<Tensor> {
         let Self { name, gives, formulas } = *self;
         let Some(&(_, formula)) = formulas.iter().find(|(types, _)| types.contains(&a.element)) else {
             let types: Vec<_> = formulas.iter().flat_map(|(types, _)| *types).map(ElementType::to_string).collect();
             let message = format!("{name} takes {}, not {}; `cast` the tensor", types.join(" or "), a.element);
             return Err(Error::new(ErrorKind::TypeMismatch, message));
         };
-        let b = b.map(|b| b.as_type(a.element, name)).transpose()?;
-        a.elementwise(name, b.as_slice(), gives.unwrap_or(a.element), formula)
+        let operands = operands.iter().map(|operand| operand.as_type(a.element, name)).collect::<Result<Vec<_>>>()?;
+        mapped(name, &operands, gives.unwrap_or(a.element), formula)
     }
 }
 
 /// Makes a method of each row, and a list of the rows for the foreign faces, which call them by name.
 macro_rules! operators {
     ($list:ident: $($(#[$doc:meta])* $name:ident($($b:ident: $lifetime:lifetime)?) $(-> $gives:ident)? { $($formulas:tt)* })*) => {
-        #[cfg(any(feature = "capi", feature = "jni"))]
+        #[cfg_attr(not(any(feature = "capi", feature = "jni")), allow(dead_code, reason = "only they call every row by name"))]
         pub(crate) const $list: &[Operator] = &[$(operators!(@row $name $($gives)? { $($formulas)* })),*];
 
         impl Tensor {$(
@@ -71,6 +76,23 @@ fn zeros_above(a: Expr<'_>, top_bit: f64) -> Expr<'_> {
     a.to(Kind::Uint).unary(Unary::HighestBit, Kind::Int).with(Nodes::negate) + top_bit
 }
 
+/// The lesser of two, or NaN if either is.
+pub(super) fn lesser<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
+    if a.kind() == Kind::Float { b.or_nan(a.or_nan(b.less(a).select(b, a))) } else { a.binary(Binary::Min, b) }
+}
+
+pub(super) fn greater<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
+    if a.kind() == Kind::Float { b.or_nan(a.or_nan(a.less(b).select(b, a))) } else { a.binary(Binary::Max, b) }
+}
+
+/// `tanh` of an odd polynomial, fitted to a relative error of 1e-7 up to 4, where a single has reached 1.
+fn error_function(a: Expr<'_>) -> Expr<'_> {
+    const LOWER_TERMS: [f64; 5] = [8.76398641e-5, -6.19789578e-4, -1.91826895e-4, 0.102769055, 1.12837927];
+    let x = a.clamp(-4.0, 4.0);
+    let square = x * x;
+    (LOWER_TERMS.iter().fold(square * 1.41893593e-7 - 5.6690265e-6, |sum, &term| sum * square + term) * x).math("tanh")
+}
+
 operators! { BINARY:
     /// Adds. Integers wrap.
     add(other: 'a) { ALL => |a, b| a + b }
@@ -85,9 +107,17 @@ operators! { BINARY:
     /// Raises floats to a power, which must be whole where the base is negative.
     pow(exponent: 'a) { FLOATS => |a, b| a.binary(Binary::Pow, b) }
     /// The lesser of each pair, or NaN if either is.
-    minimum(other: 'a) { FLOATS => |a, b| b.or_nan(a.or_nan(b.less(a).select(b, a))), INTEGERS => |a, b| a.binary(Binary::Min, b) }
+    minimum(other: 'a) { ALL => |a, b| lesser(a, b) }
     /// The greater of each pair, or NaN if either is.
-    maximum(other: 'a) { FLOATS => |a, b| b.or_nan(a.or_nan(a.less(b).select(b, a))), INTEGERS => |a, b| a.binary(Binary::Max, b) }
+    maximum(other: 'a) { ALL => |a, b| greater(a, b) }
+    /// The angle of the point whose y is this float and whose x is the other, from -π to π.
+    atan2(x: 'a) { FLOATS => |a, b| a.binary(Binary::Atan2, b) }
+    /// Adds bytes, and stops at 255.
+    saturating_add(other: 'a) { &[U8] => |a, b| (a + b).binary(Binary::Min, 255.0) }
+    /// Subtracts bytes, and stops at 0.
+    saturating_sub(other: 'a) { &[U8] => |a, b| (a.to(Kind::Int) - b.to(Kind::Int)).binary(Binary::Max, 0.0) }
+    /// Multiplies bytes, and stops at 255.
+    saturating_mul(other: 'a) { &[U8] => |a, b| (a * b).binary(Binary::Min, 255.0) }
     /// `==`, as a `u8` mask of 0 and 1.
     equal(other: 'a) -> U8 { ALL => |a, b| a.binary(Binary::Equal, b) }
     /// `!=`, as a `u8` mask of 0 and 1.
@@ -129,6 +159,12 @@ operators! { UNARY:
     round() { FLOATS => |a| a.math("roundEven") }
     /// The square root of floats.
     sqrt() { FLOATS => |a| a.math("sqrt") }
+    /// One over the square root of floats.
+    rsqrt() { FLOATS => |a| a.math("inversesqrt") }
+    /// The error function of floats.
+    erf() { FLOATS => |a| error_function(a) }
+    /// Zero in place of each negative `f32` or `i32`. NaN stays NaN.
+    relu() { FLOATS => |a| a.clamp(0.0, f64::INFINITY), &[I32] => |a| a.binary(Binary::Max, 0.0) }
     /// e to the power of floats.
     exp() { FLOATS => |a| a.math("exp") }
     /// The natural logarithm of floats.

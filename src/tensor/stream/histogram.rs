@@ -23,7 +23,20 @@ impl Tensor {
     /// # Errors
     /// If there are no bins or more than 65536, the range is empty or not finite, or memory runs out.
     pub fn histogram(&self, bins: usize, range: RangeInclusive<f64>) -> Result<Self> {
-        let (low, high) = range.into_inner();
+        self.reshape([1, self.len()])?.histograms_of_rows(bins, range)?.reshape([bins])
+    }
+
+    /// A [`histogram`](Self::histogram) for each index of the last axis, such as an image's channels: channels × bins.
+    ///
+    /// # Errors
+    /// As for `histogram`, and if there is no axis.
+    pub fn channel_histograms(&self, bins: usize, range: RangeInclusive<f64>) -> Result<Self> {
+        let axis = self.axis("channel_histograms", self.shape.len().saturating_sub(1))?;
+        self.reshape([axis.outer, axis.len])?.with_axis_moved(1, 0)?.histograms_of_rows(bins, range)
+    }
+
+    fn histograms_of_rows(&self, bins: usize, range: RangeInclusive<f64>) -> Result<Self> {
+        let ((low, high), rows) = (range.into_inner(), self.shape[0]);
         if bins > MAX_BINS {
             let message = format!("{bins} bins are past the limit of {MAX_BINS}; count parts of the range in turn");
             return Err(Error::new(ErrorKind::LimitExceeded, message));
@@ -35,7 +48,7 @@ impl Tensor {
             return Err(Error::invalid(message));
         }
         if self.is_empty() {
-            return self.device.full([bins], 0u32);
+            return self.device.full([rows, bins], 0u32);
         }
         let values = self.without_halves()?;
         let step = (high - low) / bins as f64;
@@ -43,6 +56,13 @@ impl Tensor {
             values.first_key(|value| if bin < bins { value >= low + bin as f64 * step } else { value > high })
         };
         let histogram = Histogram { term: values.term(Test::None), edges: (0..=bins).map(edge).collect() };
-        Ok(self.device.apply(histogram, &[values.whole()], self.counts(&[bins])?)?.at_most(Some(self.len() as f64)))
+        if rows > 1 && histogram.edges[bins] > u32::MAX.into() {
+            let each = (0..rows).map(|row| self.slice(0, row..row + 1)?.histograms_of_rows(bins, low..=high));
+            return Self::concat(&Vec::from_iter(&each.collect::<Result<Vec<_>>>()?));
+        }
+        Ok(self
+            .device
+            .apply(histogram, &[values.whole()], self.counts(&[rows, bins])?)?
+            .at_most(Some(self.shape[1] as f64)))
     }
 }

@@ -1,12 +1,15 @@
 //! The stream operations of a tensor. Its first axis counts the elements, and further axes are their components.
 
+mod axes;
 mod compact;
+mod fold;
 mod histogram;
 mod reduce;
 mod scan;
 mod select;
 mod sort;
 
+pub use axes::Axes;
 pub use reduce::Reduction;
 pub use scan::Scan;
 pub use sort::Order;
@@ -90,7 +93,7 @@ impl Tensor {
         if self.storage() == Storage::Half { self.without_codes() } else { Ok(self.clone()) }
     }
 
-    fn axis(&self, operation: &str, axis: usize) -> Result<StreamAxis> {
+    pub(super) fn axis(&self, operation: &str, axis: usize) -> Result<StreamAxis> {
         if axis >= self.shape.len() {
             let (shape, remedy) =
                 (&self.shape, if self.shape.is_empty() { "reshape it to [1]" } else { "count from 0" });

@@ -143,12 +143,12 @@ impl Tensor {
             Any | All if axis.len == 0 => self.device.full(shape, u8::from(how == All)),
             Any | All => fold(least(how == Any, Test::NonZero), true, ElementType::U8, Coding::BYTES),
             _ if self.range().is_some() => self.without_codes()?.reduce_streams(how, axis, shape),
-            Mean => self.mean(axis, shape),
-            Sum | WrappingSum | Carry => self.sum(how, axis, shape),
+            Mean => self.means(axis, shape),
+            Sum | WrappingSum | Carry => self.sums(how, axis, shape),
         }
     }
 
-    fn mean(&self, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
+    fn means(&self, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         let term = self.term(Test::None);
         let coding = if term.number == Number::Real { self.data.coding } else { self.device.floating_coding() };
         if axis.len == 0 {
@@ -164,7 +164,7 @@ impl Tensor {
         Ok(means.at_most(self.known().magnitude.filter(|_| bounded).map(|each| each * ROUNDING_MARGIN)))
     }
 
-    fn sum(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
+    fn sums(&self, how: Reduction, axis: StreamAxis, shape: &[usize]) -> Result<Self> {
         let (fold, element, coding) = self.summing(axis.len);
         let magnitude = self.sum_magnitude(axis.len);
         if how == Reduction::Carry && element == ElementType::F32 {

@@ -45,7 +45,18 @@ impl Tensor {
     /// # Errors
     /// If there is no axis, a sum of integers overflows where it may not wrap, or memory runs out.
     pub fn scan(&self, how: Scan) -> Result<Self> {
-        let axis = self.axis("scan", 0)?;
+        self.scan_axis(how, 0)
+    }
+
+    /// As [`scan`](Self::scan), along any axis.
+    ///
+    /// # Errors
+    /// As for `scan`.
+    pub fn scan_axis(&self, how: Scan, axis: usize) -> Result<Self> {
+        let (number, axis) = (axis, self.axis("scan", axis)?);
+        if axis.outer != 1 {
+            return self.with_axis_moved(number, 0)?.scan(how)?.with_axis_moved(0, number);
+        }
         let source = self.without_codes()?;
         let (fold, element, coding) = source.summing(axis.len);
         let magnitude = source.sum_magnitude(axis.len);

@@ -1,13 +1,12 @@
-//! Moving elements: by index, by range, and end to end.
+//! Moving elements, by index and by range.
 
 use std::ops::Range;
 
 use super::Reduction;
-use crate::format::{Coding, View, check_batch, element_count, pieces};
-use crate::ops::Moves;
+use crate::format::{View, check_batch, element_count, pieces};
 use crate::ops::stream::gather::{Gather, indices_at_once};
 use crate::ops::stream::table::StreamAxis;
-use crate::tensor::{Known, Spec, Tensor};
+use crate::tensor::Tensor;
 use crate::{ElementType, Error, ErrorKind, Result};
 
 impl Tensor {
@@ -22,21 +21,34 @@ impl Tensor {
     /// ```
     ///
     /// # Errors
-    /// If an index is negative or past the end, the indices are not `u32` or `i32` or are on another device, the
+    /// If an index is negative or past the end, the indices are not integers or are on another device, the
     /// result is past the limits, or memory runs out.
     pub fn gather(&self, indices: &Self) -> Result<Self> {
-        let axis = self.axis("gather", 0)?;
+        self.gather_axis(indices, 0)
+    }
+
+    /// As [`gather`](Self::gather), along any axis: NumPy's `take`. The shape of `indices` takes that axis's place.
+    ///
+    /// # Errors
+    /// As for `gather`, and if there is no such axis.
+    pub fn gather_axis(&self, indices: &Self, axis: usize) -> Result<Self> {
+        let streams = self.axis("gather", axis)?;
         self.device.check_same(&indices.device, "gather")?;
-        if !matches!(indices.element, ElementType::U32 | ElementType::I32) {
-            let message = format!("gather needs indices of u32 or i32, not {}; cast them", indices.element);
-            return Err(Error::new(ErrorKind::TypeMismatch, message));
-        }
-        let shape = [&indices.shape, &self.shape[1..]].concat();
+        let shape = [&self.shape[..axis], &indices.shape, &self.shape[axis + 1..]].concat();
         element_count(&shape)?;
-        if axis.len == 0 && !indices.is_empty() {
+        let indices = match indices.element {
+            ElementType::F32 => {
+                let message = "gather needs indices of u32, i32 or u8, not f32; cast them";
+                return Err(Error::new(ErrorKind::TypeMismatch, message));
+            }
+            ElementType::U8 => self.device.quietly(|| indices.cast(ElementType::U32))?.at_most(Some(255.0)),
+            _ => indices.clone(),
+        };
+        if streams.len == 0 && !indices.is_empty() {
             return Err(Error::invalid("gather: no index is among 0 elements; clamp or compact the indices first"));
         }
-        self.gather_in_parts(axis, indices, &shape)?.if_all_below(indices, axis.len)
+        let gather = if streams.outer == 1 { Self::gather_in_parts } else { Self::gather_inside };
+        gather(self, streams, &indices, &shape)?.if_all_below(&indices, streams.len)
     }
 
     fn gather_in_parts(&self, axis: StreamAxis, indices: &Self, shape: &[usize]) -> Result<Self> {
@@ -119,49 +131,5 @@ impl Tensor {
         }
         let part = View::whole(&self.shape).slice(axis, range);
         self.copy_of(part.clone(), &part.shape)
-    }
-
-    /// Joins any number of tensors along their first axis.
-    ///
-    /// It moves the stored bits. Floats in different storages or ranges are converted to `Rgba8`.
-    ///
-    /// # Errors
-    /// If there are none, they differ in device, type or any later axis, the result is past the limits, or memory runs out.
-    pub fn concat(parts: &[&Self]) -> Result<Self> {
-        let Some(&first) = parts.first() else {
-            return Err(Error::invalid("concat was given no tensors; give at least one, which may be empty"));
-        };
-        let (device, mut shape, mut len) = (&first.device, first.shape.clone(), 0usize);
-        for part in parts {
-            device.check_same(&part.device, "concat")?;
-            len = len.saturating_add(part.axis("concat", 0)?.len);
-            if part.shape[1..] != first.shape[1..] {
-                return Err(Error::shapes("concat", &first.shape, &part.shape, "only the first axis may differ"));
-            }
-            if part.element != first.element {
-                let message = format!("concat cannot join {} and {}; cast one of them", first.element, part.element);
-                return Err(Error::new(ErrorKind::TypeMismatch, message));
-            }
-        }
-        shape[0] = len;
-        element_count(&shape)?;
-        let alike = parts.iter().all(|part| part.data.coding == first.data.coding);
-        // Rgba8 holds every bit of both floating storages.
-        let coding = if alike { first.data.coding } else { Coding::WORD };
-        let joined = Self::joined(parts, 0, device.spec(&shape, first.element, coding)?)?;
-        let magnitude = parts.iter().try_fold(0.0, |most, part| part.known().magnitude.map(|own| own.max(most)));
-        let range_is_given = alike && first.known().range_is_given;
-        Ok(joined.knowing(|known| Known { magnitude, range_is_given, ..known }))
-    }
-
-    /// `parts`, one after another along `axis` of `result`.
-    pub(crate) fn joined(parts: &[&Self], axis: usize, result: Spec) -> Result<Self> {
-        let mut end = 0;
-        let place = |part: &&Self| {
-            end += part.shape[axis];
-            View::whole(&result.shape).slice(axis, end - part.shape[axis]..end)
-        };
-        let moves = Moves { places: parts.iter().map(place).collect() };
-        parts[0].device.apply(moves, &Vec::from_iter(parts.iter().map(|part| part.whole())), result)
     }
 }

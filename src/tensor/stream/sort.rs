@@ -1,6 +1,6 @@
 //! Stable sorting, and the greatest few.
 
-use crate::format::Cell;
+use crate::format::{Cell, View, padded};
 use crate::names::spelled;
 use crate::ops::stream::sort::Sort;
 use crate::ops::stream::term::{Number, Ranking, Test};
@@ -81,13 +81,66 @@ impl Tensor {
     /// # Errors
     /// As for [`sort`](Self::sort), and if there are fewer than `k`.
     pub fn top_k(&self, k: usize) -> Result<(Self, Self)> {
-        let list = self.as_list("top_k")?;
-        if k > self.len() {
-            return Err(Error::invalid(format!("top_k: {k} is more than the {} elements; ask for fewer", self.len())));
+        self.as_list("top_k")?;
+        self.top_k_axis(k, self.shape.len() - 1)
+    }
+
+    /// As [`sort`](Self::sort), for each line along one axis.
+    ///
+    /// # Errors
+    /// If there is no such axis, or memory runs out.
+    pub fn sort_axis(&self, order: Order, axis: usize) -> Result<Self> {
+        let len = self.axis("sort", axis)?.len;
+        if len == self.len() {
+            return self.reshape([len])?.sort(order)?.reshape(&self.shape);
         }
-        let shape = [&self.shape[..self.shape.len() - 1], &[k]].concat();
-        let indices = list.first_in_order(Order::Descending, k)?.reshape(shape)?;
-        Ok((self.device.quietly(|| list.gather(&indices))?, indices))
+        let (lines, positions) = self.lines_in_order(order, len, axis)?;
+        lines.elements_at(&positions, axis)
+    }
+
+    /// The `u32` positions along one axis that would [sort](Self::sort_axis) each line.
+    ///
+    /// # Errors
+    /// As for [`sort_axis`](Self::sort_axis).
+    pub fn argsort_axis(&self, order: Order, axis: usize) -> Result<Self> {
+        let (lines, positions) = self.lines_in_order(order, self.axis("argsort", axis)?.len, axis)?;
+        lines.within_lines(&positions, axis)
+    }
+
+    /// As [`top_k`](Self::top_k), for each line along one axis.
+    ///
+    /// # Errors
+    /// As for [`sort_axis`](Self::sort_axis), and if the axis is shorter than `k`.
+    pub fn top_k_axis(&self, k: usize, axis: usize) -> Result<(Self, Self)> {
+        let len = self.axis("top_k", axis)?.len;
+        if k > len {
+            return Err(Error::invalid(format!("top_k: {k} is more than the {len} elements; ask for fewer")));
+        }
+        let (lines, positions) = self.lines_in_order(Order::Descending, k, axis)?;
+        Ok((lines.elements_at(&positions, axis)?, lines.within_lines(&positions, axis)?))
+    }
+
+    /// The tensor with `axis` last, and the row-major positions there of the first `count` of each line.
+    fn lines_in_order(&self, order: Order, count: usize, axis: usize) -> Result<(Self, Self)> {
+        let lines = self.with_axis_moved(axis, self.shape.len() - 1)?;
+        let positions = lines.first_in_order(order, count)?.reshape(lines.shape_with(self.shape.len() - 1, count))?;
+        Ok((lines, positions))
+    }
+
+    fn elements_at(&self, positions: &Self, axis: usize) -> Result<Self> {
+        self.device
+            .quietly(|| self.reshape([self.len()])?.gather(positions))?
+            .with_axis_moved(self.shape.len() - 1, axis)
+    }
+
+    fn within_lines(&self, positions: &Self, axis: usize) -> Result<Self> {
+        let last = self.shape.len() - 1;
+        let (len, mut places) = (self.shape[last], positions.clone());
+        if len < self.len() {
+            let starts = self.device.tabulate(&self.shape_with(last, 1), |line| (line * len) as u32)?;
+            places = self.device.quietly(|| positions.sub(&starts))?.at_most(Some((len - 1) as f64));
+        }
+        places.with_axis_moved(last, axis)
     }
 
     fn as_list(&self, operation: &str) -> Result<Self> {
@@ -95,18 +148,21 @@ impl Tensor {
             Some((&len, before)) if before.iter().all(|&side| side == 1) => self.reshape([len]),
             _ => Err(Error::new(
                 ErrorKind::ShapeMismatch,
-                format!("{operation} needs a vector, not shape {:?}; reshape it, or slice out the keys", self.shape),
+                format!(
+                    "{operation} needs a vector, not shape {:?}; reshape it, or use `{operation}_axis`",
+                    self.shape
+                ),
             )),
         }
     }
 
-    /// The positions of the first `count` in `order`.
+    /// The row-major positions of the first `count` in `order`, for each line along the last axis.
     fn first_in_order(&self, order: Order, count: usize) -> Result<Self> {
-        let keys = self.without_halves()?;
+        let (keys, lines) = (self.without_halves()?, padded::<2>(&self.shape));
         let sort = Sort { term: keys.term(Test::None), ranking: order.ranking(), gives_elements: false };
         Ok(self
             .device
-            .apply(sort, &[keys.whole()], self.count_vector(count)?)?
+            .apply(sort, &[keys.viewed(View::whole(&lines))], self.count_vector(lines[0] * count)?)?
             .at_most(Some(self.len().saturating_sub(1) as f64)))
     }
 }

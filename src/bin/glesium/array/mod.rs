@@ -12,7 +12,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use glesium::{Device, Format, MAX_ELEMENTS, MAX_RANK, Tensor};
+use glesium::{Device, Format, MAX_AXES, MAX_ELEMENTS, Tensor};
 
 use crate::console;
 use crate::failure::{Failure, Outcome};
@@ -129,8 +129,8 @@ impl Display for Shape<'_> {
 
 /// Counts the elements of a shape that a tensor can have.
 pub fn count_elements(shape: &[usize]) -> Result<usize, String> {
-    if shape.len() > MAX_RANK {
-        return Err(format!("it has {} dimensions, and the limit is {MAX_RANK}", shape.len()));
+    if shape.len() > MAX_AXES {
+        return Err(format!("it has {} dimensions, and the limit is {MAX_AXES}", shape.len()));
     }
     // An empty array may not hide absurd lengths behind its zero.
     let extent = shape.iter().fold(1, |n: usize, &l| n.saturating_mul(l.max(1)));

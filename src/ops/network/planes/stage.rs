@@ -8,7 +8,7 @@ use super::filter::{Filter, Sheets, Terms};
 use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS, float_unit};
 use super::sequel::SequelKind;
 use super::walk::{Level, Walk};
-use crate::caps::{Caps, Family, Rounding};
+use crate::caps::{Caps, Family, HALF_TRUNCATION, Rounding};
 use crate::format::{Cell, Coding, LEAST_COMPACT, Layout, pieces};
 use crate::ops::network::{Layer, LayerKind};
 use crate::plan::{Builder, Feed, Pass, Patch, Uniform, Varyings, uniform};
@@ -27,9 +27,6 @@ const LONGEST_WAY: usize = 1 << 22;
 const MOST_NOISE: f64 = 0.5;
 /// The root mean square of that cost, in steps of a weight, for sources at a third of their range.
 const NOISE_IN_TERM: f64 = 1.4e-4 * 255.0 * 85.0;
-
-/// The share of a half that truncating it takes off, on average.
-const TRUNCATION: f64 = 0.72 / 2048.0;
 
 pub(super) struct Stage<'a> {
     layer: &'a Layer,
@@ -239,7 +236,7 @@ impl<'a> Stage<'a> {
         let taps = self.layer.windows[0].size * self.layer.windows[1].size;
         // Truncation shrinks a sum at each addition, and at its products and its gain. The gain makes up for the average.
         let growth = if self.truncates_halves {
-            1.0 + TRUNCATION * (form.walk.additions(form.mixed_lanes()) + 3.0)
+            1.0 + HALF_TRUNCATION * (form.walk.additions(form.mixed_lanes()) + 3.0)
         } else {
             1.0
         };
