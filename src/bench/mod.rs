@@ -5,6 +5,7 @@ pub mod board;
 pub mod chain;
 #[cfg(feature = "kernel")]
 mod elementwise;
+pub mod fourier;
 pub mod layers;
 mod matmul;
 mod network;

@@ -11,6 +11,33 @@ pub(super) fn check(suite: &mut Suite<'_>) {
     suite.check("sums and scans of integers", integer_sums);
     suite.check("extremes and compaction", selections);
     suite.check("sorting and histograms", orders);
+    suite.check("flips, softmax and the greatest few", lines);
+    suite.check("a Fourier transform", spectrum);
+}
+
+fn lines(device: &Device) -> Outcome {
+    let values = samples(2 * 70, 9);
+    let x = device.tensor_as([2, 70], &values, Storage::Rgba8)?;
+    same(&x.flip(1)?.to_vec()?, values.chunks(70).flat_map(|line| line.iter().rev().copied()))?;
+    let greatest = |line: &[f32]| line.iter().copied().fold(f32::MIN, f32::max);
+    same(&x.top_k_axis(1, 1)?.0.to_vec()?, values.chunks(70).map(greatest))?;
+    let power = |value: &f32| f64::from(*value).exp();
+    let share = x.sum_error_bound(70) + if device.info().precision.is_single() { 1e-4 } else { 2e-2 };
+    compare(&x.softmax(1)?.to_vec()?, |at| {
+        let exact = power(&values[at]) / values[at / 70 * 70..][..70].iter().map(power).sum::<f64>();
+        (exact, exact * share)
+    })
+}
+
+/// A pulse at the second of 8 points goes once round the unit circle.
+fn spectrum(device: &Device) -> Outcome {
+    let pulse =
+        device.tensor_as([8, 2], &Vec::from_iter((0..16).map(|at| f32::from(u8::from(at == 2)))), Storage::Rgba8)?;
+    let tolerance = if device.info().precision.is_single() { 2e-6 } else { 5e-3 };
+    compare(&pulse.fft()?.to_vec()?, |at| {
+        let (sin, cos) = (-std::f64::consts::TAU * (at / 2) as f64 / 8.0).sin_cos();
+        ([cos, sin][at % 2], tolerance)
+    })
 }
 
 fn real_sums(device: &Device) -> Outcome {

@@ -92,8 +92,8 @@ impl Device {
         if ![first, last].iter().all(|&end| (end as f32).is_finite()) {
             return Err(Error::invalid(format!("linspace cannot go from {first} to {last}; give ends that f32 holds")));
         }
-        let share = |at: usize| at as f64 / (count.max(2) - 1) as f64;
-        self.tabulate(&[count], |at| (first * (1.0 - share(at)) + last * share(at)) as f32)
+        let step = (last - first) / (count.max(2) - 1) as f64;
+        self.tabulate(&[count], |at| if at > 0 && at + 1 == count { last } else { first + at as f64 * step } as f32)
     }
 
     /// Uniform noise from 0 up to but without 1. A seed gives the same values on every device, and in every release.

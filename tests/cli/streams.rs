@@ -1,4 +1,4 @@
-//! `glesium reduce`, `scan`, `compact` and `sort`.
+//! `glesium reduce`, `scan`, `compact`, `sort` and `fft`.
 
 use crate::support::{Folder, npy};
 
@@ -13,6 +13,37 @@ fn reduces_everything_or_one_axis() {
     assert_eq!(folder.read_npy("mean.npy"), (vec![3], vec![6.5, 4.5, 1.75]));
     folder.run("reduce sum x.csv --axis 2").fails(1, &["no axis 2"]);
     folder.run("reduce median x.csv").fails(2, &["argmin"]);
+}
+
+#[test]
+fn sorts_and_scans_along_an_axis() {
+    let folder = Folder::new();
+    folder.write("x.csv", "4,9,2\n1,0,3\n");
+    assert_eq!(folder.run("sort x.csv --axis -1").rows(), [[2.0, 4.0, 9.0], [0.0, 1.0, 3.0]]);
+    assert_eq!(folder.run("sort x.csv --axis 0 --indices --descending").rows(), [[0.0, 0.0, 1.0], [1.0, 1.0, 0.0]]);
+    assert_eq!(folder.run("scan x.csv --axis 1").rows(), [[4.0, 13.0, 15.0], [1.0, 1.0, 4.0]]);
+    folder.run("sort x.csv").fails(1, &["--axis"]);
+    folder.run("scan x.csv --axis 2").fails(1, &["no axis 2"]);
+}
+
+#[test]
+fn transforms_real_and_complex_files() {
+    let folder = Folder::new();
+    folder.write("x.csv", "1\n2\n3\n4\n");
+    assert_eq!(folder.run("fft x.csv").rows(), [[10.0, 0.0], [-2.0, 2.0], [-2.0, 0.0], [-2.0, -2.0]]);
+    folder.run("fft x.csv --real -o half.npy").succeeds();
+    let file = npyz::NpyFile::new(std::fs::File::open(folder.path("half.npy")).unwrap()).unwrap();
+    assert_eq!((file.dtype().descr().as_str(), file.shape()), ("'<c8'", &[3][..]));
+    assert_eq!(folder.run("fft half.npy --real --inverse").rows(), [[1.0], [2.0], [3.0], [4.0]]);
+    assert_eq!(folder.run("fft half.npy --real --inverse --length 1").rows(), [[10.0]]);
+    folder.run("fft half.npy --real").fails(1, &["complex", "--real"]);
+    folder.run("sort half.npy").fails(1, &["complex"]);
+
+    // [[2 + 4i, 6], [8i, 2]], in columns and big-endian doubles.
+    let parts = Vec::from_iter([2f64, 4.0, 0.0, 8.0, 6.0, 0.0, 2.0, 0.0].iter().flat_map(|part| part.to_be_bytes()));
+    folder.write("z.npy", npy(">c16", true, "(2, 2)", &parts));
+    let expected = serde_json::json!([[[4.0, 2.0], [-2.0, 2.0]], [[1.0, 4.0], [-1.0, 4.0]]]);
+    assert_eq!(folder.run("fft z.npy --inverse --json").json()["values"], expected);
 }
 
 #[test]

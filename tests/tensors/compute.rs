@@ -8,6 +8,9 @@ use crate::host::Host;
 use crate::sample::{assert_same, read};
 use crate::setups::{on_each, on_each_profile, open};
 
+/// The documented bounds of a function, with singles and in half arithmetic.
+const FUNCTIONS: [f64; 2] = [2e-5, 4e-3];
+
 /// By its Taylor series, which `f64` sums well enough up to 4.
 fn erf(x: f64) -> f64 {
     let terms = (0..120)
@@ -22,10 +25,10 @@ fn functions_of_floats_keep_their_bounds_and_special_values() {
         let of = |function: &dyn Fn(f64, f64) -> f64| Host::from_fn(&[300], |i| function(xs.at(i), ys.at(i)));
         of(&|x, _| x.max(0.0)).is_near(x.relu(), 0.0, 0.0);
         of(&|x, y| x.max(-1.5).min(y)).is(x.clamp(-1.5, &y));
-        of(&|x, _| erf(x)).is_near(x.erf(), 32.0, 0.0);
-        of(&|x, y| x.atan2(y)).is_near(x.atan2(&y), 32.0, 1.0);
-        of(&|x, _| (x + 5.0).sqrt().recip()).is_near(x.add(5).unwrap().rsqrt(), 16.0, 0.0);
-        Host::from_fn(&[1], |_| erf(1e-20)).is_near(device.tensor([1], &[1e-20]).unwrap().erf(), 32.0, 0.0);
+        of(&|x, _| erf(x)).is_within(x.erf(), FUNCTIONS, 0.0);
+        of(&|x, y| x.atan2(y)).is_within(x.atan2(&y), FUNCTIONS, 1.0);
+        of(&|x, _| (x + 5.0).sqrt().recip()).is_within(x.add(5).unwrap().rsqrt(), FUNCTIONS, 0.0);
+        Host::from_fn(&[1], |_| erf(1e-20)).is_within(device.tensor([1], &[1e-20]).unwrap().erf(), FUNCTIONS, 0.0);
 
         let (nan, inf) = (f64::NAN, f64::INFINITY);
         let special = device.tensor([4], &[f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0]).unwrap();

@@ -72,8 +72,16 @@ impl Host {
     #[track_caller]
     pub fn is_near(&self, found: Result<Tensor>, roundings: f64, floor: f64) {
         let found = found.unwrap();
-        assert_eq!(found.shape(), self.shape);
         let share = roundings * found.device().info().precision.unit_roundoff();
+        self.is_within(Ok(found), [share; 2], floor);
+    }
+
+    /// The same for one share with singles, and another in half arithmetic.
+    #[track_caller]
+    pub fn is_within(&self, found: Result<Tensor>, shares: [f64; 2], floor: f64) {
+        let found = found.unwrap();
+        assert_eq!(found.shape(), self.shape);
+        let share = shares[usize::from(!found.device().info().precision.is_single())];
         for (found, expected) in read(&found).into_iter().zip(&self.values) {
             approx::assert_relative_eq!(found, expected, epsilon = share * floor, max_relative = share);
         }

@@ -83,6 +83,14 @@ impl Output {
         self
     }
 
+    /// For a result whose last axis has the two parts of complex numbers.
+    pub fn of_complex_numbers(mut self) -> Self {
+        if let Some((kind @ FileKind::Npy, _)) = &mut self.file {
+            *kind = FileKind::Complex64;
+        }
+        self
+    }
+
     /// Writes or prints the result. The fields of `details` join the report of `--json`.
     pub fn deliver<T: Scalar>(self, result: &Array<T>, device: &Device, details: impl Serialize) -> Outcome {
         self.write(result)?;

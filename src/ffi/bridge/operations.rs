@@ -1,16 +1,17 @@
 //! Every operation that makes tensors from tensors, by the name of its method in Rust.
 
+use std::ops::Bound;
 use std::str::FromStr;
 
-use super::data::{element_type, from_double};
+use super::data::{element_type, from_double, with_element};
 use super::failure::{Failure, Outcome};
 use super::handles::Handle;
 use super::report::{Report, to_json};
 use super::settings::{FormatText, Settings, Steps};
 use super::tensor::using;
-use super::{Call, check_room};
+use super::{Call, Home, check_room};
 use crate::tensor::operators::table::{BINARY, UNARY};
-use crate::{ConvOptions, Error, MatmulOptions, Operand, Tensor};
+use crate::{Axes, ConvOptions, Error, MatmulOptions, Operand, PadMode, Tensor};
 
 /// What an operation has not taken yet. An enum's value is a word, and an element type is the number of its code.
 struct Arguments<'a> {
@@ -41,6 +42,63 @@ impl<'a> Arguments<'a> {
             size if size >= 0.0 && size.fract() == 0.0 => Ok(size as usize),
             other => Err(Failure::invalid(format!("{} takes a whole number that is not negative: {other}", self.name))),
         }
+    }
+
+    /// All the numbers that are left.
+    fn sizes(&mut self) -> Outcome<Vec<usize>> {
+        (0..self.numbers.len()).map(|_| self.size()).collect()
+    }
+
+    fn pair(&mut self) -> Outcome<[usize; 2]> {
+        Ok([self.size()?, self.size()?])
+    }
+
+    /// Whether they are kept, and then the axes. None stands for all.
+    fn axes(&mut self) -> Outcome<Axes> {
+        let (are_kept, listed) = (self.size()? != 0, self.sizes()?);
+        let axes = if listed.is_empty() { Axes::from(..) } else { listed.into() };
+        Ok(if are_kept { axes.keep() } else { axes })
+    }
+
+    /// A start and a stop, with NaN for an open one.
+    fn range(&mut self) -> Outcome<(Bound<isize>, Bound<isize>)> {
+        let mut end = |closed: fn(isize) -> Bound<isize>| match self.number()? {
+            open if open.is_nan() => Ok::<_, Failure>(Bound::Unbounded),
+            at => Ok(closed(from_double::<i32>(at)? as isize)),
+        };
+        Ok((end(Bound::Included)?, end(Bound::Excluded)?))
+    }
+
+    fn padded(&mut self, x: &Tensor) -> Outcome<Tensor> {
+        let mode = match self.word()? {
+            "constant" => PadMode::Constant(self.number()?),
+            "edge" => PadMode::Edge,
+            "reflect" => PadMode::Reflect,
+            "symmetric" => PadMode::Symmetric,
+            other => {
+                return Err(Failure::invalid(format!(
+                    "unknown padding {other:?}; choose constant, edge, reflect or symmetric"
+                )));
+            }
+        };
+        let widths = (0..self.numbers.len().div_ceil(2)).map(|_| self.pair()).collect::<Outcome<Vec<_>>>()?;
+        Ok(x.pad(widths, mode)?)
+    }
+
+    /// `first`, and all the tensors that are left.
+    fn parts(&mut self, first: &'a Tensor) -> Vec<&'a Tensor> {
+        [first].into_iter().chain(std::mem::take(&mut self.tensors)).collect()
+    }
+
+    fn optional_tensor(&mut self) -> Option<&'a Tensor> {
+        self.tensor().ok()
+    }
+
+    fn check_all_taken(&self) -> Outcome<()> {
+        if self.tensors.len() + self.numbers.len() + self.words.len() == 0 {
+            return Ok(());
+        }
+        Err(Failure::invalid(format!("{} was given too many arguments: docs/embedding.md lists them", self.name)))
     }
 
     fn integer(&mut self) -> Outcome<i32> {
@@ -90,26 +148,67 @@ impl<'a> Arguments<'a> {
     }
 }
 
-fn apply(x: &Tensor, with: &mut Arguments) -> Outcome<Vec<Tensor>> {
+fn apply<'a>(x: &'a Tensor, with: &mut Arguments<'a>) -> Outcome<Vec<Tensor>> {
     const ALL: usize = usize::MAX;
     let pair = |made: crate::Result<(Tensor, Tensor)>| Ok(<[Tensor; 2]>::from(made?).into());
     Ok(vec![match with.name {
         "clone" => x.clone(),
-        "reshape" => x.reshape((0..with.numbers.len()).map(|_| with.size()).collect::<Outcome<Vec<_>>>()?)?,
+        "reshape" => x.reshape(with.sizes()?)?,
+        "permute" => x.permute(with.sizes()?)?,
+        "broadcast_to" => x.broadcast_to(with.sizes()?)?,
+        "squeeze" => x.squeeze(with.size()?)?,
+        "unsqueeze" => x.unsqueeze(with.size()?)?,
+        "flip" => x.flip(with.size()?)?,
+        "pad" => with.padded(x)?,
+        "slice_step" => x.slice_step(with.size()?, with.range()?, with.integer()? as isize)?,
+        "split" => return Ok(x.split(with.size()?, with.sizes()?)?),
+        "stack" => Tensor::stack(&with.parts(x), with.size()?)?,
+        "concat_axis" => Tensor::concat_axis(&with.parts(x), with.size()?)?,
+        "gather_axis" => x.gather_axis(with.tensor()?, with.size()?)?,
         "transpose" => x.transpose()?,
         "to_storage" => x.to_storage(FormatText::parse(with.word()?)?)?,
         "matmul" => x.matmul_with(with.tensor()?, &with.product()?)?,
         "conv2d" => x.conv2d(with.tensor()?, &with.convolution()?)?,
         "depthwise_conv2d" => x.depthwise_conv2d(with.tensor()?, &with.convolution()?)?,
+        "conv_transpose2d" => x.conv_transpose2d(with.tensor()?, &with.convolution()?)?,
+        "max_pool2d" => x.max_pool2d(with.pair()?, with.pair()?, with.choice()?)?,
+        "avg_pool2d" => x.avg_pool2d(with.pair()?, with.pair()?, with.choice()?)?,
+        "softmax" => x.softmax(with.size()?)?,
+        "log_softmax" => x.log_softmax(with.size()?)?,
+        "layer_norm" => x.layer_norm(with.optional_tensor(), with.optional_tensor(), with.number()? as f32)?,
+        "dot" => x.dot(with.tensor()?)?,
+        "clamp" => x.clamp(with.operand()?, with.operand()?)?,
+        "saturating_cast" => x.saturating_cast(element_type(with.integer()?)?)?,
+        "fft" => x.fft()?,
+        "ifft" => x.ifft()?,
+        "fft2" => x.fft2()?,
+        "ifft2" => x.ifft2()?,
+        "rfft" => x.rfft()?,
+        "rfft2" => x.rfft2()?,
+        "irfft" => x.irfft(with.size()?)?,
+        "irfft2" => x.irfft2(with.size()?)?,
+        "stft" => x.stft(with.tensor()?, with.size()?)?,
+        "spectrogram" => x.spectrogram(with.tensor()?, with.size()?)?,
         "select" => x.select(with.tensor()?, with.tensor()?)?,
         "cast" => x.cast(element_type(with.integer()?)?)?,
         "bit_cast" => x.bit_cast(element_type(with.integer()?)?)?,
         "reduce" => x.reduce(with.choice()?)?,
         "reduce_axis" => x.reduce_axis(with.choice()?, with.size()?)?,
+        "reduce_axes" => x.reduce_axes(with.choice()?, with.axes()?)?,
+        "prod" => x.prod(with.axes()?)?,
+        "var" | "std" => {
+            let (ddof, axes) = (with.size()?, with.axes()?);
+            if with.name == "var" { x.var(axes, ddof) } else { x.std(axes, ddof) }?
+        }
         "scan" => x.scan(with.choice()?)?,
+        "scan_axis" => x.scan_axis(with.choice()?, with.size()?)?,
+        "sort_axis" => x.sort_axis(with.choice()?, with.size()?)?,
+        "argsort_axis" => x.argsort_axis(with.choice()?, with.size()?)?,
+        "top_k_axis" => return pair(x.top_k_axis(with.size()?, with.size()?)),
+        "channel_histograms" => x.channel_histograms(with.size()?, with.number()?..=with.number()?)?,
         "gather" => x.gather(with.tensor()?)?,
         "slice" => x.slice(with.size()?, with.size()?..with.size()?)?,
-        "concat" => Tensor::concat(&Vec::from_iter([x].into_iter().chain(std::mem::take(&mut with.tensors))))?,
+        "concat" => Tensor::concat(&with.parts(x))?,
         "compact" => x.compact(with.tensor()?)?,
         "compact_with_indices" => return pair(x.compact_with_indices(with.tensor()?)),
         "sort" => x.sort(with.choice()?)?,
@@ -146,7 +245,7 @@ fn with_arguments<R: Send>(
     tensors: &[Handle],
     numbers: &[f64],
     words: &[String],
-    body: impl FnOnce(&Call, &Tensor, &mut Arguments) -> Outcome<R> + Send,
+    body: impl for<'a> FnOnce(&Call, &'a Tensor, &mut Arguments<'a>) -> Outcome<R> + Send,
 ) -> Outcome<R> {
     let (&first, others) = (tensors.split_first())
         .ok_or_else(|| Failure::invalid(format!("there is nothing to {name}: give a tensor")))?;
@@ -163,11 +262,37 @@ pub fn call(
 ) -> Outcome<Vec<Handle>> {
     with_arguments(name, tensors, numbers, words, |gpu, x, with| {
         let made = apply(x, with)?;
-        if with.tensors.len() + with.numbers.len() + with.words.len() > 0 {
-            return Err(Failure::invalid(format!("{name} was given too many arguments: docs/embedding.md lists them")));
-        }
+        with.check_all_taken()?;
         check_room(made.len(), room)?;
         gpu.add_tensors(made)
+    })
+}
+
+/// Makes a tensor by the device's method `name`. Only noise reads `seed`.
+pub fn make(device: Handle, name: &str, numbers: &[f64], seed: u64) -> Outcome<Handle> {
+    super::call(device, |gpu, _: &Home| {
+        let with = &mut Arguments { name, tensors: &[], numbers, words: &[] };
+        let made = match name {
+            "zeros" => gpu.zeros(with.sizes()?),
+            "ones" => gpu.ones(with.sizes()?),
+            "eye" => gpu.eye(with.size()?),
+            "hann" => gpu.hann(with.size()?),
+            "linspace" => gpu.linspace(with.number()?, with.number()?, with.size()?),
+            "uniform" => gpu.uniform(with.sizes()?, seed),
+            "normal" => gpu.normal(with.sizes()?, seed),
+            "arange" => {
+                let (of, [start, stop, step]) =
+                    (element_type(with.integer()?)?, [with.number()?, with.number()?, with.number()?]);
+                with_element!(of, T => gpu.arange(from_double::<T>(start)?, from_double(stop)?, from_double(step)?))
+            }
+            _ => {
+                return Err(Failure::invalid(format!(
+                    "a device makes no {name:?}: docs/embedding.md lists what it does"
+                )));
+            }
+        }?;
+        with.check_all_taken()?;
+        gpu.add_tensor(made)
     })
 }
 

@@ -6,7 +6,7 @@ use super::arguments::{floats, list, strings, tensors, text};
 use super::kernel::making_all;
 use super::report::publish;
 use super::tensor::making;
-use super::types::{Options, Report, Tensor};
+use super::types::{Device, Options, Report, Tensor};
 use crate::ffi::bridge::failure::{Failure, Outcome, Status};
 use crate::ffi::bridge::handles::Handle;
 use crate::ffi::bridge::operations;
@@ -74,6 +74,24 @@ pub unsafe fn doubles(data: *const f32, count: usize) -> Outcome<Vec<f64>> {
         .into_iter()
         .map(f64::from)
         .collect())
+}
+
+/// Makes a tensor by a rule in the list of docs/embedding.md, such as "arange" or "normal". Only noise reads `seed`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glesium_device_make(
+    device: Device,
+    name: *const c_char,
+    numbers: *const f64,
+    number_count: usize,
+    seed: u64,
+    out: *mut Tensor,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        making(out, || {
+            operations::make(device.id, text(name, "the name")?, &list(numbers, number_count, "the numbers")?, seed)
+        })
+    }
 }
 
 /// Applies any operation in the list of docs/embedding.md to the first of `inputs`. The other tensors, the

@@ -9,7 +9,7 @@ pub struct Device {
     pub id: u64,
 }
 
-/// An array of up to four dimensions on a device.
+/// An array of up to six axes on a device.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Tensor {

@@ -6,7 +6,7 @@ use crate::ffi::bridge::failure::Outcome;
 use crate::ffi::bridge::handles::Handle;
 use crate::ffi::bridge::report::Report;
 use crate::ffi::bridge::settings::Settings;
-use crate::ffi::bridge::{device, host_texture, tensor, yuv};
+use crate::ffi::bridge::{device, host_texture, operations, tensor, yuv};
 use crate::{ElementType, YuvFrame};
 
 natives! {
@@ -56,6 +56,10 @@ natives! {
 
     fn device_full(_, device: Handle, shape: Vec<usize>, of: ElementType, value: f64) -> Handle {
         tensor::full(device, &shape, of, value)
+    }
+
+    fn device_make(_, device: Handle, name: String, numbers: Vec<f64>, seed: i64) -> Handle {
+        operations::make(device, &name, &numbers, seed as u64)
     }
 
     fn device_wrap_texture(

@@ -94,7 +94,21 @@ static void test_with_kernels(glesium_device gpu) {
     HOLDS(out, 3, 4, -4, 1);
 }
 
+static void test_by_name(glesium_device gpu) {
+    glesium_tensor x = {0}, out = {0}, parts[2] = {{0}};
+    OK(glesium_device_make(gpu, "arange", (double[]){GLESIUM_F32, 1, 5, 1}, 4, 0, &x));
+    OK(glesium_tensor_call("rfft", &x, 1, NULL, 0, NULL, &out, 1));
+    HOLDS(out, 10, 0, -2, 2, -2, 0);
+    OK(glesium_tensor_call("pad", &x, 1, (double[]){1, 2}, 2, (const char *[]){"reflect", NULL}, &out, 1));
+    HOLDS(out, 2, 1, 2, 3, 4, 3, 2);
+    OK(glesium_tensor_call("split", &x, 1, (double[]){0, 1, 3}, 3, NULL, parts, 2));
+    HOLDS(parts[1], 2, 3, 4);
+    FAILS(INVALID_ARGUMENT, glesium_device_make(gpu, "eye", (double[]){2, 2}, 2, 0, &out));
+    FAILS(INVALID_ARGUMENT, glesium_device_make(gpu, "noise", NULL, 0, 0, &out));
+}
+
 void test_streams(glesium_device gpu) {
+    test_by_name(gpu);
     test_with_kernels(gpu);
     test_reductions(gpu);
     test_moves(gpu);

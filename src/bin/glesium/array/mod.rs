@@ -40,6 +40,11 @@ impl<T: Scalar> Array<T> {
             FileKind::Float16 => {
                 npy::write(&self.shape, self.values.iter().map(|value| half::f16::from_f64(value.widened())), out)
             }
+            FileKind::Complex64 => {
+                let number =
+                    |pair: &[T]| npyz::num_complex::Complex32::new(pair[0].widened() as f32, pair[1].widened() as f32);
+                npy::write(&self.shape[..self.shape.len() - 1], self.values.chunks_exact(2).map(number), out)
+            }
             FileKind::Csv => csv::write(self, out),
         }
     }
@@ -75,6 +80,8 @@ pub enum FileKind {
     Npy,
     /// A `.npy` file that is to be written with halves.
     Float16,
+    /// One that is to be written with a complex number for each pair along the last axis.
+    Complex64,
     Csv,
 }
 
@@ -104,10 +111,20 @@ impl Reader {
         let kind = FileKind::of(path)?;
         let file = File::open(path).map_err(|error| Failure::in_file(path, error))?;
         match kind {
-            FileKind::Npy | FileKind::Float16 => npy::read(file, path),
             FileKind::Csv => self.csv.read(file, path),
+            _ => npy::read(file, path, false),
         }
         .map_err(|cause| Failure::in_file(path, cause))
+    }
+
+    /// Reads a `.npy` file of complex numbers, with a last axis for their parts. `None` for any other file.
+    pub fn read_complex(path: &Path) -> Outcome<Option<Array<f32>>> {
+        if matches!(FileKind::of(path)?, FileKind::Csv) || !path.is_file() {
+            return Ok(None);
+        }
+        let open = || File::open(path).map_err(|error| error.to_string());
+        let read = || npy::is_complex(open()?)?.then(|| npy::read(open()?, path, true)).transpose();
+        read().map_err(|cause| Failure::in_file(path, cause))
     }
 }
 

@@ -28,7 +28,7 @@ pub fn write<T: npyz::AutoSerialize>(
 
 /// The narrowest type that holds every value of the file's own type; for wider integers, `I32`.
 pub fn element_type(file: File) -> Result<ElementType, String> {
-    let item = Item::of(read_header(&mut BufReader::new(file))?.dtype())?;
+    let item = Item::of(read_header(&mut BufReader::new(file))?.dtype())?.if_real()?;
     Ok(match (item.name.type_char(), item.size) {
         (TypeChar::Float, _) => ElementType::F32,
         (TypeChar::Bool | TypeChar::Uint, 1) => ElementType::U8,
@@ -37,17 +37,24 @@ pub fn element_type(file: File) -> Result<ElementType, String> {
     })
 }
 
-pub fn read<T: Scalar>(file: File, path: &Path) -> Result<Array<T>, String> {
+/// Whether the file holds complex numbers.
+pub fn is_complex(file: File) -> Result<bool, String> {
+    Ok(Item::of(read_header(&mut BufReader::new(file))?.dtype())?.parts == 2)
+}
+
+/// With `takes_complex`, complex numbers get a last axis for their two parts.
+pub fn read<T: Scalar>(file: File, path: &Path, takes_complex: bool) -> Result<Array<T>, String> {
     let metadata = file.metadata().map_err(|error| error.to_string())?;
     if !metadata.is_file() {
         return Err("it is not a regular file".into());
     }
     let mut reader = BufReader::new(file);
     let header = read_header(&mut reader)?;
-    let item = Item::of(header.dtype())?;
+    let item = Item::of(header.dtype()).and_then(|item| if takes_complex { Ok(item) } else { item.if_real() })?;
     let to_usize = |&length| usize::try_from(length).unwrap_or(usize::MAX);
     let shape: Vec<usize> = header.shape().iter().map(to_usize).collect();
-    let count = count_elements(&shape)?;
+    let with_parts = Vec::from_iter(shape.iter().copied().chain((item.parts == 2).then_some(2)));
+    let count = count_elements(&with_parts)?;
 
     let start = reader.stream_position().map_err(|e| e.to_string())?;
     let held = metadata.len().saturating_sub(start);
@@ -66,9 +73,9 @@ pub fn read<T: Scalar>(file: File, path: &Path) -> Result<Array<T>, String> {
 
     let mut values = read_values(&mut reader, &item, count)?;
     if header.order() == Order::Fortran {
-        values = to_row_major(&shape, &values)?;
+        values = to_row_major(&shape, item.parts, &values)?;
     }
-    Ok(Array { shape, values })
+    Ok(Array { shape: with_parts, values })
 }
 
 fn read_header(reader: &mut impl Read) -> Result<NpyHeader, String> {
@@ -136,22 +143,26 @@ fn little_endian(bytes: &[u8]) -> u128 {
 /// The type of one element in the file.
 struct Item {
     name: TypeStr,
+    /// Of each part.
     size: usize,
+    /// 2 for a complex number, and otherwise 1.
+    parts: usize,
 }
 
 impl Item {
     fn of(dtype: DType) -> Result<Self, String> {
-        use TypeChar::{Bool, Float, Int, Uint};
+        use TypeChar::{Bool, Complex, Float, Int, Uint};
         match dtype {
-            DType::Plain(name) if matches!(name.type_char(), Bool | Int | Uint | Float) => {
-                let size = name.size_field() as usize;
-                Ok(Self { name, size })
-            }
-            DType::Plain(name) if name.type_char() == TypeChar::Complex => {
-                Err(format!("it holds complex numbers ({name}); {NOT_REAL}"))
+            DType::Plain(name) if matches!(name.type_char(), Bool | Int | Uint | Float | Complex) => {
+                let parts = if name.type_char() == Complex { 2 } else { 1 };
+                Ok(Self { size: name.size_field() as usize / parts, name, parts })
             }
             other => Err(format!("its dtype is {}; {NOT_REAL}", other.descr())),
         }
+    }
+
+    fn if_real(self) -> Result<Self, String> {
+        if self.parts == 1 { Ok(self) } else { Err(format!("it holds complex numbers ({}); {NOT_REAL}", self.name)) }
     }
 
     fn read_bits(&self, reader: &mut impl Read) -> Result<u128, String> {
@@ -168,8 +179,8 @@ impl Item {
         let unused = 128 - 8 * self.size;
         match (self.name.type_char(), self.size) {
             (TypeChar::Float, 2) => Number::Single(half::f16::from_bits(bits as u16).into()),
-            (TypeChar::Float, 4) => Number::Single(f32::from_bits(bits as u32)),
-            (TypeChar::Float, _) => Number::Double(f64::from_bits(bits as u64)),
+            (TypeChar::Float | TypeChar::Complex, 4) => Number::Single(f32::from_bits(bits as u32)),
+            (TypeChar::Float | TypeChar::Complex, _) => Number::Double(f64::from_bits(bits as u64)),
             (TypeChar::Int, _) => Number::Integer(((bits << unused) as i128) >> unused),
             (TypeChar::Bool, _) => Number::Integer((bits != 0).into()),
             _ => Number::Integer(bits as i128),
@@ -203,16 +214,16 @@ fn read_values<T: Scalar>(reader: &mut impl Read, item: &Item, count: usize) -> 
     Ok(values)
 }
 
-fn to_row_major<T: Copy>(shape: &[usize], column_major: &[T]) -> Result<Vec<T>, String> {
+fn to_row_major<T: Copy>(shape: &[usize], parts: usize, column_major: &[T]) -> Result<Vec<T>, String> {
     let mut values = reserve(column_major.len())?;
-    values.extend((0..column_major.len()).map(|mut position| {
+    values.extend((0..column_major.len()).map(|at| {
         // The last axis is the lowest digit of one position and the highest of the other.
-        let mut source = 0;
+        let (mut position, mut source) = (at / parts, 0);
         for &length in shape.iter().rev() {
             source = source * length + position % length;
             position /= length;
         }
-        column_major[source]
+        column_major[source * parts + at % parts]
     }));
     Ok(values)
 }

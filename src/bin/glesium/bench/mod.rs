@@ -1,6 +1,7 @@
 //! `glesium bench`.
 
 mod board;
+mod fourier;
 mod layers;
 mod streams;
 mod targets;
@@ -38,6 +39,8 @@ enum What {
     },
     /// Time sums, scans, compaction and sorting beside a copy pass, at one length and at a tenth of it.
     Streams(streams::Args),
+    /// Time a batch of Fourier transforms beside a copy pass, and check one against f64 on the CPU.
+    Fft(fourier::Args),
     /// Time a convolution layer beside the matrix multiply, and check it against f64 on the CPU.
     Conv(layers::Args),
     /// Time 8-bit layers in a chain beside hand-written shaders.
@@ -83,6 +86,7 @@ impl Args {
                 globals.print(&Elementwise(bench::elementwise(&globals.open_device()?, size as usize, KERNEL_ROUNDS)?))
             }
             What::Streams(args) => args.run(globals),
+            What::Fft(args) => args.run(globals),
             What::Conv(args) => args.run(globals),
             What::Board => board::run(globals),
             What::Layers => layers::run_chain(globals, KERNEL_ROUNDS),

@@ -1,5 +1,6 @@
 //! One module a command, each with its `Args` and their `run`.
 
+mod fft;
 mod image;
 mod info;
 mod kernel_io;
@@ -34,6 +35,8 @@ pub enum Command {
     Replay(replay::Args),
     #[command(flatten)]
     Stream(stream::Command),
+    /// Take the Fourier transform along the last axis
+    Fft(fft::Args),
     #[command(flatten)]
     Image(image::Command),
     /// Run a TensorFlow Lite model on real values
@@ -58,6 +61,7 @@ impl Command {
             Self::Run(args) => args.run(globals),
             Self::Replay(args) => args.run(globals),
             Self::Stream(command) => command.run(globals),
+            Self::Fft(args) => args.run(globals),
             Self::Image(command) => command.run(globals),
             Self::Infer(args) => args.run(globals),
             Self::Soak(args) => args.run(globals),

@@ -6,7 +6,7 @@ use glesium::{Device, ElementType, Order, Reduction, Scan, Tensor};
 use serde_json::json;
 
 use crate::array::{Array, FileKind, Reader, Typed};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 use crate::output::{Output, OutputArgs};
 use crate::{parse, progress};
@@ -24,10 +24,13 @@ pub enum Command {
         #[arg(long, value_name = "N", allow_hyphen_values = true)]
         axis: Option<isize>,
     },
-    /// Give the running sums along the first axis
+    /// Give the running sums along an axis
     Scan {
         #[command(flatten)]
         files: Files,
+        /// Add along this axis, and not the first; -1 is the last
+        #[arg(long, value_name = "N", allow_hyphen_values = true)]
+        axis: Option<isize>,
         /// Leave each element out of its own sum
         #[arg(long)]
         exclusive: bool,
@@ -45,10 +48,13 @@ pub enum Command {
         #[arg(long)]
         indices: bool,
     },
-    /// Sort a vector, keeping the order of equal elements
+    /// Sort a vector, or each line along an axis, keeping the order of equal elements
     Sort {
         #[command(flatten)]
         files: Files,
+        /// Sort along this axis; -1 is the last
+        #[arg(long, value_name = "N", allow_hyphen_values = true)]
+        axis: Option<isize>,
         /// Put the greatest first
         #[arg(long)]
         descending: bool,
@@ -100,9 +106,14 @@ fn whole_numbers(tensor: &Tensor) -> glesium::Result<Vec<i64>> {
     })
 }
 
-fn reduce(x: &Tensor, how: Reduction, axis: Option<isize>, output: Output) -> Outcome {
+/// A negative axis counts from the end.
+fn axis_of(x: &Tensor, axis: isize) -> usize {
     let rank = x.shape().len();
-    let axis = axis.map(|axis| usize::try_from(axis).unwrap_or(rank.checked_add_signed(axis).unwrap_or(rank)));
+    usize::try_from(axis).unwrap_or(rank.checked_add_signed(axis).unwrap_or(rank))
+}
+
+fn reduce(x: &Tensor, how: Reduction, axis: Option<isize>, output: Output) -> Outcome {
+    let axis = axis.map(|axis| axis_of(x, axis));
     let reduce = |how| {
         progress::show(x.device(), "reducing", || axis.map_or_else(|| x.reduce(how), |axis| x.reduce_axis(how, axis)))
     };
@@ -123,7 +134,10 @@ fn reduce(x: &Tensor, how: Reduction, axis: Option<isize>, output: Output) -> Ou
 impl Command {
     pub fn run(mut self, globals: &Globals) -> Outcome {
         let mask_path = if let Self::Compact { mask, .. } = &self { Some(mask.clone()) } else { None };
-        let keeps_columns = matches!(self, Self::Reduce { axis: Some(1), .. });
+        let keeps_columns = matches!(
+            self,
+            Self::Reduce { axis: Some(1), .. } | Self::Scan { axis: Some(1), .. } | Self::Sort { axis: Some(1), .. }
+        );
         let (Self::Reduce { files, .. }
         | Self::Scan { files, .. }
         | Self::Compact { files, .. }
@@ -141,15 +155,16 @@ impl Command {
         drop(array);
         match self {
             Self::Reduce { how, axis, .. } => reduce(&x, how, axis, output),
-            Self::Scan { exclusive, wrapping, .. } => {
+            Self::Scan { exclusive, wrapping, axis, .. } => {
+                let axis = axis_of(&x, axis.unwrap_or(0));
                 let how = match (exclusive, wrapping) {
                     (false, false) => Scan::Inclusive,
                     (true, false) => Scan::Exclusive,
                     (false, true) => Scan::WrappingInclusive,
                     (true, true) => Scan::WrappingExclusive,
                 };
-                let sums = progress::show(&device, "scanning", || x.scan(how))?;
-                deliver(output, &sums, Some(x.scan_error_bound(x.shape()[0])))
+                let sums = progress::show(&device, "scanning", || x.scan_axis(how, axis))?;
+                deliver(output, &sums, Some(x.scan_error_bound(x.shape()[axis])))
             }
             Self::Compact { mask: path, indices, .. } => {
                 let mask = upload_list(&mask.expect("a mask was read for this command"), &device, &path)?;
@@ -158,13 +173,17 @@ impl Command {
                 let (kept, places) = progress::show(&device, "compacting", || x.compact_with_indices(&mask))?;
                 deliver(output, if indices { &places } else { &kept }, None)
             }
-            Self::Sort { descending, indices, .. } => {
-                let (x, order) = (as_list(&x)?, if descending { Order::Descending } else { Order::Ascending });
-                deliver(
-                    output,
-                    &progress::show(&device, "sorting", || if indices { x.argsort(order) } else { x.sort(order) })?,
-                    None,
-                )
+            Self::Sort { descending, indices, axis, .. } => {
+                let (x, order) = (
+                    if axis.is_some() { x } else { as_list(&x)? },
+                    if descending { Order::Descending } else { Order::Ascending },
+                );
+                if axis.is_none() && x.shape().iter().rev().skip(1).any(|&len| len != 1) {
+                    return Err(Failure::Other(format!("sort needs a vector, not shape {:?}; give --axis", x.shape())));
+                }
+                let (axis, sort) =
+                    (axis_of(&x, axis.unwrap_or(-1)), if indices { Tensor::argsort_axis } else { Tensor::sort_axis });
+                deliver(output, &progress::show(&device, "sorting", || sort(&x, order, axis))?, None)
             }
         }
     }

@@ -151,6 +151,58 @@ public final class Device extends NativeObject {
         return adopt(Native.deviceFull(this, shape, required(type, "type").ordinal(), value));
     }
 
+    /** Makes floats that are all 0. */
+    public Tensor zeros(int... shape) {
+        return make("zeros", 0, doubles(shape));
+    }
+
+    /** Makes floats that are all 1. */
+    public Tensor ones(int... shape) {
+        return make("ones", 0, doubles(shape));
+    }
+
+    /** Makes an identity matrix of floats. */
+    public Tensor eye(int side) {
+        return make("eye", 0, side);
+    }
+
+    /** Makes a vector from {@code start}, in steps, up to but without {@code stop}. */
+    public Tensor arange(ElementType type, double start, double stop, double step) {
+        return make("arange", 0, required(type, "type").ordinal(), start, stop, step);
+    }
+
+    /** Makes evenly spaced floats, with both ends. */
+    public Tensor linspace(double first, double last, int count) {
+        return make("linspace", 0, first, last, count);
+    }
+
+    /** Makes uniform noise from 0 up to 1. A seed gives the same values on every device. */
+    public Tensor uniform(int[] shape, long seed) {
+        return make("uniform", seed, doubles(shape));
+    }
+
+    /** Makes normal noise with a mean of 0 and a variance of 1. */
+    public Tensor normal(int[] shape, long seed) {
+        return make("normal", seed, doubles(shape));
+    }
+
+    /** Makes a periodic Hann window. */
+    public Tensor hann(int length) {
+        return make("hann", 0, length);
+    }
+
+    private Tensor make(String name, long seed, double... numbers) {
+        return adopt(Native.deviceMake(this, name, numbers, seed));
+    }
+
+    private static double[] doubles(int[] shape) {
+        double[] sides = new double[required(shape, "the shape").length];
+        for (int axis = 0; axis < sides.length; axis++) {
+            sides[axis] = shape[axis];
+        }
+        return sides;
+    }
+
     /**
      * On an attached device, gives the host's texture as {@code [height, width, 4]}, with GL's row 0
      * first. It may be read in place, so leave the texture alone until the tensor is closed.

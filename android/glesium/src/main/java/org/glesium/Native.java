@@ -53,6 +53,8 @@ final class Native {
 
     static native long deviceFull(Device device, int[] shape, int elementType, double value);
 
+    static native long deviceMake(Device device, String name, double[] numbers, long seed);
+
     static native void deviceMatmulStreamed(
             Device device, int[] sizes, HostData a, HostData b, HostData out);
 

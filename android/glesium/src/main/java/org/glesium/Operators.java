@@ -311,6 +311,76 @@ public abstract class Operators extends Elements {
         return one("cast", required(to, "the type").ordinal());
     }
 
+    /** The angle of the point whose y is this float and whose x is the other. */
+    public final Tensor atan2(Tensor other) {
+        return one("atan2", other);
+    }
+
+    /** As {@link #atan2(Tensor)}, with a number. */
+    public final Tensor atan2(double other) {
+        return one("atan2", other);
+    }
+
+    /** Adds bytes, and stops at 255. */
+    public final Tensor saturatingAdd(Tensor other) {
+        return one("saturating_add", other);
+    }
+
+    /** As {@link #saturatingAdd(Tensor)}, with a number. */
+    public final Tensor saturatingAdd(double other) {
+        return one("saturating_add", other);
+    }
+
+    /** Subtracts bytes, and stops at 0. */
+    public final Tensor saturatingSub(Tensor other) {
+        return one("saturating_sub", other);
+    }
+
+    /** As {@link #saturatingSub(Tensor)}, with a number. */
+    public final Tensor saturatingSub(double other) {
+        return one("saturating_sub", other);
+    }
+
+    /** Multiplies bytes, and stops at 255. */
+    public final Tensor saturatingMul(Tensor other) {
+        return one("saturating_mul", other);
+    }
+
+    /** As {@link #saturatingMul(Tensor)}, with a number. */
+    public final Tensor saturatingMul(double other) {
+        return one("saturating_mul", other);
+    }
+
+    /** One over the square root of floats. */
+    public final Tensor rsqrt() {
+        return one("rsqrt");
+    }
+
+    /** The error function of floats. */
+    public final Tensor erf() {
+        return one("erf");
+    }
+
+    /** Zero in place of each negative element. */
+    public final Tensor relu() {
+        return one("relu");
+    }
+
+    /** Holds each element between two limits. NaN stays NaN. */
+    public final Tensor clamp(double low, double high) {
+        return one("clamp", low, high);
+    }
+
+    /** As {@link #clamp(double, double)}, with tensors. */
+    public final Tensor clamp(Tensor low, Tensor high) {
+        return one("clamp", low, high);
+    }
+
+    /** As {@link #cast}, but an integer that does not fit becomes the nearest that does. */
+    public final Tensor saturatingCast(ElementType to) {
+        return one("saturating_cast", required(to, "the type").ordinal());
+    }
+
     /** Returns the same 32 bits as another type. */
     public final Tensor bitCast(ElementType to) {
         return one("bit_cast", required(to, "the type").ordinal());

@@ -8,7 +8,7 @@ import static org.glesium.Settings.spell;
  *
  * <p>A stream is a tensor whose first axis counts elements; a further axis holds their components.
  */
-public abstract class Streams extends Operators {
+public abstract class Streams extends Shapes {
     Streams(long handle) {
         super(handle);
     }
@@ -119,6 +119,79 @@ public abstract class Streams extends Operators {
     /** Counts the elements in equal bins from {@code min} to {@code max}, as NumPy does. */
     public final Tensor histogram(int bins, double min, double max) {
         return one("histogram", bins, min, max);
+    }
+
+    /**
+     * Reduces over some axes, or with none over all. With {@code keep} they stay, with a length of
+     * 1.
+     */
+    public final Tensor reduceAxes(Reduction how, boolean keep, int... axes) {
+        return one("reduce_axes", spell(how, "the reduction"), keep ? 1 : 0, axes);
+    }
+
+    /** Returns the sums over some axes, or with none over all. */
+    public final Tensor sum(int... axes) {
+        return reduceAxes(Reduction.SUM, false, axes);
+    }
+
+    /** Returns the means over some axes, or with none over all. */
+    public final Tensor mean(int... axes) {
+        return reduceAxes(Reduction.MEAN, false, axes);
+    }
+
+    /** Returns the least elements over some axes, or with none over all. */
+    public final Tensor min(int... axes) {
+        return reduceAxes(Reduction.MIN, false, axes);
+    }
+
+    /** Returns the greatest elements over some axes, or with none over all. */
+    public final Tensor max(int... axes) {
+        return reduceAxes(Reduction.MAX, false, axes);
+    }
+
+    /** Returns the products, over axes as for {@link #reduceAxes}. Integers wrap. */
+    public final Tensor prod(boolean keep, int... axes) {
+        return one("prod", keep ? 1 : 0, axes);
+    }
+
+    /** Returns the variances, which divide by the count less {@code ddof}. */
+    public final Tensor var(int ddof, boolean keep, int... axes) {
+        return one("var", ddof, keep ? 1 : 0, axes);
+    }
+
+    /** Returns the square root of {@link #var}. */
+    public final Tensor std(int ddof, boolean keep, int... axes) {
+        return one("std", ddof, keep ? 1 : 0, axes);
+    }
+
+    /** Returns the sum of the products of two vectors, or a matrix product. */
+    public final Tensor dot(Tensor other) {
+        return one("dot", other);
+    }
+
+    /** Returns running sums along any axis. */
+    public final Tensor scanAxis(Scan how, int axis) {
+        return one("scan_axis", spell(how, "the scan"), axis);
+    }
+
+    /** Sorts each line along an axis, stably. */
+    public final Tensor sortAxis(Order order, int axis) {
+        return one("sort_axis", spell(order, "the order"), axis);
+    }
+
+    /** Returns the indices that would sort each line along an axis. */
+    public final Tensor argsortAxis(Order order, int axis) {
+        return one("argsort_axis", spell(order, "the order"), axis);
+    }
+
+    /** As {@link #topK}, for each line along an axis. */
+    public final TensorPair topKAxis(int k, int axis) {
+        return new TensorPair(call("top_k_axis", k, axis));
+    }
+
+    /** Returns a {@link #histogram} for each index of the last axis. */
+    public final Tensor channelHistograms(int bins, double min, double max) {
+        return one("channel_histograms", bins, min, max);
     }
 
     /** A library without kernels lacks these native methods, but there a kernel can only be null. */

@@ -5,7 +5,7 @@ import static org.glesium.GlesiumException.required;
 import java.nio.Buffer;
 import java.util.Arrays;
 
-/** An array of up to four dimensions on a {@link Device}. Results stay there until read. */
+/** An array of up to six axes on a {@link Device}. Results stay there until read. */
 public final class Tensor extends Images {
     private final Device device;
     private final int[] shape;
@@ -131,6 +131,41 @@ public final class Tensor extends Images {
      */
     public Tensor conv2d(Tensor weights, ConvOptions options) {
         return one("conv2d", convolutionArguments(weights, options));
+    }
+
+    /** Spreads each pixel over a window, as TensorFlow's {@code conv2d_transpose}. */
+    public Tensor convTranspose2d(Tensor weights, ConvOptions options) {
+        return one("conv_transpose2d", convolutionArguments(weights, options));
+    }
+
+    /** Takes the greatest of each window. {@code size} and {@code stride} are rows, then columns. */
+    public Tensor maxPool2d(int[] size, int[] stride, Padding padding) {
+        return one("max_pool2d", size, stride, Settings.spell(padding, "the padding"));
+    }
+
+    /** As {@link #maxPool2d}, with the mean of what lies inside the image. */
+    public Tensor avgPool2d(int[] size, int[] stride, Padding padding) {
+        return one("avg_pool2d", size, stride, Settings.spell(padding, "the padding"));
+    }
+
+    /** Returns {@code exp(x) / sum(exp(x))} along an axis. */
+    public Tensor softmax(int axis) {
+        return one("softmax", axis);
+    }
+
+    /** Returns the logarithm of {@link #softmax}. */
+    public Tensor logSoftmax(int axis) {
+        return one("log_softmax", axis);
+    }
+
+    /** Gives each line along the last axis a mean of 0 and a variance of 1. */
+    public Tensor layerNorm(float epsilon) {
+        return one("layer_norm", epsilon);
+    }
+
+    /** As {@link #layerNorm(float)}, and then times {@code scale} plus {@code bias}. */
+    public Tensor layerNorm(Tensor scale, Tensor bias, float epsilon) {
+        return one("layer_norm", scale, bias, epsilon);
     }
 
     /**
