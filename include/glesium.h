@@ -73,7 +73,7 @@ enum glesium_status
 typedef int32_t glesium_status;
 #endif // __cplusplus
 
-// An array of up to four dimensions on a device.
+// An array of up to six axes on a device.
 typedef struct {
   uint64_t id;
 } glesium_tensor;
@@ -570,6 +570,14 @@ glesium_status glesium_model_measure(glesium_model model,
                                      const glesium_tensor *inputs,
                                      size_t input_count,
                                      glesium_report *out);
+
+// Makes a tensor by a rule in the list of docs/embedding.md, such as "arange" or "normal". Only noise reads `seed`.
+glesium_status glesium_device_make(glesium_device device,
+                                   const char *name,
+                                   const double *numbers,
+                                   size_t number_count,
+                                   uint64_t seed,
+                                   glesium_tensor *out);
 
 // Applies any operation in the list of docs/embedding.md to the first of `inputs`. The other tensors, the
 // numbers and the words, which end with NULL, are its further arguments. `output_count` must be the

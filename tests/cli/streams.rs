@@ -41,7 +41,7 @@ fn transforms_real_and_complex_files() {
 
     // [[2 + 4i, 6], [8i, 2]], in columns and big-endian doubles.
     let parts = Vec::from_iter([2f64, 4.0, 0.0, 8.0, 6.0, 0.0, 2.0, 0.0].iter().flat_map(|part| part.to_be_bytes()));
-    folder.write("z.npy", npy(">c16", true, "(2, 2)", &parts));
+    folder.write("z.npy", npy("'>c16'", true, "(2, 2)", &parts));
     let expected = serde_json::json!([[[4.0, 2.0], [-2.0, 2.0]], [[1.0, 4.0], [-1.0, 4.0]]]);
     assert_eq!(folder.run("fft z.npy --inverse --json").json()["values"], expected);
 }

@@ -54,6 +54,32 @@ fn truncating_halves_are_found_and_give_right_answers() {
 }
 
 #[test]
+fn truncating_halves_keep_the_bound_of_a_fourier_transform() {
+    let device = &in_dialect(Dialect::TruncatingHalf).device;
+    [4096, 4093, 3645].into_iter().for_each(|len| check_transform(device, len));
+}
+
+/// Each pass shrinks its results a little, which only a gain keeps within the bound.
+fn check_transform(device: &Device, len: usize) {
+    let noise = device.normal([len, 2], 1).unwrap();
+    let [signal, spectrum] = [noise.clone(), noise.fft().unwrap()].map(|tensor| tensor.to_vec::<f32>().unwrap());
+    let (mut mistakes, mut squares) = (0.0, 0.0);
+
+    for (k, part) in (0..2 * len).step_by(13).map(|at| (at / 2, at % 2)) {
+        let term = |(at, pair): (usize, &[f32])| {
+            let (sin, cos) = (-std::f64::consts::TAU * (at * k % len) as f64 / len as f64).sin_cos();
+            f64::from(pair[part]) * cos + f64::from(pair[1 - part]) * [-sin, sin][part]
+        };
+        let exact: f64 = signal.chunks(2).enumerate().map(term).sum();
+
+        (mistakes, squares) = (mistakes + (f64::from(spectrum[2 * k + part]) - exact).powi(2), squares + exact * exact);
+    }
+    let error = (mistakes / squares).sqrt();
+    println!("a transform of {len}: {error:.1e}");
+    assert!(error <= 5e-3);
+}
+
+#[test]
 fn a_driver_that_ignores_highp_is_found_and_gives_right_answers() {
     let device = &Rig::rewriting(Profile::Es2Float, ignore_highp).device;
     let precision = device.info().precision;

@@ -96,7 +96,7 @@ def run(profiles: list[str], count: Callable[[list[str], str], tuple[Count, floa
 
 
 def run_models(profiles: list[str], count: Callable[[list[str], str], tuple[Count, float]], models: Path) -> None:
-    """Holds published models to their limits, and the fetches that `infer --layers` reports to those that are counted."""
+    """Holds published models to their limits, and the fetches that `infer --layers` reports to the counted ones."""
     complaints = []
     print("model", "profile", "instructions", "fetches", "draws", "target switches", sep="\t")
     with tempfile.TemporaryDirectory() as folder:

@@ -56,7 +56,9 @@ fn gain(radices: &[usize], caps: Option<&Caps>) -> f64 {
     // Term `r` passes `r` products, of two roundings each, and the sums after them.
     let roundings =
         |&radix: &usize| (0..radix).map(|r| 2 * r + (r + 1).min(radix - 1)).sum::<usize>() as f64 / radix as f64;
-    1.0 + HALF_TRUNCATION * radices.iter().map(roundings).sum::<f64>()
+    // A difference, or a product with a root on an axis, is often exact. This share was measured on noise.
+    const INEXACT: f64 = 0.78;
+    1.0 + HALF_TRUNCATION * INEXACT * radices.iter().map(roundings).sum::<f64>()
 }
 
 impl Device {
