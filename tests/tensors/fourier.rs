@@ -72,7 +72,9 @@ fn long_transforms_keep_the_bound() {
 #[test]
 #[ignore = "slow without optimisation"]
 fn the_longest_transforms_are_right_at_some_points() {
-    for device in [Profile::Native, Profile::Es2Rgba8, Profile::Mali400].map(open) {
+    // On a software driver the others take minutes.
+    let count = if std::env::var_os("GLESIUM_TEST_ALL").is_some() { 3 } else { 1 };
+    for device in [Profile::Native, Profile::Es2Rgba8, Profile::Mali400].into_iter().take(count).map(open) {
         for len in [1 << 20, (1 << 20) - 3] {
             let ((x, host), points) =
                 (Host::reals(&device, &[len, 2], 3), [0, 1, 2, 77_777, 300_001, len / 2, 999_999, len - 1]);

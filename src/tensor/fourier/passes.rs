@@ -8,7 +8,7 @@ use crate::expr::Expr;
 use crate::ops::indexed::{Indexed, Source, Thread};
 use crate::ops::stream::table::StreamAxis;
 use crate::tensor::make::tabulated;
-use crate::{Device, Result, Tensor};
+use crate::{Device, Result, Storage, Tensor};
 
 pub(super) const LONGEST: usize = 1 << 20;
 
@@ -130,6 +130,9 @@ impl Tensor {
         scale: Option<f32>,
     ) -> Result<Self> {
         let (StreamAxis { outer, len, inner }, joined) = (self.complex_axis(axis), radix * span);
+        if radix == 2 && self.device.floating_storage() == Storage::Rgba8 {
+            return self.half_butterflies(axis, span, direction, scale);
+        }
         let roots = self.device.complex_table(joined, |at| direction.root(at as u64, joined as u64))?;
         let lengths = [[self.len() / 2], [joined]];
         let sources = [
@@ -150,6 +153,35 @@ impl Tensor {
             });
             sum.map(|part| if scale.is_some() { part * thread.number(2) } else { part })
         })
+    }
+
+    /// The same for a radix of 2 where a texel holds one float, so that a thread works out only its own part.
+    fn half_butterflies(&self, axis: usize, span: usize, direction: Direction, scale: Option<f32>) -> Result<Self> {
+        let StreamAxis { outer, len, inner } = self.complex_axis(axis);
+        // For each part of each root's product: the factor of the same part, and that of the other.
+        let factors = self.device.complex_table(4 * span, |at| {
+            let [re, im] = direction.root(at as u64 / 2, 2 * span as u64);
+            [re, if at % 2 == 0 { -im } else { im }]
+        })?;
+        let lengths = [[self.len()], [4 * span]];
+        let sources = [
+            Source::Tensor(F32, &lengths[0], 1),
+            Source::Tensor(F32, &lengths[1], 2),
+            Source::Number(scale.unwrap_or(1.0)),
+        ];
+        let pass = Indexed::new(&[outer, len / (2 * span), 2, span, inner, 2], &sources, F32, |thread| {
+            let ([line, group, half, point, lane, part], size) =
+                (std::array::from_fn(|axis| thread.at[axis]), |count| thread.size(count));
+            let first = ((line * size(len) + group * size(span) + point) * size(inner) + lane) * 2.0;
+            let second = first + size(len * inner);
+            let [own, same, other] =
+                [first + part, second + part, second + 1.0 - part].map(|at| thread.load(0, &[at], 0));
+            let factors = [0, 1].map(|which| thread.load(1, &[(half * size(span) + point) * 2.0 + part], which));
+            let sum = same * factors[0] + other * factors[1] + own;
+            vec![if scale.is_some() { sum * thread.number(2) } else { sum }]
+        });
+        let spec = self.device.spec(&self.shape, F32, self.device.floating_coding())?;
+        Ok(self.device.apply(pass, &[self.whole(), factors.whole()], spec)?.of_kernel())
     }
 
     /// Times a table along `axis`, which is cut or padded with zeros to `len`.
