@@ -4,7 +4,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The most axes that a tensor has.
 pub const MAX_AXES: usize = 6;
-/// The most axes that a tensor in a model file has. Other tensors have up to [`MAX_AXES`].
+/// The axes of a batch of images. It is not the limit, which is [`MAX_AXES`].
 pub const MAX_RANK: usize = 4;
 /// The most elements that a tensor has: 2^28, which is 1 GiB of `f32`.
 pub const MAX_ELEMENTS: usize = 1 << 28;

@@ -30,6 +30,8 @@ pub(super) const FLOAT16: u8 = 1;
 pub(super) const INT32: u8 = 2;
 pub(super) const UINT8: u8 = 3;
 pub(super) const INT64: u8 = 4;
+pub(super) const BOOL: u8 = 6;
+pub(super) const COMPLEX64: u8 = 8;
 pub(super) const INT8: u8 = 9;
 
 pub(super) const CUSTOM: i32 = 32;

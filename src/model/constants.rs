@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::codes::{FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8, type_name};
+use super::codes::{BOOL, FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8, type_name};
 use super::file::{FileTensor, Scales, check_limit};
 use super::table::{damaged, scalars};
 use crate::error::try_zeroed;
 use crate::format::element_count;
 use crate::ops::network::constant::{Constant, Elements, Quantization};
-use crate::{Error, ErrorKind, Result};
+use crate::{Device, Error, ErrorKind, Result, Tensor};
 
-/// More than any list of axes, sizes or paddings has.
-const MAX_SETTINGS: usize = 16;
+/// The longest list of sizes has one for each output of a split.
+pub(super) const MAX_SETTINGS: usize = 256;
 
 pub(super) fn unsupported(what: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Unsupported, format!("glesium does not run {what}; convert the model without that"))
@@ -30,11 +30,34 @@ impl FileTensor<'_> {
             FLOAT32 => Ok(None),
             INT8 | UINT8 => {
                 let Scales { scales, zero_points, .. } = self.scales(1)?;
-                let &[scale] = &scales[..] else { return Err(unsupported("8-bit tensors that have no scale")) };
+                // With no scale, the codes are the values.
+                let scale = scales.first().copied().unwrap_or(1.0);
                 Ok(Some(Quantization { scale, zero: self.code_of(zero_points.first().copied().unwrap_or(0))? }))
             }
             other => Err(unsupported(format_args!("layers of {}", type_name(other)))),
         }
+    }
+
+    /// The constant that a DENSIFY makes of it.
+    pub fn densified(&self) -> Result<Rc<Constant>> {
+        let size = match self.element {
+            FLOAT32 => 4,
+            FLOAT16 => 2,
+            INT8 => 1,
+            other => return Err(unsupported(format_args!("sparse weights of {}", type_name(other)))),
+        };
+        let sparsity = self.sparsity()?.ok_or_else(|| damaged("its input is not sparse"))?;
+        self.with_data(&super::sparse::densified(sparsity, &self.shape()?, self.data, size)?).constant()
+    }
+
+    /// Its integers or bools on the `host`.
+    pub fn whole_numbers(&self, host: &Device) -> Result<Tensor> {
+        if self.element == BOOL {
+            return host.tensor(self.shape()?, self.checked_data(1)?)?.not_equal(0);
+        }
+        let narrow =
+            |wide| i32::try_from(wide).map_err(|_| unsupported(format_args!("integers past 32 bits, such as {wide}")));
+        host.tensor(self.shape()?, &self.integers()?.into_iter().map(narrow).collect::<Result<Vec<_>>>()?)
     }
 
     pub fn constant(&self) -> Result<Rc<Constant>> {

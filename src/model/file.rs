@@ -1,8 +1,8 @@
 //! The tables of a `.tflite` file. Nothing large is copied, so a file that repeats itself costs little.
 
-use super::codes::{CUSTOM, operator_name};
+use super::codes::{BOOL, CUSTOM, INT32, INT64, operator_name};
 use super::table::{Table, Tables, damaged};
-use crate::{Error, ErrorKind, MAX_RANK, Result};
+use crate::{Error, ErrorKind, MAX_AXES, Result};
 
 pub(super) const MAX_FILE_BYTES: usize = 1 << 30;
 const MAX_TENSORS: usize = 1 << 16;
@@ -134,6 +134,10 @@ impl<'a> File<'a> {
 }
 
 impl<'a> Operator<'a> {
+    pub fn custom_options(&self) -> Result<&'a [u8]> {
+        self.table.vector(5, 1)
+    }
+
     pub fn options(&self, kind: Option<u8>) -> Result<Table<'a>> {
         match (kind, self.table.scalar(3, 0u8)?) {
             (None, _) | (_, 0) => Ok(Table::default()),
@@ -150,21 +154,36 @@ pub(super) struct Scales {
     pub axis: usize,
 }
 
-impl FileTensor<'_> {
+impl<'a> FileTensor<'a> {
+    /// Whether it holds integers or bools.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.element, INT32 | INT64 | BOOL)
+    }
+
+    /// How its zeros are left out, if they are.
+    pub fn sparsity(&self) -> Result<Option<Table<'a>>> {
+        self.table.has(6)?.then(|| self.table.table(6)).transpose()
+    }
+
+    pub fn with_data<'b>(&self, data: &'b [u8]) -> FileTensor<'b>
+    where
+        'a: 'b,
+    {
+        FileTensor { data, element: self.element, table: self.table }
+    }
     pub fn name(&self) -> Result<String> {
         self.table.vector(3, 1).map(name)
     }
 
     pub fn shape(&self) -> Result<Vec<usize>> {
         let sides = self.table.numbers::<i32>(0)?;
-        check_limit(sides.len(), MAX_RANK, "axes in a tensor")?;
+        check_limit(sides.len(), MAX_AXES, "axes in a tensor")?;
         sides.map(|side| usize::try_from(side).map_err(|_| damaged("a shape has a negative length"))).collect()
     }
 
     /// Why its values cannot be read, whatever their type.
     pub fn obstacle(&self) -> Result<Option<&'static str>> {
         let obstacles = [
-            (self.table.has(6)?, "sparse weights"),
             (self.table.scalar(10, 0u32)? != 0, "weights in another file"),
             (self.table.table(4)?.scalar(4, 0u8)? != 0, "custom or blockwise quantization"),
         ];

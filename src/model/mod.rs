@@ -6,6 +6,7 @@ mod file;
 mod import;
 mod operators;
 mod report;
+mod sparse;
 mod table;
 
 use std::fmt;
@@ -19,7 +20,8 @@ use crate::{Device, ElementType, Error, ErrorKind, Recording, Result, Tensor};
 
 /// A `.tflite` model, recorded once for a [`Device`] and run many times. It can be part of another [`Recording`].
 ///
-/// Inputs and outputs are `f32` tensors of real values, for 8-bit models too. `docs/models.md` lists the operators,
+/// Inputs and outputs are `f32` tensors of real values, for 8-bit models too. An output of integers is `i32`, and one of bools `u8`.
+/// `docs/models.md` lists the operators,
 /// the limits and the accuracy.
 ///
 /// ```

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ValueRange;
+use crate::{ElementType, ValueRange};
 
 /// An input or output of a [`Model`](super::Model).
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,8 @@ pub struct ModelTensor {
     pub shape: Vec<usize>,
     /// For an 8-bit tensor, the real values of its first and last code.
     pub range: Option<ValueRange>,
+    /// `F32` for real values, of 8 bits too; `I32` for integers, and `U8` for bools.
+    pub element_type: ElementType,
 }
 
 /// One layer of a [`ModelReport`].

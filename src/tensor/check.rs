@@ -19,7 +19,7 @@ pub(crate) struct Check {
 }
 
 impl Tensor {
-    pub(super) fn is_traced(&self) -> bool {
+    pub(crate) fn is_traced(&self) -> bool {
         matches!(self.data.place, Place::Traced(..))
     }
 

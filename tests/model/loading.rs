@@ -74,13 +74,13 @@ fn layers_that_no_output_needs_are_left_out() {
 #[test]
 fn every_missing_operator_is_listed_once() {
     let mut file = one_convolution(Kind::Float).file;
-    for (code, custom_name) in [(67, None), (150, None), (67, None), (32, Some("Detect\x1b")), (5000, None)] {
+    for (code, custom_name) in [(27, None), (119, None), (27, None), (32, Some("Detect\x1b")), (5000, None)] {
         file.operators.push(Operator { code, custom_name, inputs: vec![3], outputs: vec![3], options: None });
     }
     file.tensors[1].element = INT16;
     let error = refusal(&file);
     assert_eq!(error.kind(), ErrorKind::Unsupported);
-    for name in ["TRANSPOSE_CONV", "GELU", "\"Detect\u{FFFD}\"", "operator 5000", "CONV_2D with int16"] {
+    for name in ["SVDF", "WHILE", "\"Detect\u{FFFD}\"", "operator 5000", "CONV_2D with int16"] {
         assert_eq!(error.to_string().matches(name).count(), 1, "{name} in: {error}");
     }
 }
@@ -111,7 +111,7 @@ fn each_fault_is_named() {
         (|file| file.tensors[0].element = INT32, Unsupported, "int32"),
         (|file| set_option(file, 4, Field::Int(i32::MAX)), LimitExceeded, "window"),
         (|file| file.tensors[0].shape = vec![1, 1 << 20, 1 << 20, 2], LimitExceeded, "elements"),
-        (|file| file.tensors[0].shape.push(1), LimitExceeded, "5 axes"),
+        (|file| file.tensors[0].shape.extend([1; 3]), LimitExceeded, "7 axes"),
         (|file| file.tensors[1].shape[0] = 1 << 30, LimitExceeded, "weights"),
     ];
     for (damage, kind, words) in faults {

@@ -17,6 +17,7 @@ mod dialect;
 #[allow(dead_code)]
 #[path = "../rigs/driver.rs"]
 mod driver;
+mod folding;
 mod loading;
 mod net;
 mod operators;

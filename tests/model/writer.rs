@@ -37,6 +37,7 @@ pub struct FileTensor {
     pub scales: Vec<f32>,
     pub zero_point: i64,
     pub scales_axis: i32,
+    pub sparsity: Option<Fields>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +99,7 @@ impl File {
                 let scales = vec![(2, Floats(tensor.scales.clone())), (3, zero_points), (6, Int(tensor.scales_axis))];
                 fields.push((4, Table(scales)));
             }
+            fields.extend(tensor.sparsity.clone().map(|sparsity| (6, Table(sparsity))));
             fields
         };
         let buffer = |tensor: &FileTensor| match tensor.data.len() {

@@ -4,12 +4,11 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::table::BINARY;
+use super::table::Operator;
 use crate::{Operand, Result, Tensor};
 
 fn with_number_first(name: &str, number: Operand<'_>, tensor: &Tensor) -> Result<Tensor> {
-    let operator = BINARY.iter().find(|operator| operator.name == name).expect("each symbol has a row");
-    operator.apply_to(tensor, &[number, tensor.into()])
+    Operator::named(name).apply_to(tensor, &[number, tensor.into()])
 }
 
 macro_rules! symbols {

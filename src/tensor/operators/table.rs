@@ -19,6 +19,20 @@ pub(crate) struct Operator {
 }
 
 impl Operator {
+    /// For a name that this crate gives.
+    pub fn named(name: &str) -> &'static Self {
+        BINARY
+            .iter()
+            .chain(UNARY)
+            .find(|operator| operator.name == name)
+            .expect("the crate names only its own operators")
+    }
+
+    /// Its formula, if it makes floats of floats.
+    #[cfg(feature = "tflite")]
+    pub fn of_reals(&self) -> Option<Elementwise> {
+        self.formulas.iter().find(|(types, _)| types.contains(&F32) && self.gives.is_none()).map(|row| row.1)
+    }
     /// `b` is the second operand, if it has one.
     pub fn apply(&self, a: &Tensor, b: Option<Operand<'_>>) -> Result<Tensor> {
         self.apply_to(a, &Vec::from_iter([a.into()].into_iter().chain(b)))
@@ -40,7 +54,6 @@ impl Operator {
 /// Makes a method of each row, and a list of the rows for the foreign faces, which call them by name.
 macro_rules! operators {
     ($list:ident: $($(#[$doc:meta])* $name:ident($($b:ident: $lifetime:lifetime)?) $(-> $gives:ident)? { $($formulas:tt)* })*) => {
-        #[cfg_attr(not(any(feature = "capi", feature = "jni")), allow(dead_code, reason = "only they call every row by name"))]
         pub(crate) const $list: &[Operator] = &[$(operators!(@row $name $($gives)? { $($formulas)* })),*];
 
         impl Tensor {$(
@@ -86,7 +99,7 @@ pub(super) fn greater<'a>(a: Expr<'a>, b: Expr<'a>) -> Expr<'a> {
 }
 
 /// `tanh` of an odd polynomial, fitted to a relative error of 1e-7 up to 4, where a single has reached 1.
-fn error_function(a: Expr<'_>) -> Expr<'_> {
+pub(crate) fn error_function(a: Expr<'_>) -> Expr<'_> {
     const LOWER_TERMS: [f64; 5] = [8.76398641e-5, -6.19789578e-4, -1.91826895e-4, 0.102769055, 1.12837927];
     let x = a.clamp(-4.0, 4.0);
     let square = x * x;

@@ -93,7 +93,7 @@ impl Tensor {
     }
 
     /// Its shape, with `len` along `axis`.
-    pub(super) fn shape_with(&self, axis: usize, len: usize) -> Vec<usize> {
+    pub(crate) fn shape_with(&self, axis: usize, len: usize) -> Vec<usize> {
         [&self.shape[..axis], &[len], &self.shape[axis + 1..]].concat()
     }
 }

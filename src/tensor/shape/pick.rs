@@ -80,7 +80,7 @@ impl Tensor {
     }
 
     /// `count` elements along `axis`, from the places that `source` gives.
-    pub(super) fn picked(&self, axis: usize, count: usize, source: impl Fn(usize) -> usize) -> Result<Self> {
+    pub(crate) fn picked(&self, axis: usize, count: usize, source: impl Fn(usize) -> usize) -> Result<Self> {
         self.gather_axis(&self.device.tabulate(&[count], |at| source(at) as u32)?, axis)
     }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use glesium::{DeviceInfo, Model, ModelLayer, ModelTensor, Storage, Tensor};
+use glesium::{DeviceInfo, ElementType, Model, ModelLayer, ModelTensor, Storage, Tensor};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -108,12 +108,15 @@ impl Args {
             times,
             layers,
         };
-        if let [result] = &results[..] {
-            return places.remove(0).deliver(result, &device, details);
+        match &results[..] {
+            [Gathered::F32(result)] => return places.remove(0).deliver(result, &device, details),
+            [Gathered::I32(result)] => return places.remove(0).deliver(result, &device, details),
+            _ => {}
         }
         let parts = places.into_iter().zip(&results).zip(model.outputs());
-        let parts = parts.map(|((place, result), ModelTensor { name, .. })| {
-            place.deliver_part(name, result, json!({ "name": name }))
+        let parts = parts.map(|((place, result), ModelTensor { name, .. })| match result {
+            Gathered::F32(result) => place.deliver_part(name, result, json!({ "name": name })),
+            Gathered::I32(result) => place.deliver_part(name, result, json!({ "name": name })),
         });
         let outputs = parts.collect::<Outcome<_>>()?;
         if globals.json { console::print_json(&Several { outputs, details, device: device.info() }) } else { Ok(()) }
@@ -126,6 +129,12 @@ fn check_count(ends: &[ModelTensor], given: usize, remedy: &str) -> Outcome {
     }
     let ends: Vec<_> = ends.iter().map(|end| format!("{:?} ({})", end.name, Shape(&end.shape))).collect();
     Err(Failure::WrongCall(format!("give {remedy} of the model, in this order: {}", ends.join(", "))))
+}
+
+/// One output of all runs. Bools are 0 and 1.
+enum Gathered {
+    F32(Array<f32>),
+    I32(Array<i32>),
 }
 
 /// The inputs of one run or more.
@@ -177,18 +186,32 @@ impl<'a> Batch<'a> {
         self.arrays.iter().zip(self.model.inputs()).map(upload).collect()
     }
 
-    fn run(&self, run: usize) -> glesium::Result<Vec<Vec<f32>>> {
-        self.model.run_all(&Vec::from_iter(&self.upload(run)?))?.iter().map(Tensor::to_vec).collect()
+    /// The bits of each output.
+    fn run(&self, run: usize) -> glesium::Result<Vec<Vec<u32>>> {
+        let bits = |output: &Tensor| match output.element_type() {
+            ElementType::F32 => Ok(output.to_vec()?.into_iter().map(f32::to_bits).collect()),
+            _ => output.cast(ElementType::U32)?.to_vec(),
+        };
+        self.model.run_all(&Vec::from_iter(&self.upload(run)?))?.iter().map(bits).collect()
     }
 
-    fn results(&self, shapes: Vec<Vec<usize>>) -> Outcome<Vec<Array<f32>>> {
-        let empty = |shape: Vec<usize>| {
+    fn results(&self, shapes: Vec<Vec<usize>>) -> Outcome<Vec<Gathered>> {
+        let empty = |(shape, output): (Vec<usize>, &ModelTensor)| {
             let len = shape.iter().fold(1, |len, &side| side.saturating_mul(len));
-            array::reserve(len).map(|values| Array { shape, values }).map_err(Failure::Other)
+            let result = match output.element_type {
+                ElementType::F32 => array::reserve(len).map(|values| Gathered::F32(Array { shape, values })),
+                _ => array::reserve(len).map(|values| Gathered::I32(Array { shape, values })),
+            };
+            result.map_err(Failure::Other)
         };
-        let mut results = shapes.into_iter().map(empty).collect::<Outcome<Vec<_>>>()?;
+        let mut results = shapes.into_iter().zip(self.model.outputs()).map(empty).collect::<Outcome<Vec<_>>>()?;
         for run in 0..self.runs {
-            results.iter_mut().zip(self.run(run)?).for_each(|(result, values)| result.values.extend(values));
+            for (result, bits) in results.iter_mut().zip(self.run(run)?) {
+                match result {
+                    Gathered::F32(result) => result.values.extend(bits.into_iter().map(f32::from_bits)),
+                    Gathered::I32(result) => result.values.extend(bits.into_iter().map(|word| word as i32)),
+                }
+            }
         }
         Ok(results)
     }
