@@ -172,7 +172,7 @@ def faults(glesium: Path, net: Net, path: Path, devices: list[str]) -> list[str]
         is_single = report["device"]["precision"]["mantissa_bits"] >= SINGLE_MANTISSA_BITS
         for end, output, answer in zip(model.outputs, report["outputs"], answers, strict=True):
             values = np.array(output["values"], np.float64)
-            bound = (1e-4 if is_single else 2e-2) * np.abs(answer).max() if end.dtype == np.float32 else 0
+            bound = (1e-4 if is_single else 2e-2) * np.abs(answer).max() if np.issubdtype(end.dtype, np.floating) else 0
             bound += end.step * (1.001 if is_single else 2.001)
             if values.shape != answer.shape:
                 found.append(f"{path.stem} on {device}: {output['name']} has shape {values.shape}, not {answer.shape}")
