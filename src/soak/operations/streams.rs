@@ -2,9 +2,27 @@
 
 use super::Case;
 use crate::ElementType::{F32, I32, U8, U32};
-use crate::{Order, Reduction, Result, Scan, Tensor};
+use crate::{Order, PadMode, Reduction, Result, Scan, Tensor};
 
-super::operations!(sum, extreme, scan, gather, slice_and_concat, compact, sort, histogram);
+super::operations!(sum, extreme, scan, gather, slice_and_concat, compact, sort, histogram, rearrange, order_lines);
+
+fn rearrange(case: &mut Case) -> Result<()> {
+    let shape = case.shape();
+    let (input, axis) = (case.of_any_type(&shape)?, case.form.within(0..=shape.len() - 1));
+    let mut widths = vec![[0; 2]; shape.len()];
+    widths[axis] = [case.form.within(0..=3), case.form.within(0..=3)];
+    let padded = input.pad(widths, case.form.pick(&[PadMode::Constant(7.0), PadMode::Edge, PadMode::Reflect]))?;
+    let part = padded.slice_step(case.form.within(0..=shape.len() - 1), .., case.form.pick(&[-3, -1, 2]))?;
+    case.exact(&part.permute(Vec::from_iter((0..shape.len()).map(|own| (own + axis) % shape.len())))?)
+}
+
+fn order_lines(case: &mut Case) -> Result<()> {
+    let shape = case.shape();
+    let (input, axis) = (case.of_any_type(&shape)?, case.form.within(0..=shape.len() - 1));
+    let (best, places) = input.top_k_axis(case.form.within(1..=shape[axis].min(24)), axis)?;
+    case.exact(&best)?;
+    case.exact(&places)
+}
 
 /// Over everything, or one axis. Also gives how many terms each result has.
 fn reduce(case: &mut Case, input: &Tensor, how: Reduction) -> Result<(Tensor, usize)> {

@@ -187,7 +187,8 @@ impl Tensor {
     /// Times a table along `axis`, which is cut or padded with zeros to `len`.
     fn weighted(&self, axis: usize, table: &Self, len: usize) -> Result<Self> {
         let own = self.complex_axis(axis);
-        let sources = [Source::Tensor(F32, &own.shape(), 2), Source::Tensor(F32, &table.shape[..1], 2)];
+        let sides = own.shape();
+        let sources = [Source::Tensor(F32, &sides, 2), Source::Tensor(F32, &table.shape[..1], 2)];
         self.pairs(&[own.outer, len, own.inner], &sources, &[table], &self.shape_with(axis, len), |thread| {
             times(
                 [0, 1].map(|part| thread.load(0, &thread.at, part)),

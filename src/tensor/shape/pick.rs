@@ -97,7 +97,8 @@ impl Tensor {
                 return in_front.gather(&indices.reshape([count])?)?.with_axis_moved(0, 1)?.reshape(shape);
             }
         };
-        let sources = [Source::Tensor(element, &axis.shape(), 1), Source::Tensor(ElementType::U32, &[count], 1)];
+        let (sides, list) = (axis.shape(), [count]);
+        let sources = [Source::Tensor(element, &sides, 1), Source::Tensor(ElementType::U32, &list, 1)];
         let gather = Indexed::new(&[axis.outer, count, axis.inner], &sources, element, |thread| {
             vec![thread.load(0, &[thread.at[0], thread.load(1, &thread.at[1..2], 0), thread.at[2]], 0)]
         });
