@@ -38,6 +38,7 @@ impl Answer {
 
 pub(super) struct Case<'a> {
     pub device: &'a Device,
+    pub has_halves: bool,
     /// For all that can decide a shader. It repeats from step to step, which bounds the number of those.
     pub form: Random,
     /// For values. It differs at every step.
@@ -74,10 +75,12 @@ impl Case<'_> {
         shape
     }
 
-    /// `Rgba8` stands in where the device has no `Float`, and holds the same values.
+    /// `Rgba8` stands in for a storage that the GPU lacks. It holds the same values as `Float`.
     pub fn storage_among(&mut self, choices: &[Storage]) -> Storage {
         Some(self.form.pick(choices))
-            .filter(|&storage| self.device.check_storage(storage).is_ok())
+            .filter(|&storage| {
+                self.device.check_storage(storage).is_ok() && (self.has_halves || storage != Storage::Half)
+            })
             .unwrap_or(Storage::Rgba8)
     }
 

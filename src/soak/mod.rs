@@ -71,7 +71,8 @@ impl Soak {
             let setup = format!("{backend} {profile} with textures of {max_texture_size}");
             let steps = number * each..self.steps.min((number + 1).saturating_mul(each));
             let end = steps.end;
-            let outcome = Round { soak: self, operations, number, steps, report: &report }.run(&worker);
+            let has_halves = worker.call(|gpu| Ok(gpu.check_storage(crate::Storage::Half).is_ok()))?;
+            let outcome = Round { soak: self, operations, number, has_halves, steps, report: &report }.run(&worker);
             drop(worker);
 
             let (mut report, resident_bytes) = (lock(&report), memory::resident_bytes());

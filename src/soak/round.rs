@@ -27,6 +27,7 @@ pub(super) struct Round<'a> {
     pub soak: &'a Soak,
     pub operations: &'a [Exercise],
     pub number: u64,
+    pub has_halves: bool,
     pub steps: Range<u64>,
     pub report: &'a Mutex<Report>,
 }
@@ -123,7 +124,15 @@ impl Round<'_> {
             None
         };
         let operation = self.operations[(card % self.operations.len() as u64) as usize];
-        Step { number, operation, form: Random::new([seed, 1, card]), data, fault, links_fail }
+        Step {
+            number,
+            operation,
+            form: Random::new([seed, 1, card]),
+            data,
+            fault,
+            links_fail,
+            has_halves: self.has_halves,
+        }
     }
 
     /// The last step may have ended before its fault struck.

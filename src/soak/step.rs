@@ -48,6 +48,8 @@ pub(super) struct Step {
     pub fault: Option<Fault>,
     /// Whether this or an earlier step may have made the device refuse a shader, which it remembers.
     pub links_fail: bool,
+    /// Whether the GPU stores halves. The CPU device always can, and must round only where the GPU does.
+    pub has_halves: bool,
 }
 
 impl Step {
@@ -79,7 +81,13 @@ impl Step {
     }
 
     fn on(&self, device: &Device) -> Result<Vec<Answer>> {
-        let mut case = Case { device, form: self.form.clone(), data: self.data.clone(), answers: Vec::new() };
+        let mut case = Case {
+            device,
+            has_halves: self.has_halves,
+            form: self.form.clone(),
+            data: self.data.clone(),
+            answers: Vec::new(),
+        };
         (self.operation.run)(&mut case).map(|()| case.answers)
     }
 
