@@ -9,7 +9,7 @@ import static org.glesium.Settings.spell;
  * <p>An image is a {@code U8} tensor of height, width and 1 to 4 channels. Sizes come in that order,
  * height first. Filters treat each channel alone, so premultiply an image that is partly transparent.
  */
-public abstract class Images extends Spectra {
+public abstract class Images extends Streams {
     Images(long handle) {
         super(handle);
     }

@@ -168,6 +168,56 @@ public final class Tensor extends Images {
         return one("layer_norm", scale, bias, epsilon);
     }
 
+    /** Transforms complex numbers, of shape {@code [.., n, 2]}, along {@code n}. */
+    public Tensor fft() {
+        return one("fft");
+    }
+
+    /** Inverts {@link #fft}. */
+    public Tensor ifft() {
+        return one("ifft");
+    }
+
+    /** Transforms {@code [.., rows, columns, 2]} over its rows and columns. */
+    public Tensor fft2() {
+        return one("fft2");
+    }
+
+    /** Inverts {@link #fft2}. */
+    public Tensor ifft2() {
+        return one("ifft2");
+    }
+
+    /** Transforms reals along their last axis, into {@code [.., n / 2 + 1, 2]}. */
+    public Tensor rfft() {
+        return one("rfft");
+    }
+
+    /** Inverts {@link #rfft}, into so many reals. */
+    public Tensor irfft(int length) {
+        return one("irfft", length);
+    }
+
+    /** Transforms reals over their last two axes. */
+    public Tensor rfft2() {
+        return one("rfft2");
+    }
+
+    /** Inverts {@link #rfft2}, into so many columns. */
+    public Tensor irfft2(int columns) {
+        return one("irfft2", columns);
+    }
+
+    /** Transforms whole frames times {@code window}, of which one starts every {@code hop} samples. */
+    public Tensor stft(Tensor window, int hop) {
+        return one("stft", window, hop);
+    }
+
+    /** Returns the squared magnitudes of {@link #stft}. */
+    public Tensor spectrogram(Tensor window, int hop) {
+        return one("spectrogram", window, hop);
+    }
+
     /**
      * Convolves each channel alone, with weights of {@code [height, width, outputs]}. Each channel
      * has a whole number of outputs.

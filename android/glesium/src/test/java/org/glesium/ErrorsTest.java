@@ -73,7 +73,7 @@ public final class ErrorsTest extends OnDevice {
     public void sizesPastALimitAreRefused() {
         int most = Integer.MAX_VALUE;
         refused(GlesiumException.LimitExceeded.class, () -> gpu.full(shape(most, most, most), ElementType.U8, 0));
-        refused(GlesiumException.LimitExceeded.class, () -> square.reshape(1, 1, 1, 2, 2));
+        refused(GlesiumException.LimitExceeded.class, () -> square.reshape(1, 1, 1, 1, 1, 2, 2));
         gpu.setMemoryLimit(1 << 20);
         refused(GlesiumException.OutOfMemory.class, () -> gpu.full(shape(1024, 1024), ElementType.F32, 1));
     }
