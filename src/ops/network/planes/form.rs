@@ -171,7 +171,9 @@ impl Form {
             Supply::Sampled => 2 + usize::from(self.centres_weights()),
             Supply::Whole => 4,
         };
-        let term = 2 + decoding + usize::from(self.sums_source()) + weight * self.mixed_lanes();
+        // Interleaved weights each need coordinates of their own.
+        let addresses = if self.interleaves && self.supply != Supply::Fed { 4 * (self.mixed_lanes() - 1) } else { 0 };
+        let term = 2 + decoding + usize::from(self.sums_source()) + weight * self.mixed_lanes() + addresses;
         let end = if self.cell == Cell::Unorm8 { 20 } else { 56 };
         self.walk.unrolled_terms() * term + 8 * self.walk.loops() + end
     }
