@@ -1,12 +1,4 @@
 // The vertex shader of passes with a mesh. Each corner brings fourteen numbers, which reach the fragments as they are.
-#if __VERSION__ >= 130
-#define ATTRIBUTE in
-#define VARYING out
-#else
-#define ATTRIBUTE attribute
-#define VARYING varying
-#endif
-
 ATTRIBUTE vec4 corner; // its place in the target, in texels, and then two numbers
 ATTRIBUTE vec4 corner_params;
 ATTRIBUTE vec4 corner_gain;

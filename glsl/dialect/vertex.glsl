@@ -1,12 +1,4 @@
-// The one vertex shader. It hands each fragment its position in a patch, and that patch's parameters.
-#if __VERSION__ >= 130
-#define ATTRIBUTE in
-#define VARYING out
-#else
-#define ATTRIBUTE attribute
-#define VARYING varying
-#endif
-
+// The vertex shader of passes without a mesh. It hands each fragment its position in a patch, and that patch's parameters.
 ATTRIBUTE vec4 corner;        // clip position, then position in the patch
 ATTRIBUTE vec4 corner_params;
 uniform vec2 patch_scale;     // a patch drawn alone takes its size and parameters from uniforms

@@ -83,6 +83,11 @@ impl Caps {
         !self.precision.is_single()
     }
 
+    /// Whether its half arithmetic drops bits, so that sums come out too small on average.
+    pub fn truncates_halves(&self) -> bool {
+        self.half() && self.precision.rounding == Rounding::Truncate
+    }
+
     /// A byte as the chip samples it.
     pub fn sampled(&self, byte: u8) -> f64 {
         let error =

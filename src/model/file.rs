@@ -171,6 +171,7 @@ impl<'a> FileTensor<'a> {
     {
         FileTensor { data, element: self.element, table: self.table }
     }
+
     pub fn name(&self) -> Result<String> {
         self.table.vector(3, 1).map(name)
     }

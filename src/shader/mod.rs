@@ -147,7 +147,7 @@ impl Shader {
 
     pub fn vertex_source(&self, dialect: Dialect) -> String {
         let stage = if self.takes_mesh { glsl!("dialect/mesh_vertex.glsl") } else { glsl!("dialect/vertex.glsl") };
-        in_character_set(&[version_line(dialect), &stage.text].concat())
+        in_character_set(&[version_line(dialect), &glsl!("dialect/vertex_keywords.glsl").text, &stage.text].concat())
     }
 
     pub fn fragment_source(&self, caps: &Caps) -> (String, UniformPacking) {

@@ -18,8 +18,7 @@ impl Tensor {
             return self.reshape(shape);
         }
         check_batch(self.len() / (rows * columns))?;
-        let extent = self.known().extent;
-        Ok(self.copy_of(View::whole(&self.shape).transposed(), &shape)?.knowing(|known| Known { extent, ..known }))
+        self.showing_all(View::whole(&self.shape).transposed())
     }
 
     /// A tensor of `shape` with the cells that `view` shows.

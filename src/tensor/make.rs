@@ -17,16 +17,12 @@ fn noise(seed: u64, index: usize) -> f64 {
     (mix(state) >> 11) as f64 / 2f64.powi(53)
 }
 
-/// `value` of each row-major position of `shape`.
-pub(super) fn tabulated<T: Element>(shape: &[usize], value: impl Fn(usize) -> T) -> Result<Vec<T>> {
-    let mut values = try_zeroed(element_count(shape)?)?;
-    values.iter_mut().enumerate().for_each(|(at, place)| *place = value(at));
-    Ok(values)
-}
-
 impl Device {
+    /// `value` of each row-major position of `shape`.
     pub(super) fn tabulate<T: Element>(&self, shape: &[usize], value: impl Fn(usize) -> T) -> Result<Tensor> {
-        self.tensor(shape, &tabulated(shape, value)?)
+        let mut values = try_zeroed(element_count(shape)?)?;
+        values.iter_mut().enumerate().for_each(|(at, place)| *place = value(at));
+        self.tensor(shape, &values)
     }
 
     /// Floats that are all 0. [`full`](Self::full) makes other types.

@@ -78,8 +78,8 @@ impl Builder<'_> {
                     let (layout, cells) = section?;
                     sections.push(self.upload(layout, weights.coding(caps), cells));
                 }
-                let bias = self.constant(Layout::for_shape(&size[1..], caps), floating, &bias)?;
                 let column = Layout::for_shape(&size[1..], caps);
+                let bias = self.constant(column, floating, &bias)?;
                 let row_ranges = weights.row_ranges().map(|(anchors, gains)| {
                     [bytemuck::cast_slice(&anchors), bytemuck::cast_slice::<_, u8>(&gains)]
                         .map(|words| self.upload(column, Coding::WORD, words.to_vec()))

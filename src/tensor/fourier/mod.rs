@@ -7,7 +7,7 @@ use passes::{Direction, LONGEST};
 use crate::ElementType::F32;
 use crate::expr::Nodes;
 use crate::expr::ir::Binary;
-use crate::format::{View, element_count};
+use crate::format::View;
 use crate::ops::indexed::Source;
 use crate::ops::map::{Input, Map};
 use crate::{Error, ErrorKind, Result, Tensor};
@@ -104,7 +104,6 @@ impl Tensor {
         let axis = self.signal_axis("irfft", 1, true)?;
         check_length("irfft", len)?;
         let (given, shape) = ([self.shape[..axis].iter().product(), self.shape[axis]], self.shape_with(axis, len));
-        element_count(&shape)?;
         let whole = self.pairs(&[given[0], len], &[Source::Tensor(F32, &given, 2)], &[], &shape, |thread| {
             let (at, mirrored) = (thread.at[1], thread.size(len) - thread.at[1]);
             let [re, im] = [0, 1].map(|part| thread.load(0, &[thread.at[0], at.binary(Binary::Min, mirrored)], part));

@@ -3,11 +3,11 @@
 use std::f64::consts::TAU;
 
 use crate::ElementType::F32;
-use crate::caps::{Caps, HALF_TRUNCATION, Rounding};
+use crate::caps::{Caps, HALF_TRUNCATION};
+use crate::error::try_zeroed;
 use crate::expr::Expr;
 use crate::ops::indexed::{Indexed, Source, Thread};
 use crate::ops::stream::table::StreamAxis;
-use crate::tensor::make::tabulated;
 use crate::{Device, Result, Storage, Tensor};
 
 pub(super) const LONGEST: usize = 1 << 20;
@@ -50,7 +50,7 @@ fn radices(mut len: usize, caps: Option<&Caps>) -> Option<Vec<usize>> {
 
 /// What makes up for the bits that truncating halves drop, on average, in passes of these radices.
 fn gain(radices: &[usize], caps: Option<&Caps>) -> f64 {
-    if !caps.is_some_and(|caps| caps.half() && caps.precision.rounding == Rounding::Truncate) {
+    if !caps.is_some_and(Caps::truncates_halves) {
         return 1.0;
     }
     // Term `r` passes `r` products, of two roundings each, and the sums after them.
@@ -63,7 +63,7 @@ fn gain(radices: &[usize], caps: Option<&Caps>) -> f64 {
 
 impl Device {
     fn complex_table(&self, len: usize, value: impl Fn(usize) -> [f64; 2]) -> Result<Tensor> {
-        let mut parts = tabulated(&[len, 2], |_| 0f32)?;
+        let mut parts: Vec<f32> = try_zeroed(2 * len)?;
         parts
             .chunks_exact_mut(2)
             .enumerate()

@@ -1,7 +1,7 @@
 //! Convolutions of one tensor with another.
 
 use super::layers::Ending;
-use super::{ConvOptions, Padding, narrow};
+use super::{ConvOptions, narrow};
 use crate::caps::Caps;
 use crate::format::{ElementType, View, element_count, padded};
 use crate::ops::matmul::{ErrorBound, bound_after, roundings};
@@ -22,10 +22,7 @@ struct Convolution<'a> {
 impl<'a> Convolution<'a> {
     fn new(input: &'a Tensor, weights: &'a Tensor, options: &'a ConvOptions, depthwise: bool) -> Result<Self> {
         let name = if depthwise { "depthwise_conv2d" } else { "conv2d" };
-        for operand in [input, weights].into_iter().chain(&options.bias) {
-            input.device().check_same(operand.device(), name)?;
-            operand.check_element::<f32>(name)?;
-        }
+        options.check_operands(name, input, weights)?;
         options.activation.checked()?;
         let mismatch = |remedy: &str| Error::shapes(name, input.shape(), weights.shape(), remedy);
         let &[ref batch @ .., rows, columns, channels @ (1..)] = input.shape() else {
@@ -47,11 +44,8 @@ impl<'a> Convolution<'a> {
         }
         let along = |axis: usize, side: usize| {
             let window = Window::valid(sizes[axis], options.stride[axis], options.dilation[axis])?;
-            let window = if options.padding == Padding::Same { window.same(side) } else { window };
-            let outputs = window
-                .outputs(side)
-                .ok_or_else(|| mismatch("the window must fit the image; use a smaller one, or pad"))?;
-            Ok::<_, Error>((window, outputs))
+            let fitted = options.padding.fitted(window, side);
+            fitted.ok_or_else(|| mismatch("the window must fit the image; use a smaller one, or pad"))
         };
         let (down, across) = (along(0, rows)?, along(1, columns)?);
         let shape = [batch, &[down.1, across.1, outputs]].concat();

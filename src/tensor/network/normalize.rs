@@ -66,8 +66,7 @@ impl Tensor {
         }
         let [means, variances] =
             self.moments(self.axis("layer_norm", last)?)?.map(|each| each.reshape(self.shape_with(last, 1)));
-        let operands = [&means?, &variances?];
-        let normal = map_layer(&[self, operands[0], operands[1]], &[epsilon], Ending::REAL, |x| {
+        let normal = map_layer(&[self, &means?, &variances?], &[epsilon], Ending::REAL, |x| {
             (x[0] - x[1]) * (x[2] + x[3]).math("inversesqrt")
         })?;
         let scaled = scale.map_or_else(|| Ok(normal.clone()), |scale| normal.mul(scale))?;

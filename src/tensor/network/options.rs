@@ -1,7 +1,8 @@
 //! How a convolution's window moves, and what is done to its sums.
 
 use crate::names::spelled;
-use crate::{Activation, Tensor};
+use crate::ops::network::Window;
+use crate::{Activation, Result, Tensor};
 
 /// What a convolution does at the edges of an image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,6 +17,14 @@ pub enum Padding {
 }
 
 spelled!(Padding, "padding", { Valid => "valid", Same => "same" });
+
+impl Padding {
+    /// `window` with this padding along a side, and its number of outputs. `None` if it does not fit.
+    pub(super) fn fitted(self, window: Window, side: usize) -> Option<(Window, usize)> {
+        let window = if self == Self::Same { window.same(side) } else { window };
+        window.outputs(side).map(|outputs| (window, outputs))
+    }
+}
 
 /// The options of [`Tensor::conv2d`] and [`Tensor::depthwise_conv2d`].
 #[derive(Clone, Debug)]
@@ -35,6 +44,14 @@ impl Default for ConvOptions {
 }
 
 impl ConvOptions {
+    /// Checks that the operands of `operation`, with the bias, are floats on one device.
+    pub(super) fn check_operands(&self, operation: &str, input: &Tensor, weights: &Tensor) -> Result<()> {
+        [input, weights].into_iter().chain(&self.bias).try_for_each(|operand| {
+            input.device().check_same(operand.device(), operation)?;
+            operand.check_element::<f32>(operation)
+        })
+    }
+
     /// A stride and dilation of 1, with no padding, bias or activation.
     pub fn new() -> Self {
         Self::default()

@@ -44,11 +44,7 @@ impl Tensor {
         };
         let along = |axis: usize, side: usize| {
             let window = Window::valid(size[axis], stride[axis], 1)?;
-            let window = if padding == Padding::Same { window.same(side) } else { window };
-            window
-                .outputs(side)
-                .map(|outputs| (window, outputs))
-                .ok_or_else(|| mismatch("use a smaller window, or pad"))
+            padding.fitted(window, side).ok_or_else(|| mismatch("use a smaller window, or pad"))
         };
         let (down, across) = (along(0, rows)?, along(1, columns)?);
         let shape = [batch, &[down.1, across.1, channels]].concat();

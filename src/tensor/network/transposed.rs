@@ -30,10 +30,7 @@ impl Tensor {
     /// As for `conv2d`.
     pub fn conv_transpose2d(&self, weights: &Self, options: &ConvOptions) -> Result<Self> {
         const NAME: &str = "conv_transpose2d";
-        for operand in [self, weights].into_iter().chain(&options.bias) {
-            self.device.check_same(&operand.device, NAME)?;
-            operand.check_element::<f32>(NAME)?;
-        }
+        options.check_operands(NAME, self, weights)?;
         let mismatch = |remedy: &str| Err(Error::shapes(NAME, &self.shape, &weights.shape, remedy));
         let &[ref batch @ .., rows @ (1..), columns @ (1..), channels @ (1..)] = self.shape() else {
             return mismatch(

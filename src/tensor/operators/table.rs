@@ -33,6 +33,7 @@ impl Operator {
     pub fn of_reals(&self) -> Option<Elementwise> {
         self.formulas.iter().find(|(types, _)| types.contains(&F32) && self.gives.is_none()).map(|row| row.1)
     }
+
     /// `b` is the second operand, if it has one.
     pub fn apply(&self, a: &Tensor, b: Option<Operand<'_>>) -> Result<Tensor> {
         self.apply_to(a, &Vec::from_iter([a.into()].into_iter().chain(b)))

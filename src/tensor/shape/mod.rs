@@ -36,7 +36,7 @@ impl Tensor {
     }
 
     /// What `view` shows, where that has each element at least once.
-    fn showing_all(&self, view: View) -> Result<Self> {
+    pub(super) fn showing_all(&self, view: View) -> Result<Self> {
         let (shape, extent) = (view.shape.clone(), self.known().extent);
         if view.is_whole(self.len()) {
             return self.reshape(shape);

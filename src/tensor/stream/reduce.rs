@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::format::{Coding, Storage, check_batch};
+use crate::format::{Coding, Storage};
 use crate::names::spelled;
 use crate::ops::stream::combine::{Combine, Fold, sum_roundings};
 use crate::ops::stream::sums::Reduce;
@@ -80,11 +80,7 @@ impl Tensor {
     /// # Errors
     /// As for [`reduce`](Self::reduce), if there is no such axis, and if it is an inner one after more than 2^22 indices.
     pub fn reduce_axis(&self, how: Reduction, axis: usize) -> Result<Self> {
-        let streams = self.axis("reduce", axis)?;
-        if streams.inner > 1 {
-            check_batch(streams.outer)?;
-        }
-        self.reduce_streams(how, streams, &[&self.shape[..axis], &self.shape[axis + 1..]].concat())
+        self.reduce_axes(how, axis)
     }
 
     /// The relative error of a `Sum` of `terms` reals on this device: a fraction of the sum of their absolute values.

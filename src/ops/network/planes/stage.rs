@@ -8,7 +8,7 @@ use super::filter::{Filter, Sheets, Terms};
 use super::form::{Closing, Combine, Form, Reading, Supply, WEIGHT_SAMPLERS, float_unit};
 use super::sequel::SequelKind;
 use super::walk::{Level, Walk};
-use crate::caps::{Caps, Family, HALF_TRUNCATION, Rounding};
+use crate::caps::{Caps, Family, HALF_TRUNCATION};
 use crate::format::{Cell, Coding, LEAST_COMPACT, Layout, pieces};
 use crate::ops::network::{Layer, LayerKind};
 use crate::plan::{Builder, Feed, Pass, Patch, Uniform, Varyings, uniform};
@@ -110,7 +110,7 @@ impl<'a> Stage<'a> {
         };
         let between = layer.sequel.as_ref().map(|sequel| sequel.between).filter(|coding| coding.cell == Cell::Unorm8);
         let (filter, own) = (layer.parameters.as_deref().map(filter).transpose()?, between.unwrap_or(target.coding));
-        let truncates_halves = caps.half() && caps.precision.rounding == Rounding::Truncate;
+        let truncates_halves = caps.truncates_halves();
         Ok(Self { layer, source, skip: arguments.get(1), target, combine, filter, own, truncates_halves })
     }
 
