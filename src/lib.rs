@@ -68,7 +68,10 @@ pub use device::{CancelToken, Device, DeviceBuilder, DeviceInfo, MemoryUse, Shad
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Element, ElementType, Format, MAX_AXES, MAX_ELEMENTS, MAX_RANK, Storage, ValueRange};
 #[cfg(feature = "tflite")]
-pub use model::{Model, ModelLayer, ModelReport, ModelTensor};
+pub use model::{
+    Model, ModelBuilder, ModelComparison, ModelDistance, ModelLayer, ModelReport, ModelSummary, ModelTensor,
+    Normalization, OperatorCall,
+};
 pub use ops::Activation;
 pub use ops::matmul::ErrorBound;
 pub use selftest::{SelfTestCheck, SelfTestReport};

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import numpy as np
 
 from generated import STEPS, Net
 from litert import LiteRt
+from stateful import branches, detections, lstms, variables
 
 SINGLE_MANTISSA_BITS = 24
 
@@ -53,6 +55,8 @@ def elementwise(net: Net) -> None:
 def integers(net: Net) -> None:
     whole = net.add("CAST", [net.add("MUL", [net.input([4, 5]), net.numbers(16, np.float32)])], gives=np.int32)
     divisors = net.numbers([3, -3, 7, -1, 5])
+    net.output("MUL", [net.input([4, 5], np.int32), divisors], gives=np.int32)
+    net.output("SELECT_V2", [net.input([5], np.bool_), net.input([5], np.int64), net.numbers(9, np.int64)], np.int64)
     for name in ["ADD", "SUB", "MUL", "FLOOR_DIV", "FLOOR_MOD", "MAXIMUM"]:
         net.output(name, [whole, divisors], gives=np.int32)
     net.output("ADD", [whole, divisors], gives=np.int32, fusedActivationFunction=3)
@@ -112,6 +116,8 @@ def slices(net: Net) -> None:
     net.output("UNPACK", [x], gives=[None] * 4, num=4, axis=1)
     net.output("GATHER", [x, numbers([[5, 0], [2, 2]], np.int64)], axis=-1)
     net.output("GATHER", [x, net.add("ARG_MAX", [x, numbers(0)], gives=np.int32, outputType=2)], axis=1)
+    net.output("GATHER", [x, numbers([[5, 0], [2, 2], [1, 4]])], axis=2, batchDims=1)
+    net.output("GATHER", [x, net.add("ARG_MIN", [x, numbers(2)], gives=np.int32, outputType=2)], axis=2, batchDims=2)
     net.output("GATHER_ND", [x, numbers([[[2, 3], [0, 1]]])])
 
 
@@ -147,6 +153,7 @@ def layers(net: Net) -> None:
 
 CASES: list[tuple[Callable[[Net], None], list[bool]]] = [
     *((case, [False, True]) for case in (elementwise, shapes, slices, reductions, layers)),
+    *((case, [False, True]) for case in (lstms, variables, branches, detections)),
     *((case, [False]) for case in (integers, folded)),
 ]
 
@@ -155,10 +162,14 @@ def faults(glesium: Path, net: Net, path: Path, devices: list[str]) -> list[str]
     path.write_bytes(net.file())
     model, random = LiteRt(path, reference=True), np.random.default_rng(1)
     # Every arithmetic holds these, and so do the 8-bit inputs.
-    inputs = [random.integers(-60, 60, end.shape) / 16 for end in model.inputs]
-    answers, files = model.run(inputs), [path.with_suffix(f".{index}.npy") for index in range(len(inputs))]
-    for file, values in zip(files, inputs, strict=True):
-        np.save(file, values)
+    runs = [
+        [end.real(end.stored(random.integers(-60, 60, end.shape) / 16)) for end in model.inputs]
+        for _ in range(net.runs)
+    ]
+    answers = [np.stack(each) for each in zip(*map(model.run, runs), strict=True)]
+    files = [path.with_suffix(f".{index}.npy") for index in range(len(model.inputs))]
+    for file, values in zip(files, zip(*runs, strict=True), strict=True):
+        np.save(file, np.stack(values))
     found = []
     for device in devices:
         flags = ["--backend", "cpu"] if device == "cpu" else ["--backend", "gles", "--profile", device]
@@ -173,7 +184,9 @@ def faults(glesium: Path, net: Net, path: Path, devices: list[str]) -> list[str]
         for end, output, answer in zip(model.outputs, report["outputs"], answers, strict=True):
             values = np.array(output["values"], np.float64)
             bound = (1e-4 if is_single else 2e-2) * np.abs(answer).max() if np.issubdtype(end.dtype, np.floating) else 0
-            bound += end.step * (1.001 if is_single else 2.001)
+            bound += end.step * (net.steps_off + (0.001 if is_single else 1.001))
+            # The results of several runs are joined along their first axis, or a new one.
+            values = values.reshape(answer.shape) if net.runs > 1 else values[np.newaxis]
             if values.shape != answer.shape:
                 found.append(f"{path.stem} on {device}: {output['name']} has shape {values.shape}, not {answer.shape}")
             elif not (error := np.abs(values - answer).max()) <= bound:
@@ -187,6 +200,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("glesium", type=Path, help="the built command")
     parser.add_argument("--devices", required=True, help="profiles, or cpu, with commas between")
+    parser.add_argument("--keep", type=Path, help="a folder that gets the models too")
     options, found, count = parser.parse_args(), [], 0
     with tempfile.TemporaryDirectory() as folder:
         for case, kinds in CASES:
@@ -195,6 +209,8 @@ def main() -> None:
                 path = Path(folder, f"{case.__name__}_{'int8' if is_8_bit else 'float'}.tflite")
                 found += faults(options.glesium, net, path, options.devices.split(","))
                 count += len(net.graph.outputs)
+                if options.keep:
+                    shutil.copy(path, options.keep)
     if found:
         sys.exit("\n".join(found))
     print(f"{count} results of operators agree with LiteRT on {options.devices}.")

@@ -12,77 +12,78 @@ from typing import Any
 import numpy as np
 
 from litert import End, LiteRt, Values
+from published import DISTANCES, MODELS, inputs_for
 
-# The range of each model's inputs. An 8-bit input states its own.
-MODELS: dict[str, tuple[float, float] | None] = {
-    "ad01_fp32": (-60.0, 10.0),
-    "kws_ref_model": None,
-    "mobilenet_v1_025_128_u8": None,
-    "mobilenet_v1_025_224_f32": (-1.0, 1.0),
-    "mobilenet_v2_224_u8": None,
-    "pretrainedResnet": (0.0, 255.0),
-    "vww_96_float": (0.0, 1.0),
-    "vww_96_int8": None,
-}
 SINGLE_MANTISSA_BITS = 24
+# LiteRT's reference kernels lack an operator of these.
+ONLY_OPTIMISED = {"selfie_segmentation", "selfie_segmentation_landscape"}
 
 
-def varied_inputs(end: End, limits: tuple[float, float] | None, count: int) -> Values:
-    """Seeded patches of several sizes and contrasts, from noise to broad areas."""
-    if limits is None:
-        codes = np.iinfo(end.dtype)
-        limits = (end.step * (codes.min - end.zero_point), end.step * (codes.max - end.zero_point))
-    low, high = limits
-    # Where zero lies well inside the range, real data gathers around it.
-    centre = 0.0 if low < -high / 4 < 0 and high > -low / 4 else (low + high) / 2
-    random = np.random.default_rng(1)
-    inputs = []
-    for index in range(count):
-        patch, contrast = (1, 3, 8, 20)[index % 4], (1.0, 0.4, 0.1)[index % 3]
-        cells = [np.arange(side) // (patch if axis < 3 else 1) for axis, side in enumerate(end.shape)]
-        coarse = random.uniform(low, high, [cell[-1] + 1 for cell in cells])[np.ix_(*cells)]
-        mixed = 0.9 * coarse + 0.1 * random.uniform(low, high, end.shape)
-        # Rounded as the model holds them, so that no tie sets the two apart.
-        inputs.append(end.real(end.stored(centre + contrast * (mixed - centre))))
-    return np.stack(inputs)
+def distance(end: End, found: Values, expected: Values) -> float:
+    """The mean in steps for 8 bits, the share that differs for integers, and else the largest over the largest value."""
+    errors, sizes = (np.abs(each).reshape(len(expected), -1) for each in (found - expected, expected))
+    if end.step or np.issubdtype(end.dtype, np.integer):
+        return float(errors.mean() / end.step if end.step else (errors > 0).mean())
+    return float((errors.max(axis=1) / np.maximum(sizes.max(axis=1), np.finfo(np.float32).tiny)).max())
 
 
 @dataclass
-class Expected:
-    """LiteRT's answers for one model."""
+class Case:
+    """A model with its inputs, and LiteRT's answers."""
 
-    outputs: Values
-    step: float
-    optimised_steps: float
-    milliseconds: float
+    path: Path
+    inputs: list[Values]
+    ends: list[End]
+    outputs: list[Values]
+    # How far LiteRT's optimised kernels are from those, and their time.
+    optimised_error: float = 0
+    milliseconds: float = 0
 
     @classmethod
-    def of(cls, path: Path, inputs: Values) -> "Expected":
-        reference, optimised = LiteRt(path, reference=True), LiteRt(path, reference=False)
-        outputs, others = (np.concatenate([model.run([x])[0] for x in inputs]) for model in (reference, optimised))
-        step = reference.outputs[0].step
-        return cls(outputs, step, np.abs(others - outputs).mean() / step if step else 0, optimised.milliseconds())
+    def of(cls, path: Path, count: int, photos: list[Path]) -> "Case":
+        reference, optimised = LiteRt(path, reference=path.stem not in ONLY_OPTIMISED), LiteRt(path, reference=False)
+        inputs = [inputs_for(end, MODELS[path.stem], count, photos) for end in reference.inputs]
+        outputs, others = (
+            [np.stack(each) for each in zip(*map(model.run, zip(*inputs, strict=True)), strict=True)]
+            for model in (reference, optimised)
+        )
+        case = cls(path, inputs, reference.outputs, outputs)
+        case.optimised_error, case.milliseconds = case.error(others), optimised.milliseconds()
+        return case
 
-    def error_and_bound(self, found: Values, *, is_single: bool) -> tuple[float, float]:
-        errors = np.abs(found - self.outputs)
-        if self.step:
-            return errors.mean() / self.step, max(3, 2 * self.optimised_steps) * (1 if is_single else 2)
-        return (errors.max(axis=1) / np.abs(self.outputs).max(axis=1)).max(), 1e-4 if is_single else 2e-2
+    @property
+    def is_8_bit(self) -> bool:
+        return all(end.step for end in self.ends)
 
+    def error(self, found: list[Values]) -> float:
+        """That of the worst output."""
+        found = [each.reshape(own.shape) for each, own in zip(found, self.outputs, strict=True)]
+        if self.path.stem in DISTANCES:
+            return DISTANCES[self.path.stem](found, self.outputs)
+        return float(np.max([distance(*each) for each in zip(self.ends, found, self.outputs, strict=True)]))
 
-def infer(options: argparse.Namespace, path: Path, inputs: Values, device: str) -> tuple[Values, dict[str, Any]]:
-    flags = ["--backend", "cpu"] if device == "cpu" else ["--backend", "gles", "--profile", device]
-    flags += ["--accuracy", options.accuracy]
-    if options.repeat:
-        flags += ["--repeat", str(options.repeat)]
-    if options.shaders and device != "cpu":
-        flags += ["--shaders", str(options.shaders / device)]
-    with tempfile.TemporaryDirectory() as folder:
-        x, y = Path(folder, "x.npy"), Path(folder, "y.npy")
-        np.save(x, np.concatenate(list(inputs)).astype(np.float32))
-        command = [options.glesium, "infer", path, x, "-o", y, "--json", *flags]
-        report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        return np.load(y), report
+    def bound(self, *, is_single: bool) -> float:
+        if self.is_8_bit:
+            return max(3, 2 * self.optimised_error) * (1 if is_single else 2)
+        return max(1e-4 if is_single else 2e-2, 2 * self.optimised_error)
+
+    def shown(self, error: float) -> str:
+        return f"{error:.2f} steps" if self.is_8_bit else f"{error:.1e}"
+
+    def arguments(self, folder: Path, runs: int | None = None) -> list[str]:
+        """Those of `glesium infer` for its first inputs, whose files it writes."""
+        for index, values in enumerate(self.inputs):
+            np.save(folder / f"x{index}.npy", values[:runs].astype(np.float32))
+        inputs = [str(folder / f"x{index}.npy") for index in range(len(self.inputs))]
+        return ["infer", str(self.path), *inputs, *(f"-o{folder}/y{index}.npy" for index in range(len(self.ends)))]
+
+    def infer(self, glesium: Path, device: str, flags: list[str], runs: int | None = None) -> tuple[list[Values], Any]:
+        """The outputs, and the report."""
+        flags = [*flags, *(["--backend", "cpu"] if device == "cpu" else ["--backend", "gles", "--profile", device])]
+        with tempfile.TemporaryDirectory() as folder:
+            command = [str(glesium), *self.arguments(Path(folder), runs), "--json", *flags]
+            report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+            return [np.load(f"{folder}/y{index}.npy") for index in range(len(self.ends))], report
 
 
 def main() -> None:
@@ -90,7 +91,7 @@ def main() -> None:
     parser.add_argument("glesium", type=Path, help="the built command")
     parser.add_argument("folder", type=Path, help="holds the .tflite files")
     parser.add_argument("--devices", required=True, help="profiles, or cpu, with commas between")
-    parser.add_argument("--models", default=",".join(MODELS), help="their names, with commas between")
+    parser.add_argument("--models", required=True, help="their names, with commas between")
     parser.add_argument("--accuracy", choices=["full", "fast"], default="full")
     parser.add_argument("--inputs", type=int, default=12, help="how many for each model")
     parser.add_argument("--repeat", type=int, default=3, help="runs to time; 0 for none")
@@ -100,22 +101,23 @@ def main() -> None:
     print("| model | device | error | bound | ms | LiteRT on the CPU, ms | memory, KiB |\n" + "|---" * 7 + "|")
     failures = 0
     for name in options.models.split(","):
-        path, limits = options.folder / f"{name}.tflite", MODELS[name]
-        inputs = varied_inputs(LiteRt(path, reference=True).inputs[0], limits, options.inputs)
-        expected = Expected.of(path, inputs)
+        case = Case.of(options.folder / f"{name}.tflite", options.inputs, [])
         for device in options.devices.split(","):
-            found, report = infer(options, path, inputs, device)
+            flags = ["--accuracy", options.accuracy, *["--repeat", str(options.repeat)] * bool(options.repeat)]
+            if options.shaders and device != "cpu":
+                flags += ["--shaders", str(options.shaders / device)]
+            found, report = case.infer(options.glesium, device, flags)
             is_single = report["device"]["precision"]["mantissa_bits"] >= SINGLE_MANTISSA_BITS
-            is_narrowed = options.accuracy == "fast" and not expected.step
-            error, bound = expected.error_and_bound(found, is_single=is_single and not is_narrowed)
+            is_narrowed = options.accuracy == "fast" and not case.is_8_bit
+            error, bound = case.error(found), case.bound(is_single=is_single and not is_narrowed)
             failures += not error <= bound
             cells = [
                 name,
                 device,
-                (f"{error:.2f} steps" if expected.step else f"{error:.1e}") + ("" if error <= bound else ", **wrong**"),
+                case.shown(error) + ("" if error <= bound else ", **wrong**"),
                 f"{bound:.3g}",
                 f"{report['resident_ms']:.2f}" if options.repeat else "",
-                f"{expected.milliseconds:.3f}",
+                f"{case.milliseconds:.3f}",
                 str(report["model_bytes"] // 1024),
             ]
             print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,11 +1,12 @@
 """Writes small models through LiteRT's own schema."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from flatbuffers import flexbuffers
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 # The type of a result, or of each. None stands for the model's own.
@@ -25,6 +26,7 @@ OPTIONS = {
     "REDUCE_ANY": "Reducer",
     "SUM": "Reducer",
     "L2_NORMALIZATION": "L2Norm",
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": "UnidirectionalSequenceLSTM",
 }
 
 
@@ -34,12 +36,53 @@ class Net:
     def __init__(self, *, is_8_bit: bool) -> None:
         self.is_8_bit = is_8_bit
         self.random = np.random.default_rng(2)
+        # How many runs to compare. More than one shows state.
+        self.runs = 1
+        # How many steps an 8-bit result may be off, where it has been through more than one rounding.
+        self.steps_off = 1
         self.graph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
         self.model = schema.ModelT(version=3, operatorCodes=[], subgraphs=[self.graph], buffers=[schema.BufferT()])
 
-    def input(self, shape: Sequence[int]) -> int:
-        self.graph.inputs.append(index := self._tensor("input", shape, None, STEPS))
+    def input(self, shape: Sequence[int], dtype: DTypeLike | None = None, steps: Steps = STEPS) -> int:
+        self.graph.inputs.append(index := self._tensor("input", shape, dtype, steps))
         return index
+
+    def weights(self, real: NDArray[np.float64], dtype: DTypeLike, step: float) -> int:
+        """These values, as floats or in steps."""
+        is_float = np.dtype(dtype) == np.float32
+        index = self._tensor(
+            "weights", real.shape, dtype, STEPS, (real if is_float else np.round(real / step)).astype(dtype)
+        )
+        if not is_float:
+            self.graph.tensors[index].quantization = schema.QuantizationParametersT(scale=[step], zeroPoint=[0])
+        return index
+
+    def scratch(self, shape: Sequence[int], dtype: DTypeLike | None, steps: Steps, *, is_state: bool) -> int:
+        """A tensor that an operator keeps its state in, or that only gives it a scale."""
+        index = self._tensor("scratch", shape, dtype, steps)
+        self.graph.tensors[index].isVariable = is_state
+        return index
+
+    def handle(self, name: str) -> int:
+        self.graph.tensors.append(schema.TensorT(name=name, shape=[], type=schema.TensorType.RESOURCE))
+        self.operator("VAR_HANDLE", [], [len(self.graph.tensors) - 1], container="", sharedName=name)
+        return len(self.graph.tensors) - 1
+
+    def subgraph(self, build: Callable[[], object]) -> int:
+        """A further subgraph, with all that `build` adds."""
+        outer, self.graph = self.graph, schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
+        number = len(self.model.subgraphs)
+        self.model.subgraphs.append(self.graph)
+        build()
+        self.graph = outer
+        return number
+
+    def custom(self, name: str, inputs: Sequence[int], outputs: int, options: dict[str, float]) -> None:
+        results = [self._tensor(f"{name} {options} {index}", [], np.float32, STEPS) for index in range(outputs)]
+        self.operator("CUSTOM", inputs, results)
+        self.model.operatorCodes[-1].customCode = name
+        self.graph.operators[-1].customOptions = list(flexbuffers.Dumps(options))
+        self.graph.outputs += results
 
     def constant(self, shape: Sequence[int], zero: int = STEPS[1]) -> int:
         steps = self.random.integers(-24, 24, shape)
@@ -53,8 +96,12 @@ class Net:
     def add(self, name: str, inputs: Sequence[int], gives: Types = None, steps: Steps = STEPS, **options: float) -> int:
         """Gives the first of its results."""
         types = gives if isinstance(gives, list) else [gives]
-        code, label = getattr(schema.BuiltinOperator, name), f"{name} {options}"
-        results = [self._tensor(label, [], each, steps) for each in types]
+        results = [self._tensor(f"{name} {options}", [], each, steps) for each in types]
+        self.operator(name, inputs, results, **options)
+        return results[0]
+
+    def operator(self, name: str, inputs: Sequence[int], results: list[int], **options: float | str) -> None:
+        code = getattr(schema.BuiltinOperator, name)
         operator = schema.OperatorT(opcodeIndex=len(self.model.operatorCodes), inputs=list(inputs), outputs=results)
         kind = OPTIONS.get(name, name.title().replace("_", "")) + "Options"
         if hasattr(schema, kind):
@@ -64,7 +111,6 @@ class Net:
         # Version 1 of BROADCAST_TO was never released.
         self.model.operatorCodes[-1].version = 2 if name == "BROADCAST_TO" else 1
         self.graph.operators.append(operator)
-        return results[0]
 
     def output(
         self, name: str, inputs: Sequence[int], gives: Types = None, steps: Steps = STEPS, **options: float
@@ -83,7 +129,7 @@ class Net:
     ) -> int:
         own = np.dtype(dtype or (np.int8 if self.is_8_bit else np.float32))
         tensor = schema.TensorT(name=name, shape=list(shape), type=getattr(schema.TensorType, own.name.upper()))
-        if own == np.int8:
+        if own in (np.int8, np.uint8, np.int16):
             tensor.quantization = schema.QuantizationParametersT(scale=[steps[0]], zeroPoint=[steps[1]])
         elif self.is_8_bit and own == np.int32 and data is not None:
             # As the bias of a product of two 8-bit tensors.

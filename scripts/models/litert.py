@@ -19,15 +19,15 @@ class End:
     def __init__(self, details: dict[str, Any]) -> None:
         self.index: int = details["index"]
         self.shape: tuple[int, ...] = tuple(details["shape"])
-        self.dtype: type[np.int8] = details["dtype"]
+        self.dtype: type[np.int8 | np.uint8] = details["dtype"]
         # The step is zero for floats.
         self.step: float = details["quantization"][0]
         self.zero_point: int = details["quantization"][1]
 
     def stored(self, real: Values) -> NDArray[Any]:
-        if self.step:
+        if self.step or self.dtype is np.uint8:
             codes = np.iinfo(self.dtype)
-            real = np.clip(np.round(real / self.step) + self.zero_point, codes.min, codes.max)
+            real = np.clip(np.round(real / (self.step or 1)) + self.zero_point, codes.min, codes.max)
         return real.astype(self.dtype).reshape(self.shape)
 
     def real(self, stored: NDArray[Any]) -> Values:
@@ -51,7 +51,7 @@ class LiteRt:
         self.interpreter.invoke()
         return [end.real(self.interpreter.get_tensor(end.index)) for end in self.outputs]
 
-    def milliseconds(self, rounds: int = 50) -> float:
+    def milliseconds(self, rounds: int = 15) -> float:
         """The median time of running again."""
         times = []
         for _ in range(rounds):

@@ -31,14 +31,26 @@ pub(super) const INT32: u8 = 2;
 pub(super) const UINT8: u8 = 3;
 pub(super) const INT64: u8 = 4;
 pub(super) const BOOL: u8 = 6;
+pub(super) const INT16: u8 = 7;
 pub(super) const COMPLEX64: u8 = 8;
 pub(super) const INT8: u8 = 9;
+pub(super) const RESOURCE: u8 = 13;
 
 pub(super) const CUSTOM: i32 = 32;
 
 pub(super) fn operator_name(code: i32) -> String {
     let name = usize::try_from(code).ok().and_then(|code| OPERATOR_NAMES.split(' ').nth(code));
     name.map_or_else(|| format!("operator {code}"), str::to_owned)
+}
+
+/// How a custom operator is named here, so that none is taken for a built-in one.
+pub(super) fn custom_name(name: &str) -> String {
+    format!("custom operator {name:?}")
+}
+
+/// An operator's name as LiteRT spells it.
+pub(super) fn plain_name(name: &str) -> &str {
+    name.strip_prefix("custom operator \"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(name)
 }
 
 pub(super) fn type_name(code: u8) -> String {

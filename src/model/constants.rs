@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::codes::{BOOL, FLOAT16, FLOAT32, INT8, INT32, INT64, UINT8, type_name};
+use super::codes::{BOOL, FLOAT16, FLOAT32, INT8, INT16, INT32, INT64, UINT8, type_name};
 use super::file::{FileTensor, Scales, check_limit};
 use super::table::{damaged, scalars};
 use crate::error::try_zeroed;
@@ -13,8 +13,9 @@ use crate::{Device, Error, ErrorKind, Result, Tensor};
 /// The longest list of sizes has one for each output of a split.
 pub(super) const MAX_SETTINGS: usize = 256;
 
+/// Names something that an operator asks for in vain. The importer gathers these into one message.
 pub(super) fn unsupported(what: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Unsupported, format!("glesium does not run {what}; convert the model without that"))
+    Error::new(ErrorKind::Unsupported, what)
 }
 
 fn gathered<T: bytemuck::Zeroable>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
@@ -34,7 +35,7 @@ impl FileTensor<'_> {
                 let scale = scales.first().copied().unwrap_or(1.0);
                 Ok(Some(Quantization { scale, zero: self.code_of(zero_points.first().copied().unwrap_or(0))? }))
             }
-            other => Err(unsupported(format_args!("layers of {}", type_name(other)))),
+            other => Err(unsupported(type_name(other))),
         }
     }
 
@@ -68,9 +69,19 @@ impl FileTensor<'_> {
                 Elements::Floats(gathered(bits.map(|bits| half::f16::from_bits(bits).to_f32_const()))?)
             }
             INT8 | UINT8 => return self.codes(),
+            INT16 | INT32 => {
+                let scale = f64::from(self.only_scale()?);
+                Elements::Floats(gathered(self.integers()?.into_iter().map(|steps| (steps as f64 * scale) as f32))?)
+            }
             other => return Err(unsupported(format_args!("weights of {}", type_name(other)))),
         };
         Constant::new(&self.shape()?, elements)
+    }
+
+    /// What one step stands for in a tensor of 16 or 32 bits, which has no zero point.
+    pub fn only_scale(&self) -> Result<f32> {
+        let scale = self.scales(1)?.scales.first().copied().filter(|scale| scale.is_normal() && *scale > 0.0);
+        scale.ok_or_else(|| unsupported(format_args!("weights of {} that have no scale", type_name(self.element))))
     }
 
     /// The whole numbers of a bias.
@@ -79,6 +90,7 @@ impl FileTensor<'_> {
             _ if self.data.is_empty() && !self.shape()?.contains(&0) => {
                 Err(unsupported("shapes, axes or biases that are computed as the model runs"))
             }
+            INT16 => gathered(scalars::<i16>(self.checked_data(2)?).map(i64::from)),
             INT32 => gathered(scalars::<i32>(self.checked_data(4)?).map(i64::from)),
             INT64 => gathered(scalars(self.checked_data(8)?)),
             other => Err(damaged(format_args!("tensor {:?} holds {}, not integers", self.name()?, type_name(other)))),

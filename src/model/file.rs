@@ -1,18 +1,19 @@
 //! The tables of a `.tflite` file. Nothing large is copied, so a file that repeats itself costs little.
 
-use super::codes::{BOOL, CUSTOM, INT32, INT64, operator_name};
+use super::codes::{BOOL, CUSTOM, INT32, INT64, custom_name, operator_name};
+use super::schema::{buffer, metadata, model, operator, operator_code, quantization, subgraph, tensor};
 use super::table::{Table, Tables, damaged};
 use crate::{Error, ErrorKind, MAX_AXES, Result};
 
 pub(super) const MAX_FILE_BYTES: usize = 1 << 30;
 const MAX_TENSORS: usize = 1 << 16;
-const MAX_OPERATORS: usize = 1 << 14;
+pub(super) const MAX_OPERATORS: usize = 1 << 14;
 /// Of one operator, and of the model.
 const MAX_ARGUMENTS: usize = 256;
 /// Of all operators together.
 const MAX_EDGES: usize = 1 << 18;
 /// Longer names are cut.
-const MAX_NAME_BYTES: usize = 256;
+pub(super) const MAX_NAME_BYTES: usize = 256;
 const SCHEMA_VERSION: u32 = 3;
 
 pub(super) fn check_limit(count: usize, limit: usize, what: &str) -> Result<()> {
@@ -32,22 +33,23 @@ pub(super) fn check_header(bytes: &[u8]) -> Result<()> {
 }
 
 /// Text that is safe to print.
-fn name(bytes: &[u8]) -> String {
+pub(super) fn name(bytes: &[u8]) -> String {
     String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_NAME_BYTES)]).replace(char::is_control, "\u{FFFD}")
 }
 
-/// The first subgraph, which is the one that runs.
+/// A file, as seen from one of its subgraphs. The first is the model; others are branches, or give variables their first values.
+#[derive(Clone, Copy)]
 pub(super) struct File<'a> {
     root: Table<'a>,
     subgraph: Table<'a>,
+    /// The subgraph's index.
+    pub number: usize,
     pub codes: Tables<'a>,
     pub tensors: Tables<'a>,
-    pub has_more_subgraphs: bool,
 }
 
 pub(super) struct Operator<'a> {
-    /// An index into the file's codes.
-    pub code_index: usize,
+    pub name: String,
     /// `None` for one that is left out.
     pub inputs: Vec<Option<usize>>,
     pub outputs: Vec<Option<usize>>,
@@ -67,58 +69,88 @@ impl<'a> File<'a> {
         check_header(bytes)?;
         check_limit(bytes.len(), MAX_FILE_BYTES, "bytes")?;
         let root = Table::root(bytes)?;
-        let version = root.scalar(0, 0u32)?;
+        let version = root.scalar(model::VERSION, 0u32)?;
         if version != SCHEMA_VERSION {
             let message = format!("the model's schema is version {version}, not {SCHEMA_VERSION}; convert it again");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let (codes, subgraphs) = (root.tables(1)?, root.tables(2)?);
-        let subgraph = subgraphs.get(0, "subgraph")?;
-        let tensors = subgraph.tables(0)?;
-        check_limit(tensors.len, MAX_TENSORS, "tensors")?;
-        check_limit(codes.len.max(subgraph.tables(3)?.len), MAX_OPERATORS, "operators")?;
-        Ok(Self { root, subgraph, codes, tensors, has_more_subgraphs: subgraphs.len > 1 })
+        Self::at(root, 0)
     }
 
-    /// The tensors that are the model's inputs, and its outputs.
+    fn at(root: Table<'a>, number: usize) -> Result<Self> {
+        let (codes, subgraph) =
+            (root.tables(model::OPERATOR_CODES)?, root.tables(model::SUBGRAPHS)?.get(number, "subgraph")?);
+        let tensors = subgraph.tables(subgraph::TENSORS)?;
+        check_limit(tensors.len, MAX_TENSORS, "tensors")?;
+        check_limit(codes.len.max(subgraph.tables(subgraph::OPERATORS)?.len), MAX_OPERATORS, "operators")?;
+        Ok(Self { root, subgraph, number, codes, tensors })
+    }
+
+    pub fn subgraph(&self, number: usize) -> Result<Self> {
+        Self::at(self.root, number)
+    }
+
+    /// The tensors that are the subgraph's inputs, and its outputs.
     pub fn ends(&self) -> Result<[Vec<usize>; 2]> {
         let all = |field| {
             let indices: Option<Vec<usize>> = self.indices(self.subgraph, field)?.into_iter().collect();
-            indices.filter(|indices| !indices.is_empty()).ok_or_else(|| damaged("it lacks an input or an output"))
+            // Only the model itself must have both.
+            let indices = indices.filter(|indices| self.number > 0 || !indices.is_empty());
+            indices.ok_or_else(|| damaged("it lacks an input or an output"))
         };
-        Ok([all(1)?, all(2)?])
+        Ok([all(subgraph::INPUTS)?, all(subgraph::OUTPUTS)?])
     }
 
     pub fn operators(&self) -> Result<Vec<Operator<'a>>> {
-        let tables = self.subgraph.tables(3)?;
         let mut edges = 0;
-        let operator = |index| {
-            let table = tables.get(index, "operator")?;
-            let (inputs, outputs) = (self.indices(table, 1)?, self.indices(table, 2)?);
+        let operator = |table: Result<Table<'a>>| {
+            let table = table?;
+            let (inputs, outputs) = (self.indices(table, operator::INPUTS)?, self.indices(table, operator::OUTPUTS)?);
             edges += inputs.len() + outputs.len();
             check_limit(edges, MAX_EDGES, "or more inputs and outputs of operators")?;
-            Ok(Operator { code_index: table.scalar(0, 0u32)? as usize, inputs, outputs, table })
+            let code_index = table.scalar(operator::OPCODE_INDEX, 0u32)? as usize;
+            Ok(Operator { name: self.operator_name(code_index)?, inputs, outputs, table })
         };
-        (0..tables.len).map(operator).collect()
+        self.subgraph.tables(subgraph::OPERATORS)?.iter("operator").map(operator).collect()
     }
 
     /// The name of the operator with this index among the codes.
     pub fn operator_name(&self, index: usize) -> Result<String> {
         let table = self.codes.get(index, "operator code")?;
         // Old files have only the byte, and new ones hold it at 127 for the larger codes.
-        let code = table.scalar(3, 0i32)?.max(table.scalar(0, 0i8)?.into());
-        let custom = name(table.vector(1, 1)?);
-        Ok(if code == CUSTOM { format!("custom operator {custom:?}") } else { operator_name(code) })
+        let byte = table.scalar(operator_code::DEPRECATED_BUILTIN_CODE, 0i8)?;
+        Ok(match table.scalar(operator_code::BUILTIN_CODE, 0i32)?.max(byte.into()) {
+            CUSTOM => custom_name(&name(table.vector(operator_code::CUSTOM_CODE, 1)?)),
+            code => operator_name(code),
+        })
     }
 
     pub fn tensor(&self, index: usize) -> Result<FileTensor<'a>> {
         let table = self.tensors.get(index, "tensor")?;
-        let (buffers, buffer) = (self.root.tables(4)?, table.scalar(2, 0u32)? as usize);
-        let buffer = if buffer == 0 && buffers.len == 0 { Table::default() } else { buffers.get(buffer, "buffer")? };
-        let place = |field| buffer.scalar(field, 0u64).map(|number| usize::try_from(number).unwrap_or(usize::MAX));
+        let data = self.buffer(table.scalar(tensor::BUFFER, 0u32)? as usize)?;
+        Ok(FileTensor { element: table.scalar(tensor::TYPE, 0)?, data, table })
+    }
+
+    /// The bytes of the metadata of this name, if there are any.
+    pub fn metadata(&self, name: &str) -> Result<Option<&'a [u8]>> {
+        for entry in self.root.tables(model::METADATA)?.iter("metadata") {
+            let entry = entry?;
+            if entry.vector(metadata::NAME, 1)? == name.as_bytes() {
+                return self.buffer(entry.scalar(metadata::BUFFER, 0u32)? as usize).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn buffer(&self, index: usize) -> Result<&'a [u8]> {
+        let buffers = self.root.tables(model::BUFFERS)?;
+        let table = if index == 0 && buffers.len == 0 { Table::default() } else { buffers.get(index, "buffer")? };
+        let place = |field| table.scalar(field, 0u64).map(|number| usize::try_from(number).unwrap_or(usize::MAX));
         // A large model keeps its data after the tables. An offset of 1 stands for none.
-        let data = if place(1)? > 1 { self.root.bytes(place(1)?, place(2)?)? } else { buffer.vector(0, 1)? };
-        Ok(FileTensor { element: table.scalar(1, 0)?, data, table })
+        match place(buffer::OFFSET)? {
+            0 | 1 => table.vector(buffer::DATA, 1),
+            offset => self.root.bytes(offset, place(buffer::SIZE)?),
+        }
     }
 
     fn indices(&self, table: Table<'a>, field: u16) -> Result<Vec<Option<usize>>> {
@@ -135,13 +167,18 @@ impl<'a> File<'a> {
 
 impl<'a> Operator<'a> {
     pub fn custom_options(&self) -> Result<&'a [u8]> {
-        self.table.vector(5, 1)
+        self.table.vector(operator::CUSTOM_OPTIONS, 1)
+    }
+
+    pub fn input(&self, position: usize) -> Result<usize> {
+        let index = self.inputs.get(position).copied().flatten();
+        index.ok_or_else(|| damaged(format_args!("the operator lacks input {position}")))
     }
 
     pub fn options(&self, kind: Option<u8>) -> Result<Table<'a>> {
-        match (kind, self.table.scalar(3, 0u8)?) {
+        match (kind, self.table.scalar(operator::OPTIONS_TYPE, 0u8)?) {
             (None, _) | (_, 0) => Ok(Table::default()),
-            (Some(kind), found) if kind == found => self.table.table(4),
+            (Some(kind), found) if kind == found => self.table.table(operator::OPTIONS),
             _ => Err(damaged("the options are those of another operator")),
         }
     }
@@ -162,7 +199,7 @@ impl<'a> FileTensor<'a> {
 
     /// How its zeros are left out, if they are.
     pub fn sparsity(&self) -> Result<Option<Table<'a>>> {
-        self.table.has(6)?.then(|| self.table.table(6)).transpose()
+        self.table.has(tensor::SPARSITY)?.then(|| self.table.table(tensor::SPARSITY)).transpose()
     }
 
     pub fn with_data<'b>(&self, data: &'b [u8]) -> FileTensor<'b>
@@ -173,11 +210,17 @@ impl<'a> FileTensor<'a> {
     }
 
     pub fn name(&self) -> Result<String> {
-        self.table.vector(3, 1).map(name)
+        self.table.vector(tensor::NAME, 1).map(name)
+    }
+
+    /// The axes whose length the model's user may choose.
+    pub fn open_axes(&self) -> Result<Vec<usize>> {
+        let sides = self.table.numbers::<i32>(tensor::SHAPE_SIGNATURE)?.take(self.shape()?.len());
+        Ok(sides.enumerate().filter_map(|(axis, side)| (side == -1).then_some(axis)).collect())
     }
 
     pub fn shape(&self) -> Result<Vec<usize>> {
-        let sides = self.table.numbers::<i32>(0)?;
+        let sides = self.table.numbers::<i32>(tensor::SHAPE)?;
         check_limit(sides.len(), MAX_AXES, "axes in a tensor")?;
         sides.map(|side| usize::try_from(side).map_err(|_| damaged("a shape has a negative length"))).collect()
     }
@@ -185,23 +228,26 @@ impl<'a> FileTensor<'a> {
     /// Why its values cannot be read, whatever their type.
     pub fn obstacle(&self) -> Result<Option<&'static str>> {
         let obstacles = [
-            (self.table.scalar(10, 0u32)? != 0, "weights in another file"),
-            (self.table.table(4)?.scalar(4, 0u8)? != 0, "custom or blockwise quantization"),
+            (self.table.scalar(tensor::EXTERNAL_BUFFER, 0u32)? != 0, "weights in another file"),
+            (
+                self.table.table(tensor::QUANTIZATION)?.flag(quantization::DETAILS_TYPE)?,
+                "custom or blockwise quantization",
+            ),
         ];
         Ok(obstacles.into_iter().find_map(|(present, what)| present.then_some(what)))
     }
 
     /// Fails if there are more than `most`.
     pub fn scales(&self, most: usize) -> Result<Scales> {
-        let table = self.table.table(4)?;
-        let (scales, zero_points) = (table.numbers(2)?, table.numbers(3)?);
+        let table = self.table.table(tensor::QUANTIZATION)?;
+        let (scales, zero_points) = (table.numbers(quantization::SCALE)?, table.numbers(quantization::ZERO_POINT)?);
         if scales.len() > most || (zero_points.len() > 1 && zero_points.len() != scales.len()) {
             return Err(damaged(format_args!("tensor {:?} has too many scales or zero points", self.name()?)));
         }
         Ok(Scales {
             scales: scales.collect(),
             zero_points: zero_points.collect(),
-            axis: table.scalar(6, 0u32)? as usize,
+            axis: table.scalar(quantization::QUANTIZED_DIMENSION, 0u32)? as usize,
         })
     }
 }

@@ -1,28 +1,39 @@
 //! TensorFlow Lite models.
 
+mod builder;
 mod codes;
+mod compare;
 mod constants;
+mod detection;
 mod file;
+mod flex;
 mod import;
+mod inputs;
+mod metadata;
 mod operators;
 mod report;
+mod schema;
 mod sparse;
+mod stages;
 mod table;
 
+use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::io::Read;
 use std::path::Path;
 use std::time::Instant;
 
-pub use report::{ModelLayer, ModelReport, ModelTensor};
+pub use builder::{ModelBuilder, OperatorCall};
+pub use compare::{ModelComparison, ModelDistance};
+pub use report::{ModelLayer, ModelReport, ModelSummary, ModelTensor, Normalization};
 
-use crate::{Device, ElementType, Error, ErrorKind, Recording, Result, Tensor};
+use self::stages::Stage;
+use crate::{Device, Error, ErrorKind, Result, Tensor};
 
-/// A `.tflite` model, recorded once for a [`Device`] and run many times. It can be part of another [`Recording`].
+/// A `.tflite` model, recorded once for a [`Device`] and run many times.
 ///
-/// Inputs and outputs are `f32` tensors of real values, for 8-bit models too. An output of integers is `i32`, and one of bools `u8`.
-/// `docs/models.md` lists the operators,
-/// the limits and the accuracy.
+/// Inputs and outputs are `f32` tensors of real values, for 8-bit models too, which also take their bytes as `u8`. Integers are `i32`,
+/// and bools `u8`. A model can be part of another [`Recording`](crate::Recording), unless it has state or a layer on the host.
+/// `docs/models.md` lists the operators, the limits and the accuracy.
 ///
 /// ```
 /// let gpu = glesium::Device::new()?;
@@ -32,12 +43,20 @@ use crate::{Device, ElementType, Error, ErrorKind, Recording, Result, Tensor};
 /// # Ok::<(), glesium::Error>(())
 /// ```
 pub struct Model {
-    recording: Recording,
-    /// The inputs and the operators of the file, with no times. Each has its position as its label.
-    layers: Vec<ModelLayer>,
-    inputs: Vec<ModelTensor>,
-    outputs: Vec<ModelTensor>,
-    multiply_adds: u64,
+    /// One, and one more after each layer on the host.
+    stages: Vec<Stage>,
+    state: RefCell<Vec<Tensor>>,
+    /// With the name of each variable.
+    first_state: Vec<(String, Tensor)>,
+    /// Each of its layers has its position as its label.
+    summary: ModelSummary,
+    /// For each layer, the tensor of the file that is its result, if it has one.
+    results: Vec<Option<usize>>,
+    options: ModelBuilder,
+    fingerprint: u64,
+    has_run: Cell<bool>,
+    /// For each input, whether it was said to saturate.
+    has_warned: Vec<Cell<bool>>,
 }
 
 impl Model {
@@ -46,57 +65,84 @@ impl Model {
     /// # Errors
     /// [`ErrorKind::Io`] if the file cannot be read, and otherwise as for [`from_bytes`](Self::from_bytes).
     pub fn load(device: &Device, path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let model = read(path).and_then(|bytes| Self::from_bytes(device, &bytes));
-        model.map_err(|error| Error::new(error.kind(), format!("{}: {error}", path.display())))
+        Self::builder().load(device, path)
     }
 
     /// As [`load`](Self::load), from the bytes of a file, which are not needed afterwards.
     ///
     /// # Errors
     /// - [`ErrorKind::InvalidArgument`] if the bytes are damaged, or no model.
-    /// - [`ErrorKind::Unsupported`] if operators or element types do not run. The message lists every one.
+    /// - [`ErrorKind::Unsupported`] if operators, options or element types do not run. The message lists every one.
     /// - [`ErrorKind::LimitExceeded`] or [`ErrorKind::OutOfMemory`] if the model is too large.
     pub fn from_bytes(device: &Device, bytes: &[u8]) -> Result<Self> {
-        import::import(device, bytes)
+        Self::builder().load_bytes(device, bytes)
+    }
+
+    /// For other outputs, input shapes or operators than the file has, and to inspect one with no GPU.
+    pub fn builder() -> ModelBuilder {
+        ModelBuilder::default()
     }
 
     /// What [`run`](Self::run) takes, in order.
     pub fn inputs(&self) -> &[ModelTensor] {
-        &self.inputs
+        &self.summary.inputs
     }
 
     /// What [`run_all`](Self::run_all) gives, in order.
     pub fn outputs(&self) -> &[ModelTensor] {
-        &self.outputs
+        &self.summary.outputs
     }
 
-    /// The multiply-adds of its convolutions and dense layers in one run, those with padding included.
+    /// Its inputs and operators, with no times. Those that run on the host are marked.
+    pub fn layers(&self) -> &[ModelLayer] {
+        &self.summary.layers
+    }
+
+    /// The multiply-adds of its convolutions and products in one run, those with padding included.
     pub fn multiply_adds(&self) -> u64 {
-        self.multiply_adds
+        self.summary.multiply_adds
     }
 
     /// The device that it runs on.
     pub fn device(&self) -> &Device {
-        self.recording.device()
+        self.stages[0].recording.device()
     }
 
-    /// The memory that it holds on its device: the weights, and on a GPU the textures that its layers share.
+    /// The memory that it holds on its device: the weights, its state, and on a GPU the textures that its layers share.
     pub fn size_in_bytes(&self) -> usize {
-        self.recording.size_in_bytes()
+        let state = self.state.borrow();
+        let held = |((_, first), now): (&(_, Tensor), &Tensor)| {
+            first.size_in_bytes() + if std::rc::Rc::ptr_eq(&first.data, &now.data) { 0 } else { now.size_in_bytes() }
+        };
+        let recordings = self.stages.iter().map(|stage| stage.recording.size_in_bytes());
+        self.first_state.iter().zip(state.iter()).map(held).chain(recordings).sum()
+    }
+
+    /// Whether a run depends on those before it, through variables or an LSTM. That state stays on the device.
+    pub fn has_state(&self) -> bool {
+        !self.first_state.is_empty()
+    }
+
+    /// Puts its state back to what it was before the first run.
+    pub fn reset(&self) {
+        self.state.replace(self.first_state.iter().map(|(_, first)| first.clone()).collect());
     }
 
     /// Runs a model of one output, and leaves that on the device.
     ///
     /// Each input holds real values as `f32`, in any storage, and may leave out leading axes of length 1. Where the
-    /// model takes 8 bits, values are rounded to its [`range`](ModelTensor::range), and saturate at the ends.
+    /// model takes 8 bits, values are rounded to its [`range`](ModelTensor::range) and saturate at the ends, with a warning
+    /// in the log. Such an input may also be `u8`, with the bytes that LiteRT would take: those of int8 in two's complement.
     ///
     /// # Errors
     /// If the number of inputs, or the shape, element type or device of one, is not the model's; the model has
     /// several outputs; or memory runs out. NaN in an 8-bit input is refused here if the host knows of it, and
-    /// otherwise when a result is read.
+    /// otherwise when a result is read. After an error here, the state is what it was before.
     pub fn run(&self, inputs: &[&Tensor]) -> Result<Tensor> {
-        self.recording.run(&Vec::from_iter(&self.checked(inputs)?))
+        if self.outputs().len() != 1 {
+            return Err(Error::invalid(format!("there are {} outputs; call run_all", self.outputs().len())));
+        }
+        Ok(self.run_all(inputs)?.remove(0))
     }
 
     /// As [`run`](Self::run), for any number of outputs.
@@ -104,74 +150,63 @@ impl Model {
     /// # Errors
     /// As for that, but for the number of outputs.
     pub fn run_all(&self, inputs: &[&Tensor]) -> Result<Vec<Tensor>> {
-        self.recording.run_all(&self.checked(inputs)?.iter().collect::<Vec<_>>())
+        if inputs.iter().any(|input| input.is_traced()) {
+            self.check_recordable()?;
+        }
+        let inputs = self.checked(inputs)?;
+        self.warn_of_saturation(&inputs)?;
+        let [outputs, state] = self.execute(inputs, None)?;
+        let handed_out = |(value, output): (Tensor, &ModelTensor)| {
+            if output.is_raw() && !output.is_signed() { value.recoded(None) } else { Ok(value) }
+        };
+        let outputs = outputs.into_iter().zip(self.outputs()).map(handed_out).collect::<Result<_>>()?;
+        self.state.replace(state);
+        Ok(outputs)
     }
 
-    /// Runs once, waiting after each layer, and gives the time, memory, draws and fetches of each.
+    /// Runs once, waiting after each layer, and gives the time, memory, draws and fetches of each. Its state stays as it is.
     ///
     /// # Errors
     /// As for [`run_all`](Self::run_all).
     pub fn measure(&self, inputs: &[&Tensor]) -> Result<ModelReport> {
-        let (monitor, mut layers) = (self.device().monitor(), self.layers.clone());
+        let (inputs, mut layers, mut timings) = (self.checked(inputs)?, self.layers().to_vec(), Vec::new());
         self.device().finish()?;
-        monitor.timings.replace(Some(Vec::new()));
-        let (mut before, outcome) = (Instant::now(), self.run_all(inputs));
-        for (label, passed) in monitor.timings.take().into_iter().flatten() {
-            layers[label].milliseconds += (passed - std::mem::replace(&mut before, passed)).as_secs_f64() * 1e3;
+        let mut before = Instant::now();
+        self.execute(inputs, Some(&mut timings))?;
+        // The draws that store the state come after the last layer, and count there.
+        let last = layers.len() - 1;
+        for (label, passed) in timings {
+            layers[label.min(last)].milliseconds +=
+                (passed - std::mem::replace(&mut before, passed)).as_secs_f64() * 1e3;
         }
-        outcome?;
-        for (label, share) in self.recording.shares() {
-            let layer = &mut layers[label];
-            (layer.weight_bytes, layer.draws, layer.fetches) = (share.constant_bytes, share.draws, share.fetches);
+        for (label, share) in self.stages.iter().flat_map(|stage| stage.recording.shares()) {
+            let layer = &mut layers[label.min(last)];
+            layer.weight_bytes += share.constant_bytes;
+            layer.draws += share.draws;
+            layer.fetches += share.fetches;
         }
         let milliseconds = layers.iter().map(|layer| layer.milliseconds).sum();
         Ok(ModelReport { layers, milliseconds, bytes: self.size_in_bytes() })
     }
 
-    /// The inputs in the model's own shapes.
-    fn checked(&self, inputs: &[&Tensor]) -> Result<Vec<Tensor>> {
-        if inputs.len() != self.inputs.len() {
-            let (given, names) = (inputs.len(), Vec::from_iter(self.inputs.iter().map(|input| &input.name)));
-            return Err(Error::invalid(format!("got {given} inputs; give one tensor for each of {names:?}")));
-        }
-        let check = |(given, ModelTensor { name, shape, .. }): (&&Tensor, &ModelTensor)| {
-            self.device().check_same(given.device(), "running a model")?;
-            if given.element_type() != ElementType::F32 {
-                let element = given.element_type();
-                let message = format!("input {name:?} takes real values as f32, not {element}; normalize or cast it");
-                return Err(Error::new(ErrorKind::TypeMismatch, message));
-            }
-            if !past_leading_ones(given.shape()).eq(past_leading_ones(shape)) {
-                return Err(Error::shapes(&format!("input {name:?}"), given.shape(), shape, "give it the second"));
-            }
-            given.reshape(shape)
+    fn check_recordable(&self) -> Result<()> {
+        let cause = match self.layers().iter().find(|layer| layer.on_host) {
+            Some(layer) => format!("runs {} on the host", layer.operator),
+            None if self.has_state() => "keeps state between runs".to_owned(),
+            None => return Ok(()),
         };
-        inputs.iter().zip(&self.inputs).map(check).collect()
+        let message = format!(
+            "this model {cause}, so it cannot be recorded; record the work before it and the work after it apart"
+        );
+        Err(Error::new(ErrorKind::Unsupported, message))
     }
 }
 
 impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Model").field("inputs", &self.inputs).field("outputs", &self.outputs).finish_non_exhaustive()
+        f.debug_struct("Model")
+            .field("inputs", &self.inputs())
+            .field("outputs", &self.outputs())
+            .finish_non_exhaustive()
     }
-}
-
-fn past_leading_ones(shape: &[usize]) -> impl Iterator<Item = &usize> {
-    shape.iter().skip_while(|&&side| side == 1)
-}
-
-/// Refuses what is too large, or no model, before reading the rest.
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |error| Error::new(ErrorKind::Io, format!("cannot read the model: {error}"));
-    let mut source = std::fs::File::open(path).map_err(unreadable)?;
-    let len = source.metadata().map_err(unreadable)?.len();
-    file::check_limit(usize::try_from(len).unwrap_or(usize::MAX), file::MAX_FILE_BYTES, "bytes")?;
-    let mut bytes = Vec::new();
-    source.by_ref().take(8).read_to_end(&mut bytes).map_err(unreadable)?;
-    file::check_header(&bytes)?;
-    let no_room = |_| Error::new(ErrorKind::OutOfMemory, format!("the host has no room for its {len} bytes"));
-    bytes.try_reserve_exact(len as usize).map_err(no_room)?;
-    // A pipe has no length to check.
-    source.take(file::MAX_FILE_BYTES as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
 }

@@ -1,31 +1,25 @@
 //! Weights that leave out their zeros. Each level of the format is one axis, or one axis of a block.
 
 use super::file::check_limit;
+use super::schema::dimension::{DENSE_SIZE, FORMAT, INDICES, INDICES_TYPE, SEGMENTS, SEGMENTS_TYPE};
+use super::schema::index_vector::VALUES;
+use super::schema::sparsity::{BLOCK_MAP, DIM_METADATA, TRAVERSAL_ORDER};
+use super::schema::values::{INDICES_OF_INT32, INDICES_OF_UINT8, INDICES_OF_UINT16};
 use super::table::{Table, damaged};
 use crate::error::try_zeroed;
 use crate::format::{View, element_count};
 use crate::{Error, MAX_AXES, Result};
 
-/// The fields of `SparsityParameters`.
-const TRAVERSAL_ORDER: u16 = 0;
-const BLOCK_MAP: u16 = 1;
-const DIM_METADATA: u16 = 2;
-/// The fields of `DimensionMetadata`. Each list follows the code of its type.
-const IS_COMPRESSED: u16 = 0;
-const DENSE_SIZE: u16 = 1;
-const SEGMENTS: u16 = 3;
-const INDICES: u16 = 5;
-
 fn misfit() -> Error {
     damaged("the indices of sparse weights do not fit their shape")
 }
 
-fn list(level: Table, field: u16) -> Result<Vec<usize>> {
+fn list(level: Table, type_field: u16, field: u16) -> Result<Vec<usize>> {
     let values = level.table(field)?;
-    match level.scalar(field - 1, 0u8)? {
-        1 => Ok(values.numbers::<u32>(0)?.map(|value| value as usize).collect()),
-        2 => Ok(values.numbers::<u16>(0)?.map(usize::from).collect()),
-        3 => Ok(values.numbers::<u8>(0)?.map(usize::from).collect()),
+    match level.scalar(type_field, 0u8)? {
+        INDICES_OF_INT32 => Ok(values.numbers::<u32>(VALUES)?.map(|value| value as usize).collect()),
+        INDICES_OF_UINT16 => Ok(values.numbers::<u16>(VALUES)?.map(usize::from).collect()),
+        INDICES_OF_UINT8 => Ok(values.numbers::<u8>(VALUES)?.map(usize::from).collect()),
         _ => Err(misfit()),
     }
 }
@@ -55,8 +49,8 @@ pub(super) fn densified(sparsity: Table, shape: &[usize], data: &[u8], size: usi
     let (count, mut places) = (crate::ops::network::constant::filled_count(shape)?, vec![0u32]);
     for (number, (len, stride)) in levels(sparsity, shape)?.into_iter().enumerate() {
         let (level, mut below) = (sparsity.tables(DIM_METADATA)?.get(number, "level")?, Vec::new());
-        if level.flag(IS_COMPRESSED)? {
-            let (segments, indices) = (list(level, SEGMENTS)?, list(level, INDICES)?);
+        if level.flag(FORMAT)? {
+            let (segments, indices) = (list(level, SEGMENTS_TYPE, SEGMENTS)?, list(level, INDICES_TYPE, INDICES)?);
             for (&place, ends) in places.iter().zip(segments.windows(2)) {
                 let own =
                     indices.get(ends[0]..ends[1]).filter(|own| own.len() <= len && own.iter().all(|&at| at < len));

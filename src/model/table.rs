@@ -23,7 +23,7 @@ macro_rules! scalar {
     )+};
 }
 
-scalar!(u8, i8, u16, u32, i32, u64, i64, f32);
+scalar!(u8, i8, u16, i16, u32, i32, u64, i64, f32);
 
 pub(super) fn scalars<T: Scalar>(bytes: &[u8]) -> impl ExactSizeIterator<Item = T> {
     bytes.chunks_exact(size_of::<T>()).map(T::read)
@@ -46,7 +46,7 @@ fn follow(file: &[u8], position: usize) -> Result<usize> {
     verified(file, |verifier| Ok(position.saturating_add(verifier.get_uoffset(position)? as usize)))
 }
 
-/// A table that is left out has the default in every field. Fields are numbered as in the schema.
+/// A table that is left out has the default in every field. `schema` names the fields.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Table<'a> {
     file: &'a [u8],
@@ -116,6 +116,10 @@ pub(super) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
+    pub fn iter(self, what: &'static str) -> impl Iterator<Item = Result<Table<'a>>> {
+        (0..self.len).map(move |index| self.get(index, what))
+    }
+
     /// `what` names an element, for the message.
     pub fn get(&self, index: usize, what: &str) -> Result<Table<'a>> {
         if index >= self.len {

@@ -19,6 +19,8 @@ pub use activation::Activation;
 pub(crate) use epilogue::Epilogue;
 pub(crate) use map::Map;
 pub(crate) use moves::Moves;
+#[cfg(feature = "tflite")]
+pub(crate) use moves::Recode;
 
 use crate::format::{Array, HostCells, Stored, View};
 use crate::plan::{Builder, Grid, Plan};

@@ -70,6 +70,28 @@ impl Operation for Moves {
     }
 }
 
+/// Copies whole cells into a result whose coding gives them another meaning.
+#[cfg(feature = "tflite")]
+pub(crate) struct Recode;
+
+#[cfg(feature = "tflite")]
+impl Operation for Recode {
+    fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
+        let alike = Grid { coding: arguments[0].data.coding, ..results[0].data.clone() };
+        builder.copy(&arguments[0], &results[0].of(alike))
+    }
+
+    fn compute(
+        &self,
+        arguments: &[Array<&HostCells>],
+        results: &mut [Array<HostCells>],
+        _: Progress<'_>,
+    ) -> Result<()> {
+        results[0].data.as_mut_slice::<u8>().copy_from_slice(arguments[0].data.as_slice());
+        Ok(())
+    }
+}
+
 /// From the first view to the second, on cells of `size` bytes.
 fn copy_cells(source: &[u8], target: &mut [u8], size: usize, mut views: [View; 2]) {
     View::merge(&mut views);

@@ -34,6 +34,17 @@ impl Spec {
         self
     }
 
+    /// A tensor of zeros, or of the values nearest to them.
+    #[cfg(feature = "tflite")]
+    pub fn zeros(&self, device: &Device) -> Result<Tensor> {
+        let mut cells = HostCells::zeroed(self.stored.layout.len, self.stored.coding)?;
+        if self.element == ElementType::F32 {
+            cells.fill(|_| Ok(()))?;
+        }
+        let zeros = self.of(device, Data::upload(device, self.stored, cells.as_slice())?.place);
+        Ok(zeros.knowing(|known| Known { range_is_given: true, ..known }))
+    }
+
     pub fn of(&self, device: &Device, place: Place) -> Tensor {
         Tensor::new(device, &self.shape, self.element, Data::new(place, self.stored))
     }

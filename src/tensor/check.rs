@@ -57,6 +57,28 @@ impl Tensor {
         }
     }
 
+    /// `taken` if the one byte of this tensor is set, and otherwise `other`. Only the checks of the one that is chosen can fail.
+    #[cfg(feature = "tflite")]
+    pub(crate) fn choose(&self, taken: &Self, other: &Self) -> Result<Self> {
+        let bare = |tensor: &Self| {
+            let same = tensor.reinterpreted(tensor.element);
+            same.data.checks.take();
+            same.knowing(|_| tensor.known())
+        };
+        let (condition, mut checks) = (bare(self).reshape([])?, self.data.checks.borrow().clone());
+        for (side, is_taken) in [(taken, true), (other, false)] {
+            for Check { witness, verdict } in side.data.checks.borrow().iter() {
+                // No verdict faults a zero.
+                let witness = bare(witness);
+                let witness = if is_taken { condition.select(&witness, 0) } else { condition.select(0, &witness) }?;
+                checks.push(Check { witness, verdict: Rc::clone(verdict) });
+            }
+        }
+        let chosen = condition.select(&bare(taken), &bare(other))?;
+        chosen.data.checks.replace(checks);
+        Ok(chosen)
+    }
+
     /// Waits for the checks that a recording left, before `operation` hands the values out.
     pub(super) fn pass_checks(&self, operation: &str) -> Result<()> {
         self.check_readable(operation)?;

@@ -92,6 +92,35 @@ impl Tensor {
         same
     }
 
+    /// The same values on another device, by way of the host. Floats keep their range, if they have one.
+    #[cfg(feature = "tflite")]
+    pub(crate) fn copied_to(&self, device: &crate::Device) -> Result<Self> {
+        match (self.element, self.range()) {
+            (ElementType::F32, Some(range)) => {
+                device.tensor_as(&self.shape, &self.to_vec()?, self.storage().with_range(range))
+            }
+            (ElementType::F32, None) => device.tensor_as(&self.shape, &self.to_vec()?, device.floating_storage()),
+            (ElementType::I32, _) => device.tensor(&self.shape, &self.to_vec::<i32>()?),
+            (ElementType::U32, _) => device.tensor(&self.shape, &self.to_vec::<u32>()?),
+            (ElementType::U8, _) => device.tensor(&self.shape, &self.to_vec::<u8>()?),
+        }
+    }
+
+    /// The same bytes as `u8` elements, or as `f32` ones in a range. Only a recording copies them.
+    #[cfg(feature = "tflite")]
+    pub(crate) fn recoded(&self, range: Option<ValueRange>) -> Result<Self> {
+        let (element, coding) = range
+            .map_or((ElementType::U8, Coding::BYTES), |range| (ElementType::F32, Coding::new(Cell::Unorm8, range)));
+        let spec = Spec { shape: self.shape.clone(), element, stored: Stored { coding, ..self.data.stored() } };
+        // A value of a graph has one coding, and so has a place on the host.
+        let same = match &self.data.place {
+            super::Place::Tiles(_) => spec.of(&self.device, self.data.place.clone()),
+            _ => self.device.apply(crate::ops::Recode, &[self.whole()], spec)?,
+        };
+        same.inherit_checks(&self.data);
+        Ok(same.knowing(|known| Known { range_is_given: true, ..known }))
+    }
+
     /// A range that holds its finite values, for the scale of halves. It may wait for the GPU.
     fn finite_range(&self) -> Result<ValueRange> {
         const PURPOSE: &str = "to_storage, or an output in half, with no range";

@@ -6,7 +6,7 @@ use crate::cases::{CASES, build, chain, same};
 use crate::net::{Fused, Kind, Net, RELU};
 use crate::operators::faults;
 use crate::setups::{open, words};
-use crate::writer::{FLOAT32, Field, File, FileTensor, INT16, INT32, Operator, UINT8};
+use crate::writer::{FLOAT32, Field, File, FileTensor, INT16, Operator, UINT8};
 
 fn refusal(file: &File) -> Error {
     Model::from_bytes(&Device::cpu(), &file.bytes()).unwrap_err()
@@ -37,7 +37,14 @@ fn the_fixture_is_what_the_writer_makes() {
             tensor("bias", &[2], &[0.5, -4.0]),
             tensor("y", &[1, 2], &[]),
         ],
-        operators: vec![Operator { code: 9, custom_name: None, inputs: vec![0, 1, 2], outputs: vec![3], options }],
+        operators: vec![Operator {
+            code: 9,
+            custom_name: None,
+            inputs: vec![0, 1, 2],
+            outputs: vec![3],
+            options,
+            ..Operator::default()
+        }],
         inputs: vec![0],
         outputs: vec![3],
         ..File::default()
@@ -75,7 +82,14 @@ fn layers_that_no_output_needs_are_left_out() {
 fn every_missing_operator_is_listed_once() {
     let mut file = one_convolution(Kind::Float).file;
     for (code, custom_name) in [(27, None), (119, None), (27, None), (32, Some("Detect\x1b")), (5000, None)] {
-        file.operators.push(Operator { code, custom_name, inputs: vec![3], outputs: vec![3], options: None });
+        file.operators.push(Operator {
+            code,
+            custom_name,
+            inputs: vec![3],
+            outputs: vec![3],
+            options: None,
+            ..Operator::default()
+        });
     }
     file.tensors[1].element = INT16;
     let error = refusal(&file);
@@ -108,7 +122,7 @@ fn each_fault_is_named() {
         (|file| set_option(file, 1, Field::Int(0)), InvalidArgument, "stride"),
         (|file| set_option(file, 3, Field::Byte(5)), Unsupported, "fused"),
         (|file| file.operators[0].inputs[1] = 0, Unsupported, "computed as the model runs"),
-        (|file| file.tensors[0].element = INT32, Unsupported, "int32"),
+        (|file| file.tensors[0].element = INT16, Unsupported, "int16"),
         (|file| set_option(file, 4, Field::Int(i32::MAX)), LimitExceeded, "window"),
         (|file| file.tensors[0].shape = vec![1, 1 << 20, 1 << 20, 2], LimitExceeded, "elements"),
         (|file| file.tensors[0].shape.extend([1; 3]), LimitExceeded, "7 axes"),
@@ -183,8 +197,11 @@ fn a_file_that_is_cut_short_is_refused() {
 /// Changes a few bytes of each case. What still loads must run, or fail with an error.
 fn mutate(device: &Device, rounds: u64) {
     let (mut ran, mut refused) = (0, 0);
-    for (case, &(_, kinds, add_layers)) in (0..).zip(CASES) {
-        let originals = [kinds[0], kinds[kinds.len() - 1]].map(|kind| build(kind, add_layers).file.bytes());
+    let layers = CASES.iter().map(|&(_, kinds, add_layers)| {
+        [kinds[0], kinds[kinds.len() - 1]].map(|kind| build(kind, add_layers).file.bytes())
+    });
+    let others = crate::graphs::all().into_iter().map(|(_, bytes)| [bytes.clone(), bytes]);
+    for (case, originals) in (0..).zip(layers.chain(others)) {
         for round in 0..rounds {
             let mut bytes = originals[round as usize % 2].clone();
             for pair in words(2 + 2 * (round as usize % 3), case * rounds + round).chunks(2) {
@@ -202,7 +219,10 @@ fn mutate(device: &Device, rounds: u64) {
                 continue;
             }
             let Ok(model) = Model::from_bytes(device, &bytes) else { continue };
-            let inputs = Vec::from_iter(model.inputs().iter().map(|input| device.full(&input.shape, 0.5f32).unwrap()));
+            let filled = |input: &glesium::ModelTensor| {
+                device.full(&input.shape, 0.5f32).unwrap().cast(input.element_type).unwrap()
+            };
+            let inputs = Vec::from_iter(model.inputs().iter().map(filled));
             if let Ok(outputs) = model.run_all(&Vec::from_iter(&inputs)) {
                 assert!(outputs.iter().zip(model.outputs()).all(|(found, told)| found.shape() == told.shape));
                 ran += 1;

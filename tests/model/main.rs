@@ -17,7 +17,10 @@ mod dialect;
 #[allow(dead_code)]
 #[path = "../rigs/driver.rs"]
 mod driver;
+mod ends;
 mod folding;
+mod graphs;
+mod hosted;
 mod loading;
 mod net;
 mod operators;
@@ -27,6 +30,7 @@ mod running;
 #[allow(dead_code)]
 #[path = "../core/setups.rs"]
 mod setups;
+mod state;
 mod writer;
 
 use glesium::{Device, Model, Tensor};

@@ -280,7 +280,7 @@ impl Net {
     ) -> usize {
         let result = self.computed(result, steps);
         let (inputs, outputs) = (ints(inputs), vec![result as i32]);
-        self.file.operators.push(Operator { code, custom_name: None, inputs, outputs, options });
+        self.file.operators.push(Operator { code, custom_name: None, inputs, outputs, options, ..Operator::default() });
         result
     }
 

@@ -7,8 +7,10 @@ pub const FLOAT16: u8 = 1;
 pub const INT32: u8 = 2;
 pub const UINT8: u8 = 3;
 pub const INT64: u8 = 4;
+pub const BOOL: u8 = 6;
 pub const INT16: u8 = 7;
 pub const INT8: u8 = 9;
+pub const RESOURCE: u8 = 13;
 
 /// A value in a table.
 #[derive(Clone, Debug)]
@@ -38,6 +40,7 @@ pub struct FileTensor {
     pub zero_point: i64,
     pub scales_axis: i32,
     pub sparsity: Option<Fields>,
+    pub open_axes: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +51,7 @@ pub struct Operator {
     pub outputs: Vec<i32>,
     /// Their kind, and their fields.
     pub options: Option<(u8, Fields)>,
+    pub custom_options: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +64,10 @@ pub struct File {
     pub old_codes: bool,
     /// Constants follow the tables, as in models too large for them.
     pub data_at_end: bool,
+    /// Those after the first.
+    pub subgraphs: Vec<File>,
+    /// The fields of the root of its metadata.
+    pub metadata: Option<Fields>,
 }
 
 impl File {
@@ -83,12 +91,14 @@ impl File {
             fields.extend(operator.custom_name.map(|name| (1, Text(name.into()))));
             fields
         };
+        let graphs = || std::iter::once(self).chain(&self.subgraphs);
         let operator = |(index, operator): (usize, &Operator)| {
             let mut fields =
                 vec![(0, Int(index as i32)), (1, Ints(operator.inputs.clone())), (2, Ints(operator.outputs.clone()))];
             if let Some((kind, options)) = &operator.options {
                 fields.extend([(3, Byte(*kind)), (4, Table(options.clone()))]);
             }
+            fields.extend((!operator.custom_options.is_empty()).then(|| (5, Bytes(operator.custom_options.clone()))));
             fields
         };
         let tensor = |(index, tensor): (usize, &FileTensor)| {
@@ -99,6 +109,10 @@ impl File {
                 let scales = vec![(2, Floats(tensor.scales.clone())), (3, zero_points), (6, Int(tensor.scales_axis))];
                 fields.push((4, Table(scales)));
             }
+            let side = |(axis, &side): (usize, &i32)| if tensor.open_axes.contains(&axis) { -1 } else { side };
+            fields.extend(
+                (!tensor.open_axes.is_empty()).then(|| (7, Ints(tensor.shape.iter().enumerate().map(side).collect()))),
+            );
             fields.extend(tensor.sparsity.clone().map(|sparsity| (6, Table(sparsity))));
             fields
         };
@@ -110,23 +124,70 @@ impl File {
             }
             _ => vec![(0, Bytes(tensor.data.clone()))],
         };
-        let subgraph = vec![
-            (0, Tables(self.tensors.iter().enumerate().map(tensor).collect())),
-            (1, Ints(self.inputs.clone())),
-            (2, Ints(self.outputs.clone())),
-            (3, Tables(self.operators.iter().enumerate().map(operator).collect())),
-        ];
-        let model = vec![
+        let (mut tensors, mut operators) = (0.., 0..);
+        let subgraph = |graph: &Self| {
+            vec![
+                (0, Tables(graph.tensors.iter().map(|own| tensor((tensors.next().unwrap(), own))).collect())),
+                (1, Ints(graph.inputs.clone())),
+                (2, Ints(graph.outputs.clone())),
+                (3, Tables(graph.operators.iter().map(|own| operator((operators.next().unwrap(), own))).collect())),
+            ]
+        };
+        let mut buffers =
+            Vec::from_iter([Vec::new()].into_iter().chain(graphs().flat_map(|graph| &graph.tensors).map(buffer)));
+        let entry = vec![(0, Text("TFLITE_METADATA".into())), (1, Int(buffers.len() as i32))];
+        buffers.extend(self.metadata.iter().map(|fields| vec![(0, Bytes(finished(fields, "M001")))]));
+        let mut model = vec![
             (0, Int(3)),
-            (1, Tables(self.operators.iter().map(code).collect())),
-            (2, Tables(vec![subgraph])),
-            (4, Tables([Vec::new()].into_iter().chain(self.tensors.iter().map(buffer)).collect())),
+            (1, Tables(graphs().flat_map(|graph| &graph.operators).map(code).collect())),
+            (2, Tables(graphs().map(subgraph).collect())),
+            (4, Tables(buffers)),
         ];
-        let mut builder = FlatBufferBuilder::new();
-        let root = table(&mut builder, &model);
-        builder.finish(root, Some("TFL3"));
-        builder.finished_data().to_vec()
+        model.extend(self.metadata.is_some().then_some((6, Tables(vec![entry]))));
+        finished(&model, "TFL3")
     }
+
+    /// A tensor whose bytes, if it has any, are its values. Gives its index.
+    pub fn tensor(&mut self, name: &str, element: u8, shape: &[i32], data: &[u8]) -> i32 {
+        self.tensors.push(FileTensor {
+            name: name.into(),
+            shape: shape.into(),
+            element,
+            data: data.into(),
+            ..FileTensor::default()
+        });
+        self.tensors.len() as i32 - 1
+    }
+
+    pub fn input(&mut self, name: &str, element: u8, shape: &[i32]) -> i32 {
+        let input = self.tensor(name, element, shape, &[]);
+        self.inputs.push(input);
+        input
+    }
+
+    /// Gives its one result, which has this name and type.
+    pub fn apply(&mut self, code: i32, inputs: &[i32], name: &str, element: u8) -> i32 {
+        let result = self.tensor(name, element, &[], &[]);
+        self.effect(code, inputs).outputs.push(result);
+        result
+    }
+
+    /// An operator with no result.
+    pub fn effect(&mut self, code: i32, inputs: &[i32]) -> &mut Operator {
+        self.operators.push(Operator { code, inputs: inputs.into(), ..Operator::default() });
+        self.last()
+    }
+
+    pub fn last(&mut self) -> &mut Operator {
+        self.operators.last_mut().unwrap()
+    }
+}
+
+fn finished(root: &Fields, mark: &str) -> Vec<u8> {
+    let mut builder = FlatBufferBuilder::new();
+    let root = table(&mut builder, root);
+    builder.finish(root, Some(mark));
+    builder.finished_data().to_vec()
 }
 
 fn table(builder: &mut FlatBufferBuilder, fields: &Fields) -> WIPOffset<UnionWIPOffset> {

@@ -44,6 +44,16 @@ impl Settings {
         Ok(setter(builder, value))
     }
 
+    /// Every value of an option that may be repeated, in order.
+    #[cfg(feature = "tflite")]
+    pub fn all(&mut self, name: &'static str) -> Vec<String> {
+        self.known.push(name);
+        let (wanted, others): (Vec<_>, _) =
+            std::mem::take(&mut self.unused).into_iter().partition(|(given, _)| given == name);
+        self.unused = others;
+        wanted.into_iter().map(|(_, value)| value).collect()
+    }
+
     /// Refuses any option that nothing asked for.
     pub fn finish(self) -> Outcome<()> {
         match self.unused.first() {

@@ -49,8 +49,18 @@ natives! {
     fn model_info(_, model: Handle) -> Report { model::info(model) }
     fn model_measure(_, model: Handle, inputs: Vec<Handle>) -> Report { model::measure(model, &inputs) }
 
-    fn model_from_bytes(env, device: Handle, data: HostData<'l>) -> Handle {
-        data.read(env, |data| model::from_bytes(device, data.bytes))
+    fn model_reset(_, model: Handle) -> () { model::reset(model) }
+
+    fn model_from_bytes(env, device: Handle, data: HostData<'l>, options: Settings) -> Handle {
+        data.read(env, |data| model::from_bytes(device, data.bytes, options))
+    }
+
+    fn model_inspect(env, data: HostData<'l>, options: Settings) -> Report {
+        data.read(env, |data| model::inspect(data.bytes, options))
+    }
+
+    fn model_compare(env, model: Handle, data: HostData<'l>, inputs: Vec<Handle>) -> Report {
+        data.read(env, |data| model::compare(model, data.bytes, &inputs))
     }
 
     fn model_run(_, model: Handle, inputs: Vec<Handle>, only_one: bool) -> Vec<Handle> {

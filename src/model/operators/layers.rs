@@ -4,6 +4,11 @@ use super::{Row, Use, image, length};
 use crate::error::try_zeroed;
 use crate::model::codes::{INT8, INT32, INT64, UINT8};
 use crate::model::constants::{ungrouped, unsupported};
+use crate::model::schema::values::{PADDING_SAME, PADDING_VALID};
+use crate::model::schema::{
+    batch_matmul, conv_2d, depthwise_conv_2d, fully_connected, pool_2d, resize_bilinear, resize_nearest,
+    transpose_conv, window,
+};
 use crate::model::table::{damaged, scalars};
 use crate::ops::network::constant::{Constant, Elements, Parameters, filled_count};
 use crate::ops::network::{LayerKind, Window};
@@ -12,17 +17,17 @@ use crate::tensor::network::resize::Alignment;
 use crate::{ConvOptions, MatmulOptions, PadMode, Result, Tensor};
 
 pub(super) const ROWS: &[Row] = &[
-    ("AVERAGE_POOL_2D", Some(5), |op| op.pool(LayerKind::Average)),
-    ("BATCH_MATMUL", Some(101), |op| op.batch_matmul()),
+    ("AVERAGE_POOL_2D", pool_2d::KIND, |op| op.pool(LayerKind::Average)),
+    ("BATCH_MATMUL", batch_matmul::KIND, |op| op.batch_matmul()),
     ("COMPLEX_ABS", None, |op| op.complex_magnitude()),
-    ("CONV_2D", Some(1), |op| op.convolution()),
-    ("DEPTHWISE_CONV_2D", Some(2), |op| op.depthwise()),
-    ("FULLY_CONNECTED", Some(8), |op| op.fully_connected()),
-    ("MAX_POOL_2D", Some(5), |op| op.pool(LayerKind::Max)),
-    ("RESIZE_BILINEAR", Some(15), |op| op.resize()),
-    ("RESIZE_NEAREST_NEIGHBOR", Some(74), |op| op.resize_to_nearest()),
+    ("CONV_2D", conv_2d::KIND, |op| op.convolution()),
+    ("DEPTHWISE_CONV_2D", depthwise_conv_2d::KIND, |op| op.depthwise()),
+    ("FULLY_CONNECTED", fully_connected::KIND, |op| op.fully_connected()),
+    ("MAX_POOL_2D", pool_2d::KIND, |op| op.pool(LayerKind::Max)),
+    ("RESIZE_BILINEAR", resize_bilinear::KIND, |op| op.resize()),
+    ("RESIZE_NEAREST_NEIGHBOR", resize_nearest::KIND, |op| op.resize_to_nearest()),
     ("RFFT2D", None, |op| op.spectrum()),
-    ("TRANSPOSE_CONV", Some(49), |op| op.transposed_convolution()),
+    ("TRANSPOSE_CONV", transpose_conv::KIND, |op| op.transposed_convolution()),
     ("custom operator \"Convolution2DTransposeBias\"", None, |op| op.mediapipe_transposed_convolution()),
 ];
 
@@ -32,39 +37,55 @@ impl Use<'_, '_> {
         let [outputs, height, width, inputs] = image(&parameters.weights.shape)?;
         let channels = image(self.x.shape())?[3];
         let groups = channels / inputs;
+        self.terms = height * width * inputs;
         if groups > 1 && outputs % groups == 0 {
             self.importer.count_weights(&[outputs, height, width, channels])?;
             parameters.weights = ungrouped(&parameters.weights, groups)?;
         }
-        let windows = self.windows([height, width], self.pair(4, 1)?)?;
-        self.real(0)?.slide_layer(LayerKind::Convolution, windows, Some(parameters), self.fused(3)?)
+        let windows = self.windows([height, width], self.pair([conv_2d::DILATION_H, conv_2d::DILATION_W], 1)?)?;
+        self.real(0)?.slide_layer(
+            LayerKind::Convolution,
+            windows,
+            Some(parameters),
+            self.fused(conv_2d::FUSED_ACTIVATION)?,
+        )
     }
 
     fn depthwise(&mut self) -> Result<Tensor> {
         let parameters = self.parameters(3, 2)?;
         let [_, height, width, _] = image(&parameters.weights.shape)?;
-        let windows = self.windows([height, width], self.pair(5, 1)?)?;
-        self.real(0)?.slide_layer(LayerKind::Depthwise, windows, Some(parameters), self.fused(4)?)
+        self.terms = height * width;
+        let windows = self
+            .windows([height, width], self.pair([depthwise_conv_2d::DILATION_H, depthwise_conv_2d::DILATION_W], 1)?)?;
+        self.real(0)?.slide_layer(
+            LayerKind::Depthwise,
+            windows,
+            Some(parameters),
+            self.fused(depthwise_conv_2d::FUSED_ACTIVATION)?,
+        )
     }
 
     fn fully_connected(&mut self) -> Result<Tensor> {
-        if self.options.flag(1)? {
+        if self.options.flag(fully_connected::WEIGHTS_FORMAT)? {
             return Err(unsupported("shuffled weights"));
         }
         let parameters = self.parameters(0, 2)?;
-        let rows = self.real(0)?.dense_layer(parameters, self.fused(0)?)?;
-        match (self.options.flag(2)?, self.x.shape()) {
+        self.terms = parameters.weights.shape.last().copied().unwrap_or(1);
+        let rows = self.real(0)?.dense_layer(parameters, self.fused(fully_connected::FUSED_ACTIVATION)?)?;
+        match (self.options.flag(fully_connected::KEEP_NUM_DIMS)?, self.x.shape()) {
             (true, [batch @ .., _]) => rows.reshape([batch, &rows.shape()[1..]].concat()),
             _ => Ok(rows),
         }
     }
 
     fn pool(&mut self, kind: LayerKind) -> Result<Tensor> {
-        self.real(0)?.slide_layer(kind, self.windows(self.pair(3, 0)?, [1, 1])?, None, self.fused(5)?)
+        let windows = self.windows(self.pair([pool_2d::FILTER_HEIGHT, pool_2d::FILTER_WIDTH], 0)?, [1, 1])?;
+        self.real(0)?.slide_layer(kind, windows, None, self.fused(pool_2d::FUSED_ACTIVATION)?)
     }
 
     fn resize(&mut self) -> Result<Tensor> {
-        let alignment = match (self.options.flag(2)?, self.options.flag(3)?) {
+        let flag = |field| self.options.flag(field);
+        let alignment = match (flag(resize_bilinear::ALIGN_CORNERS)?, flag(resize_bilinear::HALF_PIXEL_CENTERS)?) {
             (false, false) => Alignment::Origin,
             (true, false) => Alignment::Corners,
             (false, true) => Alignment::Centers,
@@ -74,22 +95,28 @@ impl Use<'_, '_> {
         self.real(0)?.resize_layer([size[0], size[1]], alignment, self.plain)
     }
 
-    /// Height and width, from two fields that have the width first.
-    fn pair(&self, field: u16, default: i32) -> Result<[usize; 2]> {
+    fn pair(&self, [height, width]: [u16; 2], default: i32) -> Result<[usize; 2]> {
         let side = |field| length(self.options.scalar(field, default)?.into());
-        Ok([side(field + 1)?, side(field)?])
+        Ok([side(height)?, side(width)?])
     }
 
-    /// The options of every windowed operator start with the padding and the strides.
+    fn strides(&self) -> Result<[usize; 2]> {
+        self.pair([window::STRIDE_H, window::STRIDE_W], 0)
+    }
+
+    fn pads_to_same(&self) -> Result<bool> {
+        match self.options.scalar(window::PADDING, PADDING_SAME)? {
+            PADDING_SAME => Ok(true),
+            PADDING_VALID => Ok(false),
+            other => Err(damaged(format_args!("{other} is no kind of padding"))),
+        }
+    }
+
     fn windows(&self, size: [usize; 2], dilation: [usize; 2]) -> Result<[Window; 2]> {
-        let (shape, stride) = (image(self.x.shape())?, self.pair(1, 0)?);
+        let (shape, stride) = (image(self.x.shape())?, self.strides()?);
         let along = |axis: usize| {
             let window = Window::valid(size[axis], stride[axis], dilation[axis])?;
-            match self.options.scalar(0, 0u8)? {
-                0 => Ok(window.same(shape[1 + axis])),
-                1 => Ok(window),
-                other => Err(damaged(format_args!("{other} is no kind of padding"))),
-            }
+            Result::Ok(if self.pads_to_same()? { window.same(shape[1 + axis]) } else { window })
         };
         Ok([along(0)?, along(1)?])
     }
@@ -127,13 +154,16 @@ impl Use<'_, '_> {
     }
 
     fn batch_matmul(&mut self) -> Result<Tensor> {
-        let (first_is_turned, second_is_turned) = (self.options.flag(0)?, self.options.flag(1)?);
+        let (first_is_turned, second_is_turned) =
+            (self.options.flag(batch_matmul::ADJ_X)?, self.options.flag(batch_matmul::ADJ_Y)?);
         let options = MatmulOptions::new().transpose_a(first_is_turned).transpose_b(second_is_turned);
+        self.terms = self.x.shape().iter().rev().nth(first_is_turned.into()).copied().unwrap_or(1);
         self.real(0)?.matmul_with(&self.real(1)?, &options)
     }
 
     fn resize_to_nearest(&mut self) -> Result<Tensor> {
-        let (aligns_corners, takes_centers) = (self.options.flag(0)?, self.options.flag(1)?);
+        let (aligns_corners, takes_centers) =
+            (self.options.flag(resize_nearest::ALIGN_CORNERS)?, self.options.flag(resize_nearest::HALF_PIXEL_CENTERS)?);
         let ([batch, rows, columns, channels], size) = (image(self.x.shape())?, self.lengths(1, 2)?);
         filled_count(self.x.shape()).and(filled_count(&[batch, size[0], size[1], channels]))?;
         let along = |x: &Tensor, axis: usize, inputs: usize, outputs: usize| {
@@ -149,15 +179,15 @@ impl Use<'_, '_> {
     }
 
     fn transposed_convolution(&mut self) -> Result<Tensor> {
-        let (size, is_same) = (image(&self.shape_in(0)?)?, self.options.scalar(0, 0u8)? == 0);
+        let (size, is_same) = (image(&self.shape_in(0)?)?, self.pads_to_same()?);
         self.x = self.real(2)?;
-        let (parameters, stride) = (self.parameters(0, 3)?, self.pair(1, 0)?);
+        let (parameters, stride) = (self.parameters(0, 3)?, self.strides()?);
         let taps = image(&parameters.weights.shape)?;
         let kept = |axis: usize| {
             let window = Window::valid(taps[1 + axis], stride[axis], 1)?;
             Result::Ok([if is_same { window.same(size[1 + axis]).before } else { 0 }, size[1 + axis]])
         };
-        self.spread(&parameters, stride, [kept(0)?, kept(1)?])?.ended(self.fused(3)?)
+        self.spread(&parameters, stride, [kept(0)?, kept(1)?])?.ended(self.fused(transpose_conv::FUSED_ACTIVATION)?)
     }
 
     /// Its options are three integers: the padding, where 1 is SAME, and the strides across and down.
@@ -179,11 +209,13 @@ impl Use<'_, '_> {
 
     /// The transposed convolution of `x`. `kept` has the first and the number of its rows, and of its columns.
     fn spread(
-        &self,
+        &mut self,
         Parameters { weights, bias }: &Parameters,
         stride: [usize; 2],
         kept: [[usize; 2]; 2],
     ) -> Result<Tensor> {
+        let pixels = self.x.len() / image(self.x.shape())?[3];
+        self.importer.count_multiply_adds(pixels, weights.shape.iter().product());
         let (sides, upload) = (image(self.x.shape())?, |shape: &[usize], values: &[f32]| {
             Ending::REAL.constant(self.x.device(), shape, values)
         });

@@ -1,24 +1,23 @@
 //! Operators that combine the elements along axes.
 
 use super::{Row, Use, axis};
+use crate::model::schema::{reducer, softmax};
 use crate::tensor::network::layers::{Ending, map_layer};
 use crate::{Axes, Reduction, Result, Tensor};
-
-const REDUCER: Option<u8> = Some(27);
 
 pub(super) const ROWS: &[Row] = &[
     ("ARG_MAX", None, |op| op.x.argmax(op.given_axis()?)),
     ("ARG_MIN", None, |op| op.x.argmin(op.given_axis()?)),
     ("L2_NORMALIZATION", None, |op| op.unit_vectors()),
     ("LOG_SOFTMAX", None, |op| op.real(0)?.ended(Ending::REAL)?.log_softmax(op.last_axis()?)),
-    ("MEAN", REDUCER, |op| op.mean()),
-    ("REDUCE_ALL", REDUCER, |op| op.x.all(op.axes()?)),
-    ("REDUCE_ANY", REDUCER, |op| op.x.any(op.axes()?)),
-    ("REDUCE_MAX", REDUCER, |op| op.x.max(op.axes()?)),
-    ("REDUCE_MIN", REDUCER, |op| op.x.min(op.axes()?)),
-    ("REDUCE_PROD", REDUCER, |op| op.x.prod(op.axes()?)),
-    ("SOFTMAX", Some(9), |op| op.real(0)?.softmax_layer(op.options.scalar(0, 0.0)?, op.plain)),
-    ("SUM", REDUCER, |op| op.x.reduce_axes(Reduction::WrappingSum, op.axes()?)),
+    ("MEAN", reducer::KIND, |op| op.mean()),
+    ("REDUCE_ALL", reducer::KIND, |op| op.x.all(op.axes()?)),
+    ("REDUCE_ANY", reducer::KIND, |op| op.x.any(op.axes()?)),
+    ("REDUCE_MAX", reducer::KIND, |op| op.x.max(op.axes()?)),
+    ("REDUCE_MIN", reducer::KIND, |op| op.x.min(op.axes()?)),
+    ("REDUCE_PROD", reducer::KIND, |op| op.x.prod(op.axes()?)),
+    ("SOFTMAX", softmax::KIND, |op| op.real(0)?.softmax_layer(op.options.scalar(softmax::BETA, 0.0)?, op.plain)),
+    ("SUM", reducer::KIND, |op| op.x.reduce_axes(Reduction::WrappingSum, op.axes()?)),
 ];
 
 pub(super) const ROWS_OF_SEVERAL: &[Row<Vec<Tensor>>] = &[("TOPK_V2", None, |op| {
@@ -44,7 +43,7 @@ impl Use<'_, '_> {
     }
 
     fn keeps_axes(&self) -> Result<bool> {
-        self.options.flag(0)
+        self.options.flag(reducer::KEEP_DIMS)
     }
 
     fn axes(&self) -> Result<Axes> {

@@ -4,29 +4,30 @@ use super::{Row, SHAPE, Use, axis, image, length};
 use crate::format::padded;
 use crate::model::codes::{COMPLEX64, INT32};
 use crate::model::file::check_limit;
+use crate::model::schema::{concatenation, depth_to_space, mirror_pad, pack, reshape, space_to_depth, squeeze};
 use crate::model::table::damaged;
 use crate::{Error, MAX_AXES, PadMode, Result, Tensor};
 
 pub(super) const ROWS: &[Row] = &[
     ("BATCH_TO_SPACE_ND", None, |op| op.batch_to_space()),
     ("BROADCAST_TO", None, |op| op.x.broadcast_to(op.shape_in(1)?)),
-    ("CONCATENATION", Some(10), |op| op.concatenation()),
-    ("DEPTH_TO_SPACE", Some(94), |op| op.depth_to_space()),
+    ("CONCATENATION", concatenation::KIND, |op| op.concatenation()),
+    ("DEPTH_TO_SPACE", depth_to_space::KIND, |op| op.depth_to_space()),
     ("EXPAND_DIMS", None, |op| op.x.unsqueeze(axis(op.numbers(1, 1)?[0], op.x.shape().len() + 1)?)),
     ("FILL", None, |op| op.value(1)?.broadcast_to(op.shape_in(0)?)),
-    ("MIRROR_PAD", Some(77), |op| {
-        op.x.pad(op.widths(1)?, if op.options.flag(0)? { PadMode::Symmetric } else { PadMode::Reflect })
+    ("MIRROR_PAD", mirror_pad::KIND, |op| {
+        op.x.pad(op.widths(1)?, if op.options.flag(mirror_pad::MODE)? { PadMode::Symmetric } else { PadMode::Reflect })
     }),
-    ("PACK", Some(59), |op| op.pack()),
+    ("PACK", pack::KIND, |op| op.pack()),
     ("PAD", None, |op| op.padded(&op.widths(1)?)),
     ("PADV2", None, |op| op.padded_with_value()),
-    ("RESHAPE", Some(17), |op| op.reshape()),
+    ("RESHAPE", reshape::KIND, |op| op.reshape()),
     (SHAPE, None, |op| {
         op.importer.host.tensor([op.x.shape().len()], &Vec::from_iter(op.x.shape().iter().map(|&side| side as i32)))
     }),
     ("SPACE_TO_BATCH_ND", None, |op| op.space_to_batch()),
-    ("SPACE_TO_DEPTH", Some(19), |op| op.space_to_depth()),
-    ("SQUEEZE", Some(30), |op| op.squeeze()),
+    ("SPACE_TO_DEPTH", space_to_depth::KIND, |op| op.space_to_depth()),
+    ("SQUEEZE", squeeze::KIND, |op| op.squeeze()),
     ("TILE", None, |op| op.tile()),
     ("TRANSPOSE", None, |op| op.transpose()),
 ];
@@ -48,8 +49,11 @@ impl Use<'_, '_> {
     /// With no axes given, all of length 1 go.
     fn squeeze(&self) -> Result<Tensor> {
         let shape = self.x.shape();
-        let given =
-            self.options.numbers::<i32>(0)?.map(|given| axis(given.into(), shape.len())).collect::<Result<Vec<_>>>()?;
+        let given = self
+            .options
+            .numbers::<i32>(squeeze::SQUEEZE_DIMS)?
+            .map(|given| axis(given.into(), shape.len()))
+            .collect::<Result<Vec<_>>>()?;
         let stays = |axis: &usize| if given.is_empty() { shape[*axis] != 1 } else { !given.contains(axis) };
         self.reshaped((0..shape.len()).filter(stays).map(|axis| shape[axis]).collect())
     }
@@ -66,8 +70,8 @@ impl Use<'_, '_> {
             Some(tensor) if tensor.element == INT32 && (tensor.shape()?.len() == 1 || tensor.data.is_empty()) => {
                 self.settings(1)?
             }
-            _ if self.options.has(0)? => {
-                let sides = self.options.numbers::<i32>(0)?;
+            _ if self.options.has(reshape::NEW_SHAPE)? => {
+                let sides = self.options.numbers::<i32>(reshape::NEW_SHAPE)?;
                 check_limit(sides.len(), MAX_AXES, "axes in a tensor")?;
                 sides.map(i64::from).collect()
             }
@@ -103,11 +107,15 @@ impl Use<'_, '_> {
 
     fn concatenation(&mut self) -> Result<Tensor> {
         let parts = self.values()?;
-        self.joined(&parts, axis(self.integer(0)?, self.x.shape().len())?, self.fused(1)?)
+        self.joined(
+            &parts,
+            axis(self.integer(concatenation::AXIS)?, self.x.shape().len())?,
+            self.fused(concatenation::FUSED_ACTIVATION)?,
+        )
     }
 
     fn pack(&mut self) -> Result<Tensor> {
-        let axis = axis(self.integer(1)?, self.x.shape().len() + 1)?;
+        let axis = axis(self.integer(pack::AXIS)?, self.x.shape().len() + 1)?;
         let parts = self.values()?.iter().map(|part| part.unsqueeze(axis)).collect::<Result<Vec<_>>>()?;
         self.joined(&parts, axis, self.plain)
     }
@@ -136,14 +144,16 @@ impl Use<'_, '_> {
     }
 
     fn depth_to_space(&self) -> Result<Tensor> {
-        let ([batch, rows, columns, channels], block) = (image(self.x.shape())?, length(self.integer(0)?)?);
+        let ([batch, rows, columns, channels], block) =
+            (image(self.x.shape())?, length(self.integer(depth_to_space::BLOCK_SIZE)?)?);
         let depth = blocks(blocks(channels, block)?, block)?;
         let cells = self.x.reshape([batch * rows, columns, block, block * depth])?;
         cells.permute([0, 2, 1, 3])?.reshape([batch, rows * block, columns * block, depth])
     }
 
     fn space_to_depth(&self) -> Result<Tensor> {
-        let ([batch, rows, columns, channels], block) = (image(self.x.shape())?, length(self.integer(0)?)?);
+        let ([batch, rows, columns, channels], block) =
+            (image(self.x.shape())?, length(self.integer(space_to_depth::BLOCK_SIZE)?)?);
         let (rows, columns) = (blocks(rows, block)?, blocks(columns, block)?);
         let cells = self.x.reshape([batch * rows, block, columns, block * channels])?;
         cells.permute([0, 2, 1, 3])?.reshape([batch, rows, columns, block * block * channels])

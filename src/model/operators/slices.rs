@@ -3,42 +3,58 @@
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use super::{Row, Use, axis, length};
-use crate::model::constants::unsupported;
 use crate::model::file::check_limit;
+use crate::model::schema::{gather, strided_slice, unpack};
 use crate::model::table::damaged;
-use crate::{MAX_AXES, Reduction, Result, Tensor};
+use crate::{ElementType, MAX_AXES, Result, Tensor};
 
 pub(super) const ROWS: &[Row] = &[
-    ("GATHER", Some(23), |op| op.gather()),
+    ("GATHER", gather::KIND, |op| op.gather()),
     ("GATHER_ND", None, |op| op.gather_by_coordinates()),
     ("SLICE", None, |op| op.slice()),
-    ("STRIDED_SLICE", Some(32), |op| op.strided_slice()),
+    ("STRIDED_SLICE", strided_slice::KIND, |op| op.strided_slice()),
 ];
 
 pub(super) const ROWS_OF_SEVERAL: &[Row<Vec<Tensor>>] = &[
     ("SPLIT", None, |op| op.split_equally()),
     ("SPLIT_V", None, |op| op.split()),
-    ("UNPACK", Some(64), |op| op.unpack()),
+    ("UNPACK", unpack::KIND, |op| op.unpack()),
 ];
 
-/// The fields of `StridedSliceOptions`. Each mask has a bit for each entry of the three lists.
-mod strided {
-    pub const OPEN_STARTS: u16 = 0;
-    pub const OPEN_ENDS: u16 = 1;
-    pub const ELLIPSIS: u16 = 2;
-    pub const NEW_AXES: u16 = 3;
-    pub const DROPPED_AXES: u16 = 4;
-    pub const ENDS_ARE_LENGTHS: u16 = 5;
+/// Refuses indices past `len`, which would name an element of the next line once they are moved.
+fn among(indices: Tensor, len: usize) -> Result<Tensor> {
+    if indices.element_type() != ElementType::I32 {
+        return Err(damaged("the indices are no integers"));
+    }
+    indices.reinterpreted(ElementType::I32).if_all_below(&indices, len)
 }
 
 impl Use<'_, '_> {
     fn gather(&mut self) -> Result<Tensor> {
-        let (along, batch_axes) = (axis(self.integer(0)?, self.x.shape().len())?, self.integer(1)?);
-        if batch_axes != 0 {
-            return Err(unsupported("GATHER with batch_dims"));
+        let (along, indices) = (axis(self.integer(gather::AXIS)?, self.x.shape().len())?, self.value(1)?);
+        let shared = match self.integer(gather::BATCH_DIMS)? {
+            0 => return self.x.gather_axis(&indices, along),
+            given => length(if given < 0 { given + indices.shape().len() as i64 } else { given })?,
+        };
+        let shape = self.x.shape();
+        if shared > along || indices.shape().get(..shared) != Some(&shape[..shared]) {
+            return Err(damaged("the indices and the values differ in their batch axes"));
         }
-        let indices = self.value(1)?;
-        self.x.gather_axis(&indices, along)
+        // The batches lie end to end along the axis, and each has its indices moved to its own part.
+        let count = |sides: &[usize]| sides.iter().product::<usize>();
+        let (batches, outer, inner) =
+            (count(&shape[..shared]), count(&shape[shared..along]), count(&shape[along + 1..]));
+        let (len, each) = (shape[along], count(&indices.shape()[shared..]));
+        let lines = self.x.reshape([batches, outer, len, inner])?.permute([1, 0, 2, 3])?.reshape([
+            outer,
+            batches * len,
+            inner,
+        ])?;
+        let starts =
+            self.x.device().tensor([batches, 1], &Vec::from_iter((0..batches).map(|batch| (batch * len) as i32)))?;
+        let places = among(indices.reshape([batches, each])?, len)?.add(&starts)?;
+        let picked = lines.gather_axis(&places, 1)?.permute([1, 0, 2, 3])?;
+        picked.reshape([&shape[..along], &indices.shape()[shared..], &shape[along + 1..]].concat())
     }
 
     fn gather_by_coordinates(&mut self) -> Result<Tensor> {
@@ -47,11 +63,10 @@ impl Use<'_, '_> {
         let Some((indexed, kept)) = self.x.shape().split_at_checked(coordinates.shape()[last]) else {
             return Err(damaged("the coordinates are more than the axes"));
         };
-        let strides = Vec::from_iter((1..=indexed.len()).map(|axis| indexed[axis..].iter().product::<usize>() as i32));
-        let positions = coordinates.mul(&self.x.device().tensor([strides.len()], &strides)?)?;
-        self.x
-            .reshape([&[indexed.iter().product()], kept].concat())?
-            .gather(&positions.reduce_axis(Reduction::WrappingSum, last)?)
+        let coordinate = |axis: usize| among(coordinates.slice(last, axis..axis + 1)?.squeeze(last)?, indexed[axis]);
+        let inward = |place: Tensor, axis: usize| place.mul(indexed[axis] as i32)?.add(&coordinate(axis)?);
+        let places = (1..indexed.len()).try_fold(coordinate(0)?, inward)?;
+        self.x.reshape([&[indexed.iter().product()], kept].concat())?.gather(&places)
     }
 
     /// A size of -1 runs to the end.
@@ -71,22 +86,23 @@ impl Use<'_, '_> {
         let narrow = |number: i64| number.clamp(i32::MIN.into(), i32::MAX.into()) as isize;
         let (mut x, mut along) = (self.x.clone(), 0);
         for entry in 0..starts.len() {
-            if has(strided::ELLIPSIS, entry)? {
+            if has(strided_slice::ELLIPSIS_MASK, entry)? {
                 let later = (entry + 1..starts.len())
-                    .filter(|&later| has(strided::NEW_AXES, later).is_ok_and(|is_new| !is_new));
+                    .filter(|&later| has(strided_slice::NEW_AXIS_MASK, later).is_ok_and(|is_new| !is_new));
                 along = x.shape().len().saturating_sub(later.count()).max(along);
                 continue;
             }
-            let start = if has(strided::OPEN_STARTS, entry)? { Unbounded } else { Included(narrow(starts[entry])) };
-            let end = if self.options.flag(strided::ENDS_ARE_LENGTHS)? {
+            let start =
+                if has(strided_slice::BEGIN_MASK, entry)? { Unbounded } else { Included(narrow(starts[entry])) };
+            let end = if self.options.flag(strided_slice::OFFSET)? {
                 ends[entry].saturating_add(starts[entry])
             } else {
                 ends[entry]
             };
-            let end = if has(strided::OPEN_ENDS, entry)? { Unbounded } else { Excluded(narrow(end)) };
-            if has(strided::NEW_AXES, entry)? {
+            let end = if has(strided_slice::END_MASK, entry)? { Unbounded } else { Excluded(narrow(end)) };
+            if has(strided_slice::NEW_AXIS_MASK, entry)? {
                 x = x.unsqueeze(along)?;
-            } else if has(strided::DROPPED_AXES, entry)? {
+            } else if has(strided_slice::SHRINK_AXIS_MASK, entry)? {
                 let at = if start == Unbounded { 0 } else { narrow(starts[entry]) };
                 x = x.slice_step(along, at..=at, 1)?.squeeze(along)?;
                 continue;
@@ -116,7 +132,7 @@ impl Use<'_, '_> {
     }
 
     fn unpack(&self) -> Result<Vec<Tensor>> {
-        let axis = axis(self.integer(1)?, self.x.shape().len())?;
+        let axis = axis(self.integer(unpack::AXIS)?, self.x.shape().len())?;
         self.x.split(axis, vec![1; self.operator.outputs.len()])?.iter().map(|part| part.squeeze(axis)).collect()
     }
 }

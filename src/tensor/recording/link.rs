@@ -27,15 +27,15 @@ impl Recorder {
                 Some(_) => {}
             }
             let (value, mut graph) = (trace.value(&tensor.data), trace.graph.borrow_mut());
-            if value.id >= self.inputs.len() && !graph.outputs.contains(&value) {
+            if let Some(input) = graph.inputs.iter().position(|input| input.id == value.id) {
+                return Ok(OutputSource::Input(input));
+            }
+            let known = graph.outputs.iter().position(|output| *output == value);
+            Ok(OutputSource::Result(known.unwrap_or_else(|| {
                 graph.outputs.push(value);
                 results.push(tensor.spec());
-            }
-            Ok(graph
-                .outputs
-                .iter()
-                .position(|output| *output == value)
-                .map_or(OutputSource::Input(value.id), OutputSource::Result))
+                results.len() - 1
+            })))
         };
         let mut describe = |tensor: &Tensor| {
             let checks = tensor.data.checks.borrow().clone().into_iter();

@@ -34,16 +34,19 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn new(device: &Device, inputs: &[Spec]) -> Self {
-        let trace = Rc::<Trace>::default();
-        let stand_in = |spec: &Spec| {
-            let mut graph = trace.graph.borrow_mut();
-            let value = graph.value(spec.stored);
-            graph.inputs.push(value);
-            let assumed = |known| Known { range_is_given: true, ..known };
-            spec.of(device, Place::Traced(Rc::clone(&trace), value.id)).knowing(assumed)
-        };
-        let inputs = inputs.iter().map(stand_in).collect();
-        Self { device: device.clone(), trace, inputs }
+        let mut recorder = Self { device: device.clone(), trace: Rc::default(), inputs: Vec::new() };
+        inputs.iter().for_each(|spec| drop(recorder.add_input(spec)));
+        recorder
+    }
+
+    /// Gives the stand-in for one more input.
+    pub fn add_input(&mut self, spec: &Spec) -> Tensor {
+        let mut graph = self.trace.graph.borrow_mut();
+        let value = graph.value(spec.stored);
+        graph.inputs.push(value);
+        let place = Place::Traced(Rc::clone(&self.trace), value.id);
+        self.inputs.push(spec.of(&self.device, place).knowing(|known| Known { range_is_given: true, ..known }));
+        self.inputs[self.inputs.len() - 1].clone()
     }
 }
 

@@ -70,7 +70,7 @@ impl Tensor {
     }
 
     /// This result, provided that `indices` are among `len`. It asks the GPU, unless the host knows enough.
-    fn if_all_below(self, indices: &Self, len: usize) -> Result<Self> {
+    pub(crate) fn if_all_below(self, indices: &Self, len: usize) -> Result<Self> {
         let is_signed = indices.element == ElementType::I32;
         if indices.is_empty() || !is_signed && indices.known().magnitude.is_some_and(|most| most < len as f64) {
             return Ok(self);

@@ -98,6 +98,7 @@ macro_rules! integer_scalar {
 integer_scalar!(i64, "i64");
 integer_scalar!(i32, "i32, a whole number from -2147483648 to 2147483647");
 integer_scalar!(u32, "u32, a whole number from 0 to 4294967295");
+integer_scalar!(i8, "int8, a whole number from -128 to 127");
 integer_scalar!(u8, "u8, a whole number from 0 to 255");
 
 fn whole(number: Number) -> Option<i128> {

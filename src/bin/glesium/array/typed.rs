@@ -69,6 +69,14 @@ impl Reader {
 }
 
 impl Typed {
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::F32(Array { shape, .. })
+            | Self::I32(Array { shape, .. })
+            | Self::U32(Array { shape, .. })
+            | Self::U8(Array { shape, .. }) => shape,
+        }
+    }
     /// `path` is for messages.
     pub fn upload(&self, device: &Device, path: &Path) -> Outcome<Tensor> {
         match self {

@@ -39,8 +39,10 @@ pub enum Command {
     Fft(fft::Args),
     #[command(flatten)]
     Image(image::Command),
-    /// Run a TensorFlow Lite model on real values
+    /// Run a TensorFlow Lite model
     Infer(model::Args),
+    /// Describe a TensorFlow Lite model, and list what keeps it from running; needs no GPU
+    Inspect(model::inspect::Args),
     /// Run seeded random operations against the CPU device, with injected faults
     Soak(soak::Args),
     /// Time the matrix multiply variants, and save the fastest
@@ -64,6 +66,7 @@ impl Command {
             Self::Fft(args) => args.run(globals),
             Self::Image(command) => command.run(globals),
             Self::Infer(args) => args.run(globals),
+            Self::Inspect(args) => args.run(globals),
             Self::Soak(args) => args.run(globals),
             Self::Tune(args) => args.run(globals),
             Self::Shaders(args) => args.run(globals),

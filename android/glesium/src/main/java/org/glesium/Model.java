@@ -33,8 +33,24 @@ public final class Model extends NativeObject {
 
     /** As {@link #load}, from what remains in a buffer, such as a mapped asset. It is not kept. */
     public static Model fromBytes(Device device, ByteBuffer bytes) {
+        return fromBytes(device, bytes, new ModelOptions());
+    }
+
+    /** As {@link #fromBytes(Device, ByteBuffer)}, with other outputs or input shapes than the file has. */
+    public static Model fromBytes(Device device, ByteBuffer bytes, ModelOptions options) {
         Native.requireFeature("tflite");
-        return new Model(device, Native.modelFromBytes(device, HostData.source(ElementType.U8, bytes)));
+        String[] settings = required(options, "options").toArray();
+        return new Model(device, Native.modelFromBytes(device, HostData.source(ElementType.U8, bytes), settings));
+    }
+
+    /**
+     * Describes a model on no device. The fields {@code missing_count} and {@code missing.N} list all that
+     * keeps it from running.
+     */
+    public static Report inspect(ByteBuffer bytes, ModelOptions options) {
+        Native.requireFeature("tflite");
+        String[] settings = required(options, "options").toArray();
+        return new Report(Native.modelInspect(HostData.source(ElementType.U8, bytes), settings));
     }
 
     /** Returns the device that holds it. */
@@ -58,8 +74,9 @@ public final class Model extends NativeObject {
     }
 
     /**
-     * Runs a model that has one output. Inputs and outputs are {@code F32} and hold real values, even
-     * for an 8-bit model. An input's leading axes of size 1 may be left out.
+     * Runs a model that has one output. {@code F32} tensors hold real values, even for an 8-bit model,
+     * which also takes the bytes that LiteRT would as {@code U8}. An input's leading axes of size 1 may be
+     * left out.
      */
     public Tensor run(Tensor... inputs) {
         return device.adopt(Native.modelRun(this, required(inputs, "inputs"), true)[0]);
@@ -73,6 +90,26 @@ public final class Model extends NativeObject {
     /** Runs it once, waiting after each layer, and reports the time and memory of each. */
     public ModelReport measure(Tensor... inputs) {
         return new ModelReport(Native.modelMeasure(this, required(inputs, "inputs")));
+    }
+
+    /** Returns whether a run depends on those before it, through variables or an LSTM. */
+    public boolean hasState() {
+        return Boolean.parseBoolean(info().field("has_state"));
+    }
+
+    /** Puts its state back to what it was before the first run. */
+    public void reset() {
+        Native.modelReset(this);
+    }
+
+    /**
+     * Runs it on the CPU device too, and reports each output's distance and the first layer that drifts, as in
+     * the fields {@code outputs.0.error}, {@code drifting_outputs} and {@code first_drift.name}.
+     *
+     * @param file the bytes that it was loaded from, which it does not keep
+     */
+    public Report compare(ByteBuffer file, Tensor... inputs) {
+        return new Report(Native.modelCompare(this, HostData.source(ElementType.U8, file), required(inputs, "inputs")));
     }
 
     private Report info() {

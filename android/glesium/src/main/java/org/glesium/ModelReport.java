@@ -14,6 +14,24 @@ public final class ModelReport extends Report {
         return real("milliseconds");
     }
 
+    /** Returns the draw calls of one run, which are 0 on the CPU device. */
+    public long draws() {
+        return sum("draws");
+    }
+
+    /** Returns the texels that those fetch. */
+    public long fetches() {
+        return sum("fetches");
+    }
+
+    private long sum(String name) {
+        long sum = 0;
+        for (int layer = 0; layer < integer("layer_count"); layer++) {
+            sum += integer("layers." + layer + "." + name);
+        }
+        return sum;
+    }
+
     /** Returns the memory that the model takes on the device. */
     public long bytes() {
         return integer("bytes");

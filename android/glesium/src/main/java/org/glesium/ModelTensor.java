@@ -38,6 +38,20 @@ public final class ModelTensor {
         return report.range(path);
     }
 
+    /** Returns its type as LiteRT spells it, such as {@code float32} or {@code uint8}. */
+    public String fileType() {
+        return report.field(path + "file_type");
+    }
+
+    /** Returns the name of each class, from the model's metadata. The list is empty if that has none. */
+    public List<String> labels() {
+        List<String> labels = new ArrayList<>();
+        for (int i = 0; i < report.integer(path + "label_count"); i++) {
+            labels.add(report.field(path + "labels." + i));
+        }
+        return labels;
+    }
+
     @Override
     public String toString() {
         return name() + Arrays.toString(shape());

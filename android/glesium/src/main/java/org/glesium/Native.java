@@ -139,7 +139,13 @@ final class Native {
 
     static native long modelLoad(Device device, String path);
 
-    static native long modelFromBytes(Device device, HostData data);
+    static native long modelFromBytes(Device device, HostData data, String[] settings);
+
+    static native String[] modelInspect(HostData data, String[] settings);
+
+    static native void modelReset(Model model);
+
+    static native String[] modelCompare(Model model, HostData data, Tensor[] inputs);
 
     static native String[] modelInfo(Model model);
 
