@@ -64,7 +64,7 @@ mod worker;
 
 pub use caps::{Accuracy, Costs, Precision, Profile, Rounding};
 pub use context::{Adapter, Backend};
-pub use device::{CancelToken, Device, DeviceBuilder, DeviceInfo, MemoryUse, ShaderSource};
+pub use device::{CancelToken, Device, DeviceBuilder, DeviceInfo, EglImageHandle, MemoryUse, ShaderSource};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Element, ElementType, Format, MAX_AXES, MAX_ELEMENTS, MAX_RANK, Storage, ValueRange};
 #[cfg(feature = "tflite")]
@@ -79,11 +79,14 @@ pub use signature::{Parameter, ScalarType};
 #[cfg(any(feature = "kernel", feature = "replay"))]
 pub use tensor::argument::Argument;
 pub use tensor::host_texture::HostTexture;
-pub use tensor::image::{Edge, ResizeFilter, YuvColors, YuvFrame};
+pub use tensor::image::{BlendMode, Edge, Placement, ResizeFilter, YuvColors, YuvFrame, YuvLayout};
 pub use tensor::network::{ConvOptions, Padding};
 pub use tensor::operators::Operand;
 pub use tensor::recording::Recording;
 pub use tensor::shape::PadMode;
+pub use tensor::shared_image::SharedImage;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+pub use tensor::shared_image::dma_buf::DmaBuf;
 pub use tensor::stream::{Axes, Order, Reduction, Scan};
 pub use tensor::{Linear, LinearBuilder, MatmulOptions, Readback, Tensor, TuneReport, TunedClass};
 pub use worker::{Kept, Task, Worker, Workspace};

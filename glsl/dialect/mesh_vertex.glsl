@@ -11,6 +11,9 @@ VARYING vec4 v_bias;
 
 void main() {
     gl_Position = vec4(corner.xy * patch_base.xy + patch_base.zw, 0.0, 1.0);
+    #ifdef PERSPECTIVE
+    gl_Position *= 1.0 + corner_gain.x;
+#endif
     v_position = corner.zw;
     v_params = corner_params;
     v_gain = corner_gain;

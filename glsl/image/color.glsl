@@ -1,9 +1,10 @@
-// A colour matrix. With CHROMA, the second and third channel come from a sheet of half the size.
+// A colour matrix. With CHROMA, Y comes from the source, and U and V from one or two smaller textures.
 uniform sampler2D source;
-uniform vec2 source_texel;
-#if CHROMA
-uniform sampler2D chroma;
-uniform vec2 chroma_texel;
+#if CHROMA > 0
+uniform sampler2D second;
+#endif
+#if CHROMA > 1
+uniform sampler2D third;
 #endif
 uniform vec4 row0;
 uniform vec4 row1;
@@ -11,11 +12,13 @@ uniform vec4 row2;
 uniform vec4 row3;
 uniform vec4 middle; // the result for a pixel of 128s
 
-void main() {
-    vec4 texel = fetch(source, source_texel, patch_position());
-#if CHROMA
-    texel.yz = fetch(chroma, chroma_texel, floor(patch_position() * 0.5)).xy;
+vec4 pixel() {
+    vec4 texel = texture2D(source, v_position);
+#if CHROMA == 1
+    texel.xyz = vec3(texel.LUMA, texture2D(second, v_position).U_AND_V);
+#elif CHROMA == 2
+    texel.yz = vec2(texture2D(second, v_position).x, texture2D(third, v_position).x);
 #endif
-    vec4 pixel = to_centred(texel);
-    OUTPUT(0) = from_levels(vec4(dot(row0, pixel), dot(row1, pixel), dot(row2, pixel), dot(row3, pixel)) + middle);
+    vec4 bytes = to_centred(texel);
+    return from_levels(vec4(dot(row0, bytes), dot(row1, bytes), dot(row2, bytes), dot(row3, bytes)) + middle);
 }

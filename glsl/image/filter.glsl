@@ -16,7 +16,7 @@ uniform float first_level;  // of `first_sum`
 // A column for each output: where its taps begin, then for each group the high and the low bytes of four weights.
 uniform sampler2D table;
 uniform vec2 table_texel;
-uniform float first_group_row, high_byte_weight;
+uniform float first_group_row, high_byte_weight, high_byte_of_zero;
 #else
 uniform vec4 feed[GROUPS];
 #endif
@@ -56,7 +56,7 @@ vec4 tap(vec2 texel) {
 #if TABLE
 vec4 weights_of(int group) {
     vec2 entry = vec2(dot(patch_position(), along), first_group_row + 2.0 * float(group));
-    vec4 high = to_bytes(fetch(table, table_texel, entry));
+    vec4 high = to_bytes(fetch(table, table_texel, entry)) - high_byte_of_zero;
     vec4 low = fetch(table, table_texel, entry + vec2(0.0, 1.0));
     return (high + low * (255.0 / 256.0)) * (float(group) < group_count ? high_byte_weight : 0.0);
 }

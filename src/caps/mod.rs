@@ -22,6 +22,16 @@ pub(crate) const MAX_SIDE: u32 = 4096;
 /// The largest side whose texel centres fp16 holds exactly.
 pub(crate) const MAX_HALF_SIDE: u32 = 1024;
 
+/// The longest side of a picture that is kept in one texture. That is 16 MiB.
+pub(crate) const MAX_SURFACE_SIDE: u32 = 2048;
+
+/// How far the bilinear sampler is off at worst, in levels of 255, along one axis and with a varying as its coordinate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Filtering {
+    pub between_texels: f64,
+    pub at_centres: f64,
+}
+
 /// The shading language that sources are compiled as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -49,6 +59,10 @@ pub(crate) struct Caps {
     pub native_integers: bool,
     /// The largest texture side whose every texel is addressed exactly: a power of two.
     pub side: u32,
+    /// The largest side of a texture that only a varying addresses, which need not be a power of two. Zero if that is not exact.
+    pub surface_side: u32,
+    /// `None` where there are no such textures.
+    pub filtering: Option<Filtering>,
     pub uniform_vectors: u32,
     pub samplers: u32,
     pub varyings: u32,

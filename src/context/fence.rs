@@ -1,15 +1,14 @@
 //! `EGL_KHR_fence_sync`, which lets an ES 2.0 context be polled.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
 
-use super::platform::EGL;
+use super::platform::{EGL, EglDisplay};
 
 type Handle = *mut c_void;
 type CreateSync = unsafe extern "system" fn(Handle, u32, *const i32) -> Handle;
 type ClientWaitSync = unsafe extern "system" fn(Handle, Handle, i32, u64) -> i32;
 type DestroySync = unsafe extern "system" fn(Handle, Handle) -> u32;
 
-const EXTENSIONS: i32 = 0x3055;
 const NONE: i32 = 0x3038;
 const SYNC_FENCE: u32 = 0x30F9;
 const TIMEOUT_EXPIRED: i32 = 0x30F5;
@@ -25,14 +24,9 @@ pub(crate) struct EglFence {
 impl EglFence {
     /// `None` unless an EGL context with fences is current.
     pub fn insert() -> Option<Self> {
-        // SAFETY: the signatures are those of EGL and of the extension, which is checked for before its
-        // functions are used. The extension string lives as long as the display.
+        let display = EglDisplay::current().filter(|display| display.has("EGL_KHR_fence_sync"))?.0;
+        // SAFETY: the signatures are those of the extension, which the display has.
         unsafe {
-            let display = EGL.library.get::<unsafe extern "system" fn() -> Handle>(c"eglGetCurrentDisplay")?();
-            let query =
-                EGL.library.get::<unsafe extern "system" fn(Handle, i32) -> *const c_char>(c"eglQueryString")?;
-            let extensions = (!display.is_null()).then(|| query(display, EXTENSIONS)).filter(|text| !text.is_null())?;
-            CStr::from_ptr(extensions).to_str().ok()?.split(' ').find(|name| *name == "EGL_KHR_fence_sync")?;
             let create = std::mem::transmute::<*const c_void, Option<CreateSync>>(EGL.extension(c"eglCreateSyncKHR"))?;
             let wait =
                 std::mem::transmute::<*const c_void, Option<ClientWaitSync>>(EGL.extension(c"eglClientWaitSyncKHR"))?;

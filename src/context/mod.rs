@@ -8,6 +8,8 @@ mod egl;
 #[path = "no_egl.rs"]
 mod egl;
 mod fence;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod image;
 mod platform;
 #[cfg(all(feature = "window", not(target_os = "android")))]
 mod window;
@@ -19,6 +21,9 @@ use std::path::PathBuf;
 pub(crate) use borrowed::Borrowed;
 pub(crate) use egl::{adapters, open_on};
 pub(crate) use fence::EglFence;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+pub(crate) use image::{DmaBufLayout, EglImage};
+pub(crate) use platform::EglDisplay;
 
 use crate::Result;
 use crate::names::spelled;

@@ -46,6 +46,30 @@ pub(super) static EGL: Platform = Platform {
     core: SystemLibrary::new(&["libGLESv2.so.2", "libGLESv2.so", "libGLESv2.dll", "libGLESv2.dylib"]),
 };
 
+/// An `EGLDisplay`.
+#[derive(Clone, Copy)]
+pub(crate) struct EglDisplay(pub *mut c_void);
+
+impl EglDisplay {
+    /// `None` unless an EGL context is current.
+    pub fn current() -> Option<Self> {
+        // SAFETY: it takes nothing and returns a handle.
+        let display = unsafe { EGL.library.get::<GetCurrent>(c"eglGetCurrentDisplay")?() };
+        (!display.is_null()).then_some(Self(display))
+    }
+
+    pub fn has(self, extension: &str) -> bool {
+        const EXTENSIONS: i32 = 0x3055;
+        // SAFETY: that is its signature, and the string lives as long as the display.
+        unsafe {
+            let query =
+                EGL.library.get::<unsafe extern "system" fn(*mut c_void, i32) -> *const c_char>(c"eglQueryString");
+            let names = query.map(|query| query(self.0, EXTENSIONS)).filter(|text| !text.is_null());
+            names.is_some_and(|text| CStr::from_ptr(text).to_string_lossy().split(' ').any(|name| name == extension))
+        }
+    }
+}
+
 /// The library, and how it names the current context and a function.
 const NATIVE_NAMES: (&[&str], &CStr, &CStr) = if cfg!(windows) {
     (&["opengl32.dll"], c"wglGetCurrentContext", c"wglGetProcAddress")

@@ -10,7 +10,7 @@ use super::programs::{Programs, ShaderSource};
 use crate::Result;
 use crate::caps::{Caps, Dialect, Family};
 use crate::format::{Cell, Layout, Rectangle};
-use crate::gl::{Current, Gl, Object, Origin};
+use crate::gl::{Current, Gl, Object};
 use crate::plan::{Allocation, Pacer, Pass, Program, Quad, Slot};
 
 /// Small enough to stay in the processor's cache until the GPU has fetched it.
@@ -89,10 +89,7 @@ impl Engine {
 
     /// Tiles for `layout`, with anything in them.
     pub fn allocate(&self, layout: Layout, cell: Cell) -> Result<Vec<Tile>> {
-        let allocations = (0..layout.tile_count()).map(|tile| Allocation::Texture {
-            texel: cell.texel_type(),
-            size: self.caps.texture_size(layout.tile_texels(tile, cell.lanes())),
-        });
+        let allocations = (0..layout.tile_count()).map(|tile| Allocation::of_tile(&self.caps, layout, cell, tile));
         self.pool.reserve(allocations.clone().map(Allocation::bytes).sum())?;
         let gl = self.gl.enter()?;
         allocations.map(|allocation| self.pool.lease(&gl, allocation)).collect()
@@ -156,7 +153,7 @@ impl Engine {
         quads: &[Quad],
     ) -> Result<()> {
         // GLSL ES 3.00 needs another extension for external textures, which many drivers lack.
-        let dialect = if source.origin == Origin::HostExternalTexture { Dialect::Es100 } else { self.caps.dialect };
+        let dialect = if source.origin.is_external() { Dialect::Es100 } else { self.caps.dialect };
         let linked = self.programs.get(gl, &Caps { dialect, ..self.caps.clone() }, program)?;
         let pass = Pass::new(program, Slot(1), 1.0).texture("source", Slot(0));
         gl.begin(&gl.resolve(linked, &pass), &pass, |slot| [source, target][slot.0], None)?.mapped(quads, at, size);

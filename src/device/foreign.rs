@@ -1,13 +1,50 @@
-//! Devices on a display, window or context that the caller supplies.
+//! Devices on a display, window or context that the caller supplies, and textures on the caller's images.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_void};
 
 use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
 
-use super::{Device, DeviceBuilder};
+use super::{Device, DeviceBuilder, Engine, Tile};
 use crate::Result;
 use crate::context::{self, Borrowed};
+use crate::gl::Current;
+
+impl Engine {
+    /// # Safety
+    /// `image` must be an EGLImage of this context's display.
+    unsafe fn imported(&self, gl: &Current<'_>, image: *const c_void, size: [u32; 2], external: bool) -> Result<Tile> {
+        self.pool.delete_released(gl);
+        // SAFETY: the caller's contract is the same.
+        unsafe { gl.import(image, size, external) }.map(|texture| self.pool.borrow_from_host(texture))
+    }
+
+    pub fn import_image(&self, image: EglImageHandle, size: [u32; 2], external: bool) -> Result<Tile> {
+        // SAFETY: whoever made the handle vouched for it.
+        unsafe { self.imported(&self.gl.enter()?, image.0, size, external) }
+    }
+
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    pub fn import_dma_buf(&self, layout: context::DmaBufLayout, external: bool) -> Result<Tile> {
+        let (gl, size) = (self.gl.enter()?, layout.size.map(|side| side as u32));
+        let image = context::EglImage::of_dma_buf(layout)?;
+        // SAFETY: it was just made, on the display of the current context.
+        unsafe { self.imported(&gl, image.raw, size, external) }
+    }
+}
+
+/// An `EGLImage`, for [`Device::import_egl_image`].
+#[derive(Clone, Copy, Debug)]
+pub struct EglImageHandle(*const c_void);
+
+impl EglImageHandle {
+    /// # Safety
+    /// `image` must be an `EGLImage` of the [display](Device::egl_display) of each device that is given this, and must not be destroyed
+    /// before it is imported. It may be afterwards.
+    pub unsafe fn new(image: *const c_void) -> Self {
+        Self(image)
+    }
+}
 
 impl DeviceBuilder {
     /// Has [`build`](Self::build) open its context on a hidden window, and not through headless EGL.

@@ -10,6 +10,7 @@ mod info;
 mod monitor;
 mod pool;
 mod probe;
+mod probe_filtering;
 mod probe_floats;
 mod programs;
 #[cfg(test)]
@@ -27,6 +28,7 @@ use std::rc::Rc;
 pub use builder::DeviceBuilder;
 pub(crate) use engine::{Engine, Tile};
 pub(crate) use executable::Executable;
+pub use foreign::EglImageHandle;
 pub use info::DeviceInfo;
 pub use monitor::CancelToken;
 pub(crate) use monitor::Monitor;

@@ -44,6 +44,8 @@ struct State {
     idle: BTreeMap<Key, (u64, Object)>,
     by_turn: BTreeMap<u64, Key>,
     turns: u64,
+    /// Imported textures that are no longer in use. They hold another's memory until they are deleted.
+    released: Vec<Object>,
     usage: MemoryUse,
 }
 
@@ -88,8 +90,11 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(object) = self.object.take().filter(|object| object.origin == Origin::Own) {
+        if let Some(object) = self.object.take().filter(|object| !object.origin.is_hosts()) {
             let mut state = self.pool.0.borrow_mut();
+            if object.origin != Origin::Own {
+                return state.released.push(object);
+            }
             state.usage.in_use -= object.allocation.bytes();
             state.put(object);
         }
@@ -135,7 +140,11 @@ impl Pool {
         Ok(Rc::new(Lease { object: Some(object), pool: self.clone() }))
     }
 
-    /// Lets a texture of the host's serve as a tile. It is not counted, and never joins the pool.
+    pub fn delete_released(&self, gl: &Current<'_>) {
+        std::mem::take(&mut self.0.borrow_mut().released).into_iter().for_each(|object| gl.delete(object));
+    }
+
+    /// Lets a texture of the host's, or an imported one, serve as a tile. It is not counted, and never joins the pool.
     pub fn borrow_from_host(&self, texture: Object) -> Rc<Lease> {
         Rc::new(Lease { object: Some(texture), pool: self.clone() })
     }
@@ -167,6 +176,7 @@ impl Pool {
 
     /// Frees idle objects until no more than `keep` bytes of them are left.
     fn evict(&self, gl: &Current<'_>, keep: usize) {
+        self.delete_released(gl);
         let mut state = self.0.borrow_mut();
         while state.usage.pooled > keep || state.idle.len() > MOST_IDLE_OBJECTS {
             let Some(object) = state.take_oldest() else { break };

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
 use super::{Engine, Executable, Monitor};
-use crate::caps::{Caps, MAX_HALF_SIDE, MIN_SIDE, Precision, Profile, Rounding, Workarounds};
+use crate::caps::{Caps, MAX_HALF_SIDE, MAX_SURFACE_SIDE, MIN_SIDE, Precision, Profile, Rounding, Workarounds};
 use crate::format::{Cell, Layout};
 use crate::plan::{Pass, Patch, Plan, Program, Role};
 use crate::shader::{Shader, WORD_CODEC, glsl};
@@ -56,6 +56,7 @@ fn measure(engine: &mut Engine, profile: Profile, salt: u64) -> Result<Option<St
     engine.caps.workarounds.fresh_upload_textures |= ignores_uploads_to_targets(engine)?;
     measure_functions(engine, shader("probe-functions"))?;
     let caps = &mut engine.caps;
+    let surface_side = caps.side.min(MAX_SURFACE_SIDE);
     profile.lower_arithmetic(caps);
     caps.workarounds.inexact_bytes |= caps.precision.rounding != Rounding::Nearest;
     if caps.half() {
@@ -76,6 +77,7 @@ fn measure(engine: &mut Engine, profile: Profile, salt: u64) -> Result<Option<St
         }
     }
 
+    super::probe_filtering::measure(engine, surface_side, shader("probe-filtering"))?;
     super::probe_floats::confirm(engine, &scale, shader("probe-sample"))
 }
 

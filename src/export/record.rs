@@ -17,6 +17,7 @@ pub(crate) fn portable_caps(device: &Caps, profile: Profile) -> Caps {
     profile.lower_limits(&mut caps);
     profile.lower_arithmetic(&mut caps);
     caps.precision.rounding = Rounding::Truncate;
+    (caps.surface_side, caps.filtering) = (0, None);
     if caps.half() {
         // The device may have fp24, and the next one only fp16.
         Profile::Mali400.lower_arithmetic(&mut caps);

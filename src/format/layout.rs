@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::caps::Caps;
 
+/// The `tile_rows` that mark a surface. No texture has so many.
+const SURFACE_ROWS: usize = 1 << 16;
+
 /// Counted in elements, so that one layout serves every storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
@@ -43,6 +46,25 @@ impl Layout {
         };
         let pitch = [row, channels].into_iter().find(holds).or_else(pixels);
         pitch.map_or_else(|| Self::for_shape(shape, caps), |pitch| Self { len, pitch, tile_rows: side })
+    }
+
+    /// For an RGBA picture, one texel for each pixel and one row for each row, if every shader can address that.
+    pub fn for_picture([width, height]: [usize; 2], caps: &Caps) -> Option<Self> {
+        let side = caps.side as usize;
+        (4 * width <= side && height <= side).then_some(Self {
+            len: 4 * width * height,
+            pitch: 4 * width,
+            tile_rows: side,
+        })
+    }
+
+    /// The same for a larger picture, in a texture of exactly its size. Only the operations on images can address a **surface**.
+    pub fn of_surface([width, height]: [usize; 2]) -> Self {
+        Self { len: 4 * width * height, pitch: 4 * width, tile_rows: SURFACE_ROWS }
+    }
+
+    pub fn is_surface(&self) -> bool {
+        self.tile_rows == SURFACE_ROWS
     }
 
     /// One tile of so many columns and rows. Only such a layout's rows need not fill their last texel.

@@ -152,7 +152,7 @@ impl Current<'_> {
                 if pass.textures.len() > 1 {
                     gl.active_texture(glow::TEXTURE0 + unit as u32);
                 }
-                self.bind_source(texture);
+                self.bind_source(texture, pass.filters);
                 gl.uniform_1_i32(sampler.changed_to([unit as f32; 4]), unit as i32);
                 gl.uniform_2_f32(texel.changed_to([width, height, 0.0, 0.0]), width, height);
                 gl.uniform_2_f32(stride.changed_to([width, 0.0, 0.0, 0.0]), width, 0.0);

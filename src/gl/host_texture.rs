@@ -9,14 +9,28 @@ use crate::{Error, ErrorKind, Result};
 
 pub(super) const TEXTURE_EXTERNAL_OES: u32 = 0x8D65;
 
-/// Whose an [`Object`] is. Only our own are ever deleted, pooled or overwritten.
+/// Whose an [`Object`] is. Only our own are ever pooled or overwritten, and the host's are never deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Own,
+    /// Our texture, on the memory of an EGLImage.
+    Imported,
+    /// The same, as a `GL_TEXTURE_EXTERNAL_OES`.
+    ImportedExternal,
     HostTexture,
     HostExternalTexture,
     /// `None` is the window's.
     HostFramebuffer(Option<NonZeroU32>),
+}
+
+impl Origin {
+    pub fn is_hosts(self) -> bool {
+        !matches!(self, Self::Own | Self::Imported | Self::ImportedExternal)
+    }
+
+    pub fn is_external(self) -> bool {
+        matches!(self, Self::ImportedExternal | Self::HostExternalTexture)
+    }
 }
 
 /// What GL will tell of a host's `GL_TEXTURE_2D`, which before ES 3.1 is nothing.
@@ -43,14 +57,23 @@ impl Current<'_> {
         }
     }
 
-    /// Binds a texture to the active unit, so that sampling gives its texels as they are.
-    pub(super) fn bind_source(&self, source: &Object) {
-        let external = source.origin == Origin::HostExternalTexture;
+    /// Binds a texture to the active unit, so that sampling gives its texels as they are, or `filters` between them.
+    pub(super) fn bind_source(&self, source: &Object, filters: bool) {
+        let external = source.origin.is_external();
         let target = if external { TEXTURE_EXTERNAL_OES } else { glow::TEXTURE_2D };
+        let mut sampling = super::object::PLAIN_SAMPLING;
+        let (filter, _) = sampling.split_at_mut(2);
+        filter.iter_mut().filter(|_| filters).for_each(|(_, value)| *value = glow::LINEAR);
         // SAFETY: the context is current, and GL checks the name.
-        unsafe { self.gl.raw.bind_texture(target, Some(source.texture())) };
-        if source.origin == Origin::Own {
-            return;
+        unsafe {
+            self.gl.raw.bind_texture(target, Some(source.texture()));
+            if !source.origin.is_hosts() {
+                let changes = source.filters.replace(filters) != filters;
+                return filter
+                    .iter()
+                    .filter(|_| changes)
+                    .for_each(|&(name, value)| self.gl.raw.tex_parameter_i32(target, name, value as i32));
+            }
         }
         let view = [
             (glow::TEXTURE_BASE_LEVEL, 0),
@@ -60,7 +83,7 @@ impl Current<'_> {
             (glow::TEXTURE_SWIZZLE_A, glow::ALPHA),
         ];
         let has_view = !external && self.gl.version.at_least((3, 0), (3, 3));
-        for (name, value) in super::object::PLAIN_SAMPLING.into_iter().chain(view.into_iter().filter(|_| has_view)) {
+        for (name, value) in sampling.into_iter().chain(view.into_iter().filter(|_| has_view)) {
             self.override_parameter(target, source.texture(), name, value);
         }
     }

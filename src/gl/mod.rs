@@ -6,6 +6,7 @@ mod draw;
 pub(crate) mod faults;
 mod host_state;
 mod host_texture;
+mod imported;
 mod load;
 mod mapped;
 mod object;

@@ -19,6 +19,8 @@ pub(crate) struct Object {
     name: Cell<NonZeroU32>,
     /// Whether it has been in any framebuffer.
     pub(super) was_attached: Cell<bool>,
+    /// Whether it is set to be sampled bilinearly.
+    pub(super) filters: Cell<bool>,
     /// Made when the texture is first drawn to or read. Reattaching one framebuffer is slower on most drivers.
     pub(super) framebuffer: Cell<Option<NativeFramebuffer>>,
 }
@@ -30,7 +32,14 @@ impl Object {
     }
 
     fn new(origin: Origin, name: NonZeroU32, allocation: Allocation) -> Self {
-        Self { allocation, origin, name: Cell::new(name), was_attached: Cell::new(false), framebuffer: Cell::new(None) }
+        Self {
+            allocation,
+            origin,
+            name: Cell::new(name),
+            was_attached: Cell::new(false),
+            filters: Cell::new(false),
+            framebuffer: Cell::new(None),
+        }
     }
 
     pub fn name(&self) -> NonZeroU32 {
@@ -155,6 +164,7 @@ impl Current<'_> {
             texture.name.swap(&other.name);
             texture.framebuffer.swap(&other.framebuffer);
             texture.was_attached.set(false);
+            texture.filters.set(false);
             self.delete(other);
         }
         Ok(())
@@ -198,7 +208,7 @@ impl Current<'_> {
 
     /// Binds a framebuffer that holds this texture alone.
     pub(super) fn bind_target(&self, texture: &Object) -> Result<()> {
-        if texture.origin != Origin::Own {
+        if texture.origin.is_hosts() {
             return self.bind_host_target(texture);
         }
         // SAFETY: the context is current, and the objects are its own.

@@ -69,6 +69,8 @@ impl Current<'_> {
             highp: true,
             native_integers: modern,
             side: MAX_SIDE,
+            surface_side: 0,
+            filtering: None,
             uniform_vectors: vectors(glow::MAX_FRAGMENT_UNIFORM_VECTORS, glow::MAX_FRAGMENT_UNIFORM_COMPONENTS),
             samplers: integer(glow::MAX_TEXTURE_IMAGE_UNITS),
             // A core profile has no query for it that all drivers accept, and guarantees 15.

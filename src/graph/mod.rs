@@ -96,6 +96,10 @@ impl Operation for Graph {
         self.run(arguments, results, report, &|_| Ok(()))
     }
 
+    fn takes_surfaces(&self) -> bool {
+        true
+    }
+
     fn held_bytes(&self) -> usize {
         self.nodes.iter().map(|node| node.operation.held_bytes()).sum()
     }

@@ -6,6 +6,7 @@ use super::fuse::{Fusion, fuse};
 use super::ids;
 use crate::Result;
 use crate::format::{Array, Coding};
+use crate::ops::image::plan_on_any_layout;
 use crate::ops::network::Layer;
 use crate::ops::network::planes::Atlas;
 use crate::ops::{Node, Pattern, Value};
@@ -127,7 +128,7 @@ impl Places {
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         let results = node.results.iter().map(|result| Ok(result.of(self.grid(builder, result.data)?)));
         let results = results.collect::<Result<Vec<_>>>()?;
-        node.operation.plan(builder, &arguments, &results)
+        plan_on_any_layout(&*node.operation, builder, &arguments, &results)
     }
 
     /// Where a value lies flat, or is to. One that is only in planes is copied there now.

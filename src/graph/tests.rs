@@ -32,6 +32,8 @@ impl Sketch {
             highp: true,
             native_integers: true,
             side: 4096,
+            surface_side: 0,
+            filtering: None,
             uniform_vectors: 1024,
             samplers: 16,
             varyings: 15,

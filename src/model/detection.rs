@@ -2,16 +2,13 @@
 
 use super::file::check_limit;
 use super::table::damaged;
-use crate::order::sort_by_rank;
+use crate::ops::boxes::{Corners, Suppression, sort_best_first};
 use crate::tensor::network::layers::Ending;
 use crate::{ElementType, Error, ErrorKind, Result, Tensor};
 
 /// Suppression takes time for each candidate and each box that is kept.
 const MAX_DETECTIONS: usize = 1 << 14;
 const DETECTIONS_PER_CLASS: f32 = 100.0;
-
-/// Top, left, bottom and right.
-type Corners = [f32; 4];
 
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -30,23 +27,7 @@ pub(super) struct Detector {
     classes_of_a_box: usize,
     /// If there is one, each class is suppressed by itself and keeps so many.
     most_of_a_class: Option<usize>,
-    least_score: f32,
-    most_overlap: f32,
-}
-
-/// Keeps the order of equal scores.
-fn sort_best_first(candidates: &mut Vec<Candidate>) {
-    sort_by_rank(candidates, |candidate| {
-        let bits = (candidate.score + 0.0).to_bits();
-        u64::from(if bits >> 31 == 1 { bits } else { !bits ^ 1 << 31 })
-    });
-}
-
-/// The intersection over the union.
-fn overlap(one: Corners, other: Corners) -> f32 {
-    let area = |[top, left, bottom, right]: Corners| (bottom - top).max(0.0) * (right - left).max(0.0);
-    let shared = area([one[0].max(other[0]), one[1].max(other[1]), one[2].min(other[2]), one[3].min(other[3])]);
-    if shared > 0.0 { shared / (area(one) + area(other) - shared) } else { 0.0 }
+    suppression: Suppression,
 }
 
 impl Detector {
@@ -61,8 +42,10 @@ impl Detector {
             most_boxes: number("max_detections")? as usize,
             classes_of_a_box: number("max_classes_per_detection")? as usize,
             most_of_a_class: is_regular.then(|| given("detections_per_class").unwrap_or(DETECTIONS_PER_CLASS) as usize),
-            least_score: number("nms_score_threshold")?,
-            most_overlap: number("nms_iou_threshold")?,
+            suppression: Suppression {
+                least_score: number("nms_score_threshold")?,
+                most_overlap: number("nms_iou_threshold")?,
+            },
         };
         check_limit(detector.room(), MAX_DETECTIONS, "detections")?;
         let fits = match (boxes.shape(), scores.shape()) {
@@ -81,7 +64,7 @@ impl Detector {
                 "boxes of shape {boxes:?} and scores of shape {scores:?} do not fit its anchors and classes"
             )));
         }
-        let overlaps = detector.most_overlap > 0.0 && detector.most_overlap <= 1.0;
+        let overlaps = detector.suppression.most_overlap > 0.0 && detector.suppression.most_overlap <= 1.0;
         if detector.room() == 0
             || detector.classes == 0
             || !overlaps
@@ -115,7 +98,7 @@ impl Detector {
             for class in 0..self.classes {
                 let all = anchors.clone().map(|anchor| candidate(anchor, class));
                 found.extend(self.survivors(all, most.min(self.most_boxes), &corners));
-                sort_best_first(&mut found);
+                sort_best_first(&mut found, |candidate| candidate.score);
                 found.truncate(self.most_boxes);
             }
             found.len()
@@ -127,7 +110,7 @@ impl Detector {
             let kept = self.survivors(best, self.most_boxes, &corners);
             for Candidate { anchor, .. } in &kept {
                 let mut ranked = Vec::from_iter(classes(*anchor));
-                sort_best_first(&mut ranked);
+                sort_best_first(&mut ranked, |candidate| candidate.score);
                 found.extend(ranked.into_iter().take(self.classes_of_a_box));
             }
             kept.len()
@@ -155,22 +138,15 @@ impl Detector {
         [top, left, bottom, right]
     }
 
-    /// The best `most` that overlap no better one. Only the boxes that are looked at are decoded.
+    /// `all` has one candidate for each anchor.
     fn survivors(
         &self,
         all: impl Iterator<Item = Candidate>,
         most: usize,
         corners: &dyn Fn(usize) -> Corners,
     ) -> Vec<Candidate> {
-        let mut candidates = Vec::from_iter(all.filter(|candidate| candidate.score >= self.least_score));
-        sort_best_first(&mut candidates);
-        let mut kept: Vec<Corners> = Vec::new();
-        let survives = |candidate: &Candidate| {
-            let own = corners(candidate.anchor);
-            let is_apart = kept.iter().all(|&better| overlap(better, own) <= self.most_overlap);
-            kept.extend(is_apart.then_some(own));
-            is_apart
-        };
-        candidates.into_iter().filter(survives).take(most).collect()
+        let all = Vec::from_iter(all);
+        let scores = Vec::from_iter(all.iter().map(|candidate| candidate.score));
+        self.suppression.survivors(&scores, most, corners).into_iter().map(|anchor| all[anchor]).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Operations: each a pure function from shapes and capabilities to a plan, and its CPU form.
 
 mod activation;
+pub(crate) mod boxes;
 mod epilogue;
 pub(crate) mod host_texture;
 pub(crate) mod image;
@@ -61,6 +62,11 @@ pub(crate) trait Operation {
         None
     }
 
+    /// Whether its plan takes arrays that lie in a surface. For any other, those are copied from and to flat tiles.
+    fn takes_surfaces(&self) -> bool {
+        false
+    }
+
     /// The host memory of its constants.
     fn held_bytes(&self) -> usize {
         0
@@ -73,6 +79,8 @@ pub(crate) enum Pattern<'a> {
     Copy,
     Map(&'a Map),
     Layer(&'a network::Layer),
+    /// It samples its one argument at other places.
+    Warp(&'a image::Warp, &'a image::ImageOperation),
     /// Each channel of a pixel depends only on that channel of its one argument.
     PerChannel,
     Other,
@@ -114,6 +122,10 @@ impl Operation for Plan {
             [arguments, results].map(|arrays| arrays.iter().flat_map(|array| &array.data.tiles).copied());
         builder.plan.append(self.clone(), inputs, outputs);
         Ok(())
+    }
+
+    fn takes_surfaces(&self) -> bool {
+        true
     }
 
     fn compute(&self, _: &[Array<&HostCells>], _: &mut [Array<HostCells>], _: Progress<'_>) -> Result<()> {

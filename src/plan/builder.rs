@@ -48,6 +48,7 @@ pub(crate) struct Upload {
     pub kind: UploadKind,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum UploadKind {
     Tiles,
     /// Its one tile is copied to a uniform buffer, which takes its slot.
@@ -161,7 +162,10 @@ impl<'a> Builder<'a> {
             let Step::Draw(pass @ Pass { program, .. }) = step else { continue };
             pass.check_limits(self.caps)?;
             let sides = pass.targets.iter().flat_map(|target| self.plan.slots[target.0].allocation.size());
-            if let Some(side) = sides.max().filter(|&side| side > self.caps.side) {
+            // Only a slot that is exact can be a surface.
+            let is_exact = self.plan.slots[pass.targets[0].0].is_exact;
+            let most = self.caps.side.max(if is_exact { self.caps.surface_side } else { 0 });
+            if let Some(side) = sides.max().filter(|&side| side > most) {
                 return Err(self.too_large(&format!("a texture side of {side}")));
             }
             if !self.plan.texel_type(pass.targets[0]).is_some_and(|texel| texel.renders_on(self.caps)) {

@@ -1,6 +1,6 @@
 //! A tensor as a plan sees it, and the test of whether a shader can read a view of it where it lies.
 
-use super::{Plan, Role, Slot};
+use super::{Allocation, Plan, Role, Slot};
 use crate::caps::Caps;
 use crate::format::{Array, Coding, Layout, Stored, View};
 
@@ -25,8 +25,7 @@ pub(crate) struct Sheet {
 impl Plan {
     /// Adds a slot for each tile of `layout`.
     pub fn grid(&mut self, caps: &Caps, layout: Layout, coding: Coding, role: Role) -> Grid {
-        let tile =
-            |tile| self.texture(caps, coding.cell.texel_type(), layout.tile_texels(tile, coding.cell.lanes()), role);
+        let tile = |tile| self.slot(Allocation::of_tile(caps, layout, coding.cell, tile), role);
         Grid { layout, coding, tiles: (0..layout.tile_count()).map(tile).collect() }
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use trial::{Program, Trial};
 pub(crate) use uniform::{Uniform, uniform, with_inverse};
 
 use crate::caps::Caps;
-use crate::format::TexelType;
+use crate::format::{Cell, Layout, TexelType};
 use crate::shader::BitTextures;
 
 /// One of a plan's textures or buffers.
@@ -50,6 +50,13 @@ pub(crate) enum Allocation {
 }
 
 impl Allocation {
+    pub fn of_tile(caps: &Caps, layout: Layout, cell: Cell, tile: usize) -> Self {
+        let size = layout.tile_texels(tile, cell.lanes());
+        Self::Texture {
+            texel: cell.texel_type(),
+            size: if layout.is_surface() { size } else { caps.texture_size(size) },
+        }
+    }
     pub fn bytes(self) -> usize {
         match self {
             Self::Texture { texel, size } => texel.size() * size[0] as usize * size[1] as usize,

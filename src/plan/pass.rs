@@ -73,6 +73,8 @@ pub(crate) struct Pass {
     pub fetches: Option<usize>,
     /// The vertices of the patches, if the shader takes a mesh.
     pub mesh: Option<Slot>,
+    /// Whether its textures are sampled bilinearly.
+    pub filters: bool,
 }
 
 impl Pass {
@@ -89,6 +91,7 @@ impl Pass {
             cost,
             fetches: None,
             mesh: None,
+            filters: false,
         }
     }
 

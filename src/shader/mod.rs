@@ -82,6 +82,8 @@ pub(crate) struct Shader {
     pub dialects: Dialects,
     /// Whether its varyings come from `glsl/dialect/mesh_vertex.glsl`.
     pub takes_mesh: bool,
+    /// Whether those are interpolated in perspective. A corner's `w` is then one more than its first gain.
+    pub in_perspective: bool,
     /// Planners leave it empty: see `Program::using`.
     pub bits: BitTextures,
     /// An estimate of its length on a chip with vector instructions.
@@ -147,7 +149,10 @@ impl Shader {
 
     pub fn vertex_source(&self, dialect: Dialect) -> String {
         let stage = if self.takes_mesh { glsl!("dialect/mesh_vertex.glsl") } else { glsl!("dialect/vertex.glsl") };
-        in_character_set(&[version_line(dialect), &glsl!("dialect/vertex_keywords.glsl").text, &stage.text].concat())
+        let define = if self.in_perspective { "#define PERSPECTIVE\n" } else { "" };
+        in_character_set(
+            &[version_line(dialect), define, &glsl!("dialect/vertex_keywords.glsl").text, &stage.text].concat(),
+        )
     }
 
     pub fn fragment_source(&self, caps: &Caps) -> (String, UniformPacking) {

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use super::recent::{MOST_PATCHES, PlanRequest, RecentPlans};
+use super::recent::{MOST_PATCHES, MOST_UPLOADED, PlanRequest, RecentPlans};
 use super::recording::Trace;
 use super::{Data, Known, Place, Tensor};
 use crate::caps::{Caps, Costs};
 use crate::device::{Engine, Executable, Tile};
 use crate::format::{Array, Coding, HostCells, Layout, Stored, View, check_half_range, element_count};
 use crate::ops::Operation;
+use crate::ops::image::plan_on_any_layout;
 use crate::plan::{Builder, Plan, Role, Target, Upload, UploadKind};
 use crate::{Device, ElementType, Result};
 
@@ -54,7 +55,7 @@ impl Spec {
 pub(super) struct Planned {
     pub plan: Rc<Plan>,
     /// For the plan's input slots after those of the arguments.
-    pub uploads: Vec<Rc<Data>>,
+    pub uploads: Vec<Upload>,
     /// The arguments that go through plain half arithmetic, and what messages call them.
     pub narrowed: Vec<(usize, String)>,
 }
@@ -71,6 +72,14 @@ fn distinct<'a, 'b>(arguments: &'a [Viewed<'b>]) -> impl Iterator<Item = &'a [Vi
     arguments.chunk_by(|one, next| Rc::ptr_eq(one.data, next.data))
 }
 
+/// The width and height of an RGBA picture.
+fn picture_size(shape: &[usize], element: ElementType) -> Option<[usize; 2]> {
+    match (shape, element) {
+        (&[height @ 1..=usize::MAX, width @ 1..=usize::MAX, 4], ElementType::U8) => Some([width, height]),
+        _ => None,
+    }
+}
+
 /// Deals out the tiles of a plan's output slots.
 pub(super) fn deal(tiles: Vec<Tile>, results: &[Spec]) -> Vec<Place> {
     let mut tiles = tiles.into_iter();
@@ -81,7 +90,23 @@ impl Device {
     /// A tensor of `shape` as most are laid out, if it is within the limits.
     pub(crate) fn spec(&self, shape: &[usize], element: ElementType, coding: Coding) -> Result<Spec> {
         let stored = Stored { layout: Layout::flat(element_count(shape)?), coding };
-        Ok(Spec { shape: shape.to_vec(), element, stored }.laid_out(self, Layout::for_shape))
+        let picture = picture_size(shape, element).and_then(|size| Layout::for_picture(size, self.caps()?));
+        let lay_out = |shape: &[usize], caps: &Caps| picture.unwrap_or_else(|| Layout::for_shape(shape, caps));
+        Ok(Spec { shape: shape.to_vec(), element, stored }.laid_out(self, lay_out))
+    }
+
+    /// The same for a tensor that operations on images are likely to read next. A large RGBA picture is then a surface.
+    pub(crate) fn picture_spec(&self, shape: &[usize], element: ElementType, coding: Coding) -> Result<Spec> {
+        let mut spec = self.spec(shape, element, coding)?;
+        if let Some((size, engine)) = picture_size(shape, element).zip(self.engine()) {
+            // Any other operation needs room for a flat copy.
+            let has_room = engine.pool.usage().limit.is_none_or(|limit| spec.bytes() <= limit / 8);
+            let fits = size[0].max(size[1]) <= engine.caps.surface_side as usize;
+            if fits && has_room && Layout::for_picture(size, &engine.caps).is_none() {
+                spec.stored.layout = Layout::of_surface(size);
+            }
+        }
+        Ok(spec)
     }
 
     /// The coding of results, unless a storage is asked for.
@@ -143,19 +168,40 @@ impl Device {
         let mut tiles: Vec<_> = distinct(arguments).flat_map(|same| same[0].data.tiles()).cloned().collect();
         let recent = self.caches().get::<RecentPlans>();
         let request = PlanRequest::new(operation, arguments, results).filter(|_| engine.pool.usage().limit.is_none());
-        if let Some(executable) = request.as_ref().and_then(|request| recent.find(request)) {
-            return executable.run(engine, &engine.gl.enter()?, &tiles, self.monitor());
+        let mut upload = |uploads: &[Upload]| {
+            tiles.extend(self.uploaded(engine, uploads)?.iter().flat_map(|data| data.tiles()).cloned());
+            Result::Ok(())
+        };
+        if let Some(known) = request.as_ref().and_then(|request| recent.find(request)) {
+            upload(&known.1)?;
+            return known.0.run(engine, &engine.gl.enter()?, &tiles, self.monitor());
         }
         let Planned { plan, uploads, narrowed } = self.plan(engine, operation, arguments, results, 1)?;
         check_narrowed(&narrowed, |index| arguments[index].data)?;
-        tiles.extend(uploads.iter().flat_map(|data| data.tiles()).cloned());
-        let is_short = plan.passes().map(|pass| pass.patches.len()).sum::<usize>() <= MOST_PATCHES;
+        upload(&uploads)?;
+        let is_short = plan.passes().map(|pass| pass.patches.len()).sum::<usize>() <= MOST_PATCHES
+            && uploads.iter().all(|upload| matches!(upload.kind, UploadKind::Vertices))
+            && uploads.iter().map(|upload| upload.cells.len()).sum::<usize>() <= MOST_UPLOADED;
         let gl = engine.gl.enter()?;
-        let executable = Rc::new(Executable::link(engine, &gl, plan, false)?);
-        if let Some(request) = request.filter(|_| is_short && uploads.is_empty() && narrowed.is_empty()) {
-            recent.keep(request, Rc::clone(&executable));
-        }
-        executable.run(engine, &gl, &tiles, self.monitor())
+        let request = request.filter(|_| is_short && narrowed.is_empty());
+        let linked = Rc::new((
+            Executable::link(engine, &gl, plan, false)?,
+            if request.is_some() { uploads } else { Vec::new() },
+        ));
+        request.into_iter().for_each(|request| recent.keep(request, Rc::clone(&linked)));
+        linked.0.run(engine, &gl, &tiles, self.monitor())
+    }
+
+    pub(super) fn uploaded(&self, engine: &Engine, uploads: &[Upload]) -> Result<Vec<Rc<Data>>> {
+        let upload = |&Upload { stored, ref cells, kind }: &Upload| {
+            let tile = match kind {
+                UploadKind::Tiles => return Data::upload(self, stored, cells).map(Rc::new),
+                UploadKind::UniformBuffer => engine.staged(&Data::upload(self, stored, cells)?.tiles()[0])?,
+                UploadKind::Vertices => engine.vertices(cells)?,
+            };
+            Ok(Rc::new(Data::new(Place::Tiles(vec![tile]), stored)))
+        };
+        uploads.iter().map(upload).collect()
     }
 
     /// Has `fill` compute `results` on the CPU device.
@@ -188,7 +234,7 @@ impl Device {
         plan(Builder::new(target, engine.pool.available()))
     }
 
-    /// Plans for a part in `thrift` of the free memory, and uploads what the plan needs.
+    /// Plans for a part in `thrift` of the free memory.
     pub(super) fn plan(
         &self,
         engine: &Engine,
@@ -208,25 +254,13 @@ impl Device {
             };
             let outputs: Vec<_> = results.iter().map(output).collect();
             builder.available = builder.available.saturating_sub(builder.plan.output_bytes()) / thrift;
-            operation.plan(&mut builder, &inputs, &outputs)?;
+            plan_on_any_layout(operation, &mut builder, &inputs, &outputs)?;
             builder.vet()?;
-            let upload = |Upload { stored, cells, kind }| {
-                let tile = match kind {
-                    UploadKind::Tiles => return Data::upload(self, stored, &cells).map(Rc::new),
-                    UploadKind::UniformBuffer => engine.staged(&Data::upload(self, stored, &cells)?.tiles()[0])?,
-                    UploadKind::Vertices => engine.vertices(&cells)?,
-                };
-                Ok(Rc::new(Data::new(Place::Tiles(vec![tile]), stored)))
-            };
             let argument = |(slot, name): &(_, String)| {
                 Some((inputs.iter().position(|input| input.data.tiles.first() == Some(slot))?, name.clone()))
             };
             let narrowed = builder.plan.narrowed.iter().filter_map(argument).collect();
-            Ok(Planned {
-                uploads: builder.uploads.into_iter().map(upload).collect::<Result<_>>()?,
-                plan: Rc::new(builder.plan),
-                narrowed,
-            })
+            Ok(Planned { uploads: builder.uploads, plan: Rc::new(builder.plan), narrowed })
         })
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Data, Known, Place, Tensor};
 use crate::caps::Caps;
-use crate::device::Engine;
+use crate::device::{Engine, Tile};
 use crate::format::{Cell, Coding, Layout, Stored, TexelType, View, element_count};
 use crate::gl::{Current, Object, Origin};
 use crate::ops::host_texture::{RGBA, Spread, pieces, resample_program};
@@ -85,7 +85,7 @@ fn resample(
     viewport: ([i32; 2], [u32; 2]),
     quads: &[Quad],
 ) -> Result<()> {
-    let program = resample_program(source.origin == Origin::HostExternalTexture);
+    let program = resample_program(source.origin.is_external());
     engine.draw_quads(gl, &program, [source, target], viewport, quads)
 }
 
@@ -107,9 +107,9 @@ impl Device {
     /// # Errors
     /// If the device is not [attached](crate::DeviceBuilder::attach), or `texture` does not describe one of its context.
     pub fn wrap_texture(&self, texture: HostTexture, element: ElementType) -> Result<Tensor> {
-        let (engine, coding) = (self.attached_engine()?, pixel_coding(element)?);
-        let shape = [texture.size[1] as usize, texture.size[0] as usize, RGBA];
-        let len = element_count(&shape)?;
+        let engine = self.attached_engine()?;
+        let len = pixel_coding(element)
+            .and_then(|_| element_count(&[texture.size[1] as usize, texture.size[0] as usize, RGBA]))?;
         let name = NonZeroU32::new(texture.name).filter(|_| len > 0);
         let name =
             name.ok_or_else(|| Error::invalid("a texture's name and sides cannot be zero; create and fill it first"))?;
@@ -117,20 +117,37 @@ impl Device {
             return Err(Error::invalid("the transform holds NaN or an infinity; give 16 finite numbers"));
         }
         let source = Object::of_host(texture.origin, name, byte_texture(texture.size));
-        let in_place = texture.inspect(&engine.gl.enter()?, &source)? && is_addressable(texture.size, &engine.caps);
-        let (tiles, layout) = if in_place {
-            let layout = Layout { len, pitch: shape[1] * RGBA, tile_rows: engine.caps.side as usize };
-            (vec![engine.pool.borrow_from_host(source)], layout)
+        let lies_plainly = texture.inspect(&engine.gl.enter()?, &source)?;
+        self.tensor_of_texture(&engine.pool.borrow_from_host(source), lies_plainly, texture.transform.as_ref(), element)
+    }
+
+    /// A texture as a tensor: in place if it `lies_plainly` and can be addressed, and otherwise sampled through `transform`.
+    pub(super) fn tensor_of_texture(
+        &self,
+        source: &Tile,
+        lies_plainly: bool,
+        transform: Option<&[f32; 16]>,
+        element: ElementType,
+    ) -> Result<Tensor> {
+        let (engine, coding, picture) =
+            (self.engine().expect("only a GPU has textures"), pixel_coding(element)?, source.allocation.size());
+        let shape = [picture[1] as usize, picture[0] as usize, RGBA];
+        let layout = self.picture_spec(&shape, element, coding)?.stored.layout;
+        let (tiles, layout) = if lies_plainly && is_addressable(picture, &engine.caps) {
+            (
+                vec![Rc::clone(source)],
+                Layout { len: layout.len, pitch: shape[1] * RGBA, tile_rows: engine.caps.side as usize },
+            )
+        } else if lies_plainly && element == ElementType::U8 && picture[0].max(picture[1]) <= engine.caps.surface_side {
+            (vec![Rc::clone(source)], Layout::of_surface([shape[1], shape[0]]))
         } else {
-            let layout = Layout::for_shape(&shape, &engine.caps);
             let tiles = engine.allocate(layout, coding.cell)?;
             let gl = engine.gl.enter()?;
             for (index, tile) in tiles.iter().enumerate() {
                 let size = tile.allocation.size();
-                let quad =
-                    |[in_tile, in_picture]: [Area; 2]| Quad::new(in_tile, in_picture, texture.transform.as_ref());
-                let quads: Vec<_> = pieces(layout, index, size, texture.size).into_iter().map(quad).collect();
-                resample(engine, &gl, [&source, tile], ([0, 0], size), &quads)?;
+                let quad = |[in_tile, in_picture]: [Area; 2]| Quad::new(in_tile, in_picture, transform);
+                let quads: Vec<_> = pieces(layout, index, size, picture).into_iter().map(quad).collect();
+                resample(engine, &gl, [source, tile], ([0, 0], size), &quads)?;
             }
             (tiles, layout)
         };
@@ -211,10 +228,28 @@ impl Tensor {
         resample(engine, &gl, [&source, &target], (at, size), &[Quad::new(Area::WHOLE, area, None)])
     }
 
+    /// Fills a texture of this picture's size.
+    pub(super) fn draw_into(&self, target: &Tile) -> Result<()> {
+        let (engine, picture, size) =
+            (self.device.engine().expect("only a GPU has textures"), self.picture()?, target.allocation.size());
+        if picture.size != size {
+            return Err(Error::shapes(
+                "writing a shared image",
+                &self.shape,
+                &[size[1] as usize, size[0] as usize],
+                "give it the second's sides",
+            ));
+        }
+        if picture.data.tiles().iter().any(|tile| Rc::ptr_eq(tile, target)) {
+            return Ok(());
+        }
+        picture.assemble(engine, &engine.gl.enter()?, target)
+    }
+
     fn picture(&self) -> Result<Picture> {
         self.pass_checks("to_texture, or draw,")?;
         let coding = pixel_coding(self.element)?;
-        let (height, width, channels) = match *self.shape() {
+        let (height, width, channels) = match self.shape()[usize::from(self.shape.len() == 4 && self.shape[0] == 1)..] {
             [height @ (1..), width @ (1..)] => (height, width, 1),
             [height @ (1..), width @ (1..), channels @ (1 | 3 | 4)] => (height, width, channels),
             _ => {

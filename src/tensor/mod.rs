@@ -27,6 +27,7 @@ mod read;
 mod recent;
 pub(crate) mod recording;
 pub(crate) mod shape;
+pub(crate) mod shared_image;
 pub(crate) mod stream;
 mod streamed;
 mod tune;

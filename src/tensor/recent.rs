@@ -7,10 +7,16 @@ use super::{Spec, Viewed};
 use crate::device::Executable;
 use crate::format::{Array, Stored};
 use crate::ops::Operation;
+use crate::plan::Upload;
 
 const MOST_PLANS: usize = 16;
 /// A longer plan takes host memory, and its draws outlast its planning.
 pub(super) const MOST_PATCHES: usize = 512;
+
+/// The bytes of a plan's meshes. They are kept on the host and uploaded for each call, so that a plan holds no GPU memory.
+pub(super) const MOST_UPLOADED: usize = 1 << 15;
+
+type Linked = Rc<(Executable, Vec<Upload>)>;
 
 /// All that a plan depends on, on one device with no memory limit.
 #[derive(PartialEq)]
@@ -31,17 +37,17 @@ impl PlanRequest {
 
 /// The latest is at the end.
 #[derive(Default)]
-pub(super) struct RecentPlans(pub RefCell<Vec<(PlanRequest, Rc<Executable>)>>);
+pub(super) struct RecentPlans(pub RefCell<Vec<(PlanRequest, Linked)>>);
 
 impl RecentPlans {
-    pub fn find(&self, request: &PlanRequest) -> Option<Rc<Executable>> {
+    pub fn find(&self, request: &PlanRequest) -> Option<Linked> {
         let mut plans = self.0.borrow_mut();
         let at = plans.iter().rposition(|(known, _)| known == request)?;
         plans[at..].rotate_left(1);
         plans.last().map(|(_, executable)| Rc::clone(executable))
     }
 
-    pub fn keep(&self, request: PlanRequest, executable: Rc<Executable>) {
+    pub fn keep(&self, request: PlanRequest, executable: Linked) {
         let mut plans = self.0.borrow_mut();
         if plans.len() == MOST_PLANS {
             plans.remove(0);

@@ -146,7 +146,7 @@ impl Device {
     pub(super) fn upload<T: Element>(&self, shape: &[usize], values: &[T], format: Format) -> Result<Tensor> {
         check_length("the data", shape, values.len())?;
         let encoded = Encoded::new(values, format)?;
-        let data = Data::upload(self, self.spec(shape, T::TYPE, encoded.coding)?.stored, &encoded.cells)?;
+        let data = Data::upload(self, self.picture_spec(shape, T::TYPE, encoded.coding)?.stored, &encoded.cells)?;
         Ok(encoded.describe(Tensor::new(self, shape, T::TYPE, data), format))
     }
 

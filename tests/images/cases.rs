@@ -17,6 +17,16 @@ pub fn moves(device: &Device) {
             turned = turned.turned_left();
             turned.assert_within(0, &tensor.quarter_turns(quarters).unwrap(), &format!("{quarters} turns"));
         }
+        Image::from_fn(shape, |y, x, c| image.at(height - 1 - y, x, c)).assert_within(
+            0,
+            &tensor.flip(0).unwrap(),
+            "upside down",
+        );
+        Image::from_fn(shape, |y, x, c| image.at(y, width - 1 - x, c)).assert_within(
+            0,
+            &tensor.flip(1).unwrap(),
+            "mirrored",
+        );
         let (top, left) = (height / 3, width / 5);
         let part = Image::from_fn([height - top, width - 2 * left, channels], |y, x, c| image.at(top + y, left + x, c));
         part.assert_within(0, &tensor.crop(top..height, left..width - left).unwrap(), "crop");
@@ -41,6 +51,7 @@ pub fn blurs(device: &Device) {
     }
     for &edge in Edge::ALL {
         blur(&Image::noise([13, 18, 3]), 2.5, edge);
+        blur(&Image::noise([13, 18, 4]), 2.5, edge);
         // The weights reach across the image several times.
         blur(&Image::noise([7, 4, 2]), 9.0, edge);
     }
@@ -87,7 +98,7 @@ pub fn resizes(device: &Device) {
         let image = Image::noise(shape);
         let tensor = image.on(device);
         for &filter in ResizeFilter::ALL {
-            let (exact, found) = (image.resized(size, filter), tensor.resize(size, filter).unwrap());
+            let (exact, found) = (image.resized_in_bytes(size, filter), tensor.resize(size, filter).unwrap());
             match filter {
                 ResizeFilter::Nearest => exact.assert_within(0, &found, "nearest"),
                 _ => exact.assert_near(&found, &format!("{filter} from {shape:?}")),

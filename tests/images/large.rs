@@ -62,6 +62,41 @@ fn a_camera_frame_is_converted_and_shrunk_without_seams_in_half_arithmetic() {
 
 #[test]
 #[ignore = "large"]
+fn a_full_frame_is_warped_and_remapped_with_every_bit_of_its_places() {
+    use crate::warps::{allowed, source_of};
+    const MATRIX: [f64; 9] = [0.95, -0.2, 130.0, 0.22, 1.02, -190.0, 2e-5, -3e-5, 1.0];
+    let (size, image) = ([1080, 1920], Image::noise([1080, 1920, 4]));
+    let exact = |edge| image.sampled(size, edge, |x, y| source_of(&MATRIX, x, y));
+    let exact = [Edge::Zero, Edge::Reflect].map(|edge| (edge, exact(edge)));
+    // The last rows, where places are largest.
+    let map = Vec::from_iter(
+        (1072 * 1920..1080 * 1920)
+            .flat_map(|at| source_of(&MATRIX, (at % 1920).into(), (at / 1920).into()).map(|n| n as f32)),
+    );
+    for device in [Profile::VideocoreIv, Profile::Mali400, Profile::Vivante].map(open) {
+        let frame = image.on(&device);
+        for (edge, exact) in &exact {
+            exact.assert_within(allowed(&device), &frame.warp(&MATRIX, size, *edge).unwrap(), "a warp");
+        }
+        let found = frame.remap(&device.tensor([8, 1920, 2], &map).unwrap(), Edge::Reflect).unwrap();
+        exact[1].1.cropped(1072..1080, 0..1920).assert_within(allowed(&device), &found, "a map");
+    }
+}
+
+#[test]
+#[ignore = "large"]
+fn a_camera_frame_is_blurred_to_the_documented_levels() {
+    let image = Image::noise([720, 1280, 4]);
+    let exact = [2.0, 10.0].map(|sigma| (sigma, image.blurred(sigma.into(), Edge::Reflect)));
+    for device in [Profile::VideocoreIv, Profile::Mali400, Profile::Vivante].map(open) {
+        exact.iter().for_each(|(sigma, exact)| {
+            exact.assert_near(&image.on(&device).blur(*sigma, Edge::Reflect).unwrap(), "a blur")
+        });
+    }
+}
+
+#[test]
+#[ignore = "large"]
 fn the_longest_sums_do_not_drift_in_half_arithmetic() {
     let ramps = Image::from_fn([2, 4096, 4], |y, x, c| [255.0, 3.0, (x / 16) as f64, (60 * y + 150) as f64][c]);
     for profile in [Profile::Mali400, Profile::Es2Minimum] {

@@ -57,6 +57,37 @@ impl Image {
         self.weighed(&gaussian(self.shape[0], sigma, edge), &gaussian(self.shape[1], sigma, edge))
     }
 
+    pub fn cropped(&self, rows: std::ops::Range<usize>, columns: std::ops::Range<usize>) -> Self {
+        Self::from_fn([rows.len(), columns.len(), self.shape[2]], |y, x, c| {
+            self.at(rows.start + y, columns.start + x, c)
+        })
+    }
+
+    /// Any pixel, inside or not.
+    pub fn beyond(&self, y: i64, x: i64, channel: usize, edge: Edge) -> f64 {
+        seen(y, self.shape[0], edge).zip(seen(x, self.shape[1], edge)).map_or(0.0, |(y, x)| self.at(y, x, channel))
+    }
+
+    /// Each pixel is a bilinear sample at the x and y that `place` gives for its own.
+    pub fn sampled(&self, [height, width]: [usize; 2], edge: Edge, place: impl Fn(f64, f64) -> [f64; 2]) -> Self {
+        Self::from_fn([height, width, self.shape[2]], |y, x, channel| {
+            let [x, y] = place(x as f64, y as f64);
+            let (left, top) = (x.floor(), y.floor());
+            let row = |y: i64| {
+                self.beyond(y, left as i64, channel, edge) * (1.0 - (x - left))
+                    + self.beyond(y, left as i64 + 1, channel, edge) * (x - left)
+            };
+            row(top as i64) * (1.0 - (y - top)) + row(top as i64 + 1) * (y - top)
+        })
+    }
+
+    /// As Pillow does it, with bytes between the two axes: that matters where a filter overshoots.
+    pub fn resized_in_bytes(&self, size: [usize; 2], filter: ResizeFilter) -> Self {
+        let mut rows = self.resized([self.shape[0], size[1]], filter);
+        rows.levels.iter_mut().for_each(|level| *level = level.clamp(0.0, 255.0));
+        rows.resized(size, filter)
+    }
+
     pub fn resized(&self, [height, width]: [usize; 2], filter: ResizeFilter) -> Self {
         self.weighed(&resampling(self.shape[0], height, filter), &resampling(self.shape[1], width, filter))
     }
@@ -99,6 +130,10 @@ pub fn levels_allowed(device: &Device) -> u8 {
 /// Bounces or steps back until it is inside.
 fn seen(mut index: i64, len: usize, edge: Edge) -> Option<usize> {
     let last = len as i64 - 1;
+    if matches!(edge, Edge::Reflect | Edge::Mirror | Edge::Wrap) {
+        // Every period divides this.
+        index %= 2 * (last + 1) * last.max(1);
+    }
     while !(0..=last).contains(&index) {
         let (border, outwards) = if index < 0 { (0, -1) } else { (last, 1) };
         index = match edge {
@@ -127,13 +162,20 @@ pub fn resampling(from: usize, to: usize, filter: ResizeFilter) -> Taps {
     let weight = |distance: i64| match filter {
         ResizeFilter::Nearest => i64::from(-old < distance && distance <= old),
         ResizeFilter::Bilinear => 2 * old.max(new) - distance.abs(),
+        // Keys's cubic with a = -1/2, times twice the cube of the unit.
+        ResizeFilter::Bicubic => match (distance.abs(), 2 * old.max(new)) {
+            (x, unit) if x < unit => 3 * x.pow(3) - 5 * x * x * unit + 2 * unit.pow(3),
+            (x, unit) if x < 2 * unit => -x.pow(3) + 5 * x * x * unit - 8 * x * unit * unit + 4 * unit.pow(3),
+            _ => 0,
+        },
         ResizeFilter::Area => (distance + old).min(new) - (distance - old).max(-new),
         ResizeFilter::Box => i64::from(-old.max(new) < distance && distance <= old.max(new)),
         _ => 2 * old - distance.abs(),
     };
     let taps = |output: i64| {
         let weights = (0..new).map(|pixel| (pixel as usize, weight((2 * pixel + 1) * old - (2 * output + 1) * new)));
-        let weights: Vec<_> = weights.filter(|&(_, weight)| weight > 0).collect();
+        let weights: Vec<_> =
+            weights.filter(|&(_, weight)| weight > 0 || filter == ResizeFilter::Bicubic && weight < 0).collect();
         let total: i64 = weights.iter().map(|(_, weight)| weight).sum();
         weights.into_iter().map(|(pixel, weight)| (pixel, weight as f64 / total as f64)).collect()
     };

@@ -1,17 +1,13 @@
 //! Camera frames.
 
-use super::failure::{Failure, Outcome};
+use super::failure::Outcome;
 use super::handles::Handle;
 use super::{Home, call};
 use crate::YuvFrame;
 
 /// A frame whose planes lie in one buffer, in the order that `layout` names.
 pub fn packed_frame<'a>(layout: &str, size: [usize; 2], data: &'a [u8], row_stride: usize) -> Outcome<YuvFrame<'a>> {
-    match layout {
-        "nv21" => Ok(YuvFrame::nv21(size, data, row_stride)),
-        "i420" => Ok(YuvFrame::i420(size, data, row_stride)),
-        _ => Err(Failure::invalid(format!("unknown layout {layout:?}; choose one of nv21, i420"))),
-    }
+    Ok(YuvFrame::new(layout.parse()?, size, data, row_stride))
 }
 
 /// With no `colors`, the frame keeps its default.

@@ -31,7 +31,7 @@ spelled!(Edge, "edge", {
 
 impl Edge {
     /// After how many pixels the endless row repeats, if it does.
-    pub(super) fn period(self, len: usize) -> Option<usize> {
+    pub(crate) fn period(self, len: usize) -> Option<usize> {
         match self {
             Self::Reflect => Some(2 * len),
             Self::Mirror => Some((2 * len - 2).max(1)),
@@ -41,7 +41,7 @@ impl Edge {
     }
 
     /// Which of `len` pixels is seen at `index`. `None` stands for zeros.
-    pub(super) fn source(self, index: isize, len: usize) -> Option<usize> {
+    pub(crate) fn source(self, index: isize, len: usize) -> Option<usize> {
         let Some(period) = self.period(len) else {
             let nearest = index.clamp(0, len as isize - 1);
             return (nearest == index || self == Self::Nearest).then_some(nearest as usize);

@@ -2,6 +2,7 @@
 
 use super::{ImageShape, Resampling, Stencil};
 
+#[derive(Clone)]
 pub(crate) enum Filter {
     Stencil(Stencil),
     Resampling(Resampling),

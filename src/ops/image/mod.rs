@@ -1,39 +1,49 @@
 //! Operations on images.
 //!
-//! An image's bytes lie end to end in its tiles, so a row of pixels may begin anywhere. The result is made a block at
+//! An RGBA picture mostly has a texel for each pixel and a texture row for each row. Shaders then read and write it in place.
+//! Any other image's bytes lie end to end in its tiles, so a row of pixels may begin anywhere. Its result is made a block at
 //! a time: the pixels that a block needs are gathered into a **sheet**, a scratch texture with one pixel in each texel
 //! and the edges filled in; shaders go from sheet to sheet; and the last is scattered into the result's tiles.
 
+mod blend;
 mod blocks;
-mod color;
 mod cpu;
+mod cube;
 mod edge;
 mod filter;
+mod lines;
+mod pixels;
+mod places;
 mod programs;
+mod remap;
 mod resampling;
 mod sheets;
 mod stencil;
 mod sums;
+mod warp;
 
 use std::rc::Rc;
 
-pub(crate) use color::ColorMatrix;
+pub use blend::BlendMode;
+pub(crate) use blocks::Tract;
+pub(crate) use cube::Cube;
 pub use edge::Edge;
 pub(crate) use filter::Filter;
+pub(crate) use lines::LONGEST_REACH;
+pub(crate) use pixels::{Chroma, ColorMatrix, PixelFunction};
+pub(crate) use places::plan_on_any_layout;
 pub(crate) use resampling::Resampling;
 pub use resampling::ResizeFilter;
 pub(crate) use stencil::Stencil;
+pub(crate) use warp::{FURTHEST, Matrix, Tolerance, Warp, bilinear, in_reach};
 
 use super::{Node, Operation, Pattern, Progress};
-use crate::caps::Caps;
+use crate::Result;
 use crate::format::{Array, Coding, HostCells, View};
 use crate::plan::{Builder, Grid};
-use crate::{Error, ErrorKind, Result};
 
 /// The most pixels along a side of an image.
 pub(crate) const MAX_SIDE: usize = 1 << 16;
-/// Any blur or resize of 4096 pixels a side. In fp16 each four taps can add 2^-12 of a level to the error.
-const MAX_HALF_TAPS: usize = 2 * 4096 + 1;
 
 /// Added before rounding, so that a sum that is half way between two levels goes up on every device.
 const TIE_BREAK: f64 = 1.0 / 1024.0;
@@ -49,6 +59,7 @@ impl ImageShape {
     fn of(view: &View) -> Self {
         Self { size: [view.shape[1], view.shape[0]], channels: view.shape[2] }
     }
+
     pub fn row_len(&self) -> usize {
         self.size[0] * self.channels
     }
@@ -58,17 +69,46 @@ impl ImageShape {
     }
 }
 
+#[derive(Clone)]
+pub(crate) enum Effect {
+    /// The first channels as they are.
+    None,
+    Pixel(PixelFunction),
+    Cube(Rc<Cube>),
+    Warp(Warp),
+    /// Two more sources, of words, hold each pixel's place: x and y, in 256ths of a pixel from one pixel before the image.
+    Remap(Edge),
+    Filter(Filter, Edge),
+    /// One filter along each axis, with bytes between them.
+    Separable([Filter; 2], Edge),
+    /// A Gaussian of this deviation.
+    Blur(f32, Edge),
+    /// The least or the largest within so many pixels before and after, along each axis.
+    Extreme {
+        is_largest: bool,
+        reach: [[usize; 2]; 2],
+    },
+    /// Of 3×3 pixels: their median, or else the length of their Sobel gradient.
+    Around {
+        is_median: bool,
+        edge: Edge,
+    },
+    /// Rectangles of one colour.
+    Paint(Vec<Tract>, [u8; 4]),
+}
+
 /// An effect on images of bytes, which are views of height × width × channels.
 #[derive(Clone)]
 pub(crate) struct ImageOperation {
     pub effect: Rc<Effect>,
     /// What each level then becomes: 256 rows of one cell for each channel of the result.
     pub lookup: Option<Rc<HostCells>>,
+    /// Whether the result has all channels of the source.
+    pub keeps_channels: bool,
 }
 
 impl Operation for ImageOperation {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
-        self.effect.check_precision(builder.caps)?;
         self.plan_blocks(builder, arguments, &results[0])
     }
 
@@ -88,91 +128,76 @@ impl Operation for ImageOperation {
     }
 
     fn pattern(&self) -> Pattern<'_> {
-        if matches!(*self.effect, Effect::None) { Pattern::PerChannel } else { Pattern::Other }
+        match (&*self.effect, &self.lookup) {
+            (Effect::None, None) if self.keeps_channels => Pattern::Copy,
+            (Effect::None, _) => Pattern::PerChannel,
+            (Effect::Warp(warp), _) => Pattern::Warp(warp, self),
+            _ => Pattern::Other,
+        }
     }
 
-    /// A function of each byte becomes part of the lookup table.
     fn join(&self, own: &Node, next: &Node) -> Option<Node> {
-        let (mut view, coding) = (own.results[0].view.clone(), next.results[0].data.stored.coding);
         let [argument] = &next.arguments[..] else { return None };
-        let shape = [256, 1, view.shape[2]];
-        match next.operation.pattern() {
-            Pattern::Copy | Pattern::Map(_) if own.gives(argument) && coding.cell.lanes() != 2 => {}
-            Pattern::PerChannel if argument.view == view => view = next.results[0].view.clone(),
+        let Pattern::Warp(second, after) = next.operation.pattern() else { return self.with_table_of(own, next) };
+        // Two warps become one if either only moves whole pixels.
+        let Effect::Warp(first) = &*self.effect else { return None };
+        let effect = first.then(second).filter(|_| self.lookup.is_none() && argument.view == own.results[0].view)?;
+        Some(own.joined(next, Self { effect: Rc::new(Effect::Warp(effect)), ..after.clone() }, own.arguments.clone()))
+    }
+
+    fn options(&self) -> Option<String> {
+        let (name, numbers) = match &*self.effect {
+            Effect::None => ("copy", Vec::new()),
+            Effect::Pixel(function) => ("pixel", function.numbers()),
+            Effect::Warp(warp) => ("warp", warp.numbers()),
+            &Effect::Blur(sigma, edge) => ("blur", vec![sigma.into(), f64::from(edge as u8)]),
+            _ => return None,
+        };
+        let bits = Vec::from_iter(numbers.into_iter().map(f64::to_bits));
+        self.lookup.is_none().then(|| format!("image {name} {bits:?}"))
+    }
+
+    fn takes_surfaces(&self) -> bool {
+        true
+    }
+}
+
+impl ImageOperation {
+    /// A function of each byte becomes part of the lookup table, and so does dropping the last channels.
+    fn with_table_of(&self, own: &Node, next: &Node) -> Option<Node> {
+        let (mut view, coding, argument) =
+            (own.results[0].view.clone(), next.results[0].data.stored.coding, &next.arguments[0]);
+        let mut table_view = View::whole(&[256, 1, view.shape[2]]);
+        let first_channels = argument.view.shape.get(2).filter(|&&kept| kept < view.shape[2]).map(|&kept| 0..kept);
+        match (next.operation.pattern(), first_channels) {
+            (Pattern::Copy | Pattern::Map(_), _) if own.gives(argument) && coding.cell.lanes() != 2 => {}
+            (Pattern::PerChannel, _) if argument.view == view => view = next.results[0].view.clone(),
+            (Pattern::Copy, Some(kept)) if argument.view == view.clone().slice(2, kept.clone()) => {
+                (table_view, view) = (table_view.slice(2, kept), View::whole(&argument.view.shape));
+            }
             _ => return None,
         }
-        let mut levels = HostCells::zeroed(256 * shape[2], Coding::BYTES).ok()?;
-        levels.as_mut_slice::<u8>().chunks_mut(shape[2]).zip(0..=255).for_each(|(row, level)| row.fill(level));
+        let channels = own.results[0].view.shape[2];
+        let mut levels = HostCells::zeroed(256 * channels, Coding::BYTES).ok()?;
+        levels.as_mut_slice::<u8>().chunks_mut(channels).zip(0..=255).for_each(|(row, level)| row.fill(level));
         let mut table = [Array::whole(HostCells::zeroed(256 * view.shape[2], coding).ok()?, &[256, 1, view.shape[2]])];
-        next.operation
-            .compute(&[Array::whole(self.lookup.as_deref().unwrap_or(&levels), &shape)], &mut table, &|_| Ok(()))
-            .ok()?;
-        let [table] = table;
-        let mut joined =
-            own.joined(next, Self { lookup: Some(Rc::new(table.data)), ..self.clone() }, own.arguments.clone());
+        let source = Array { data: self.lookup.as_deref().unwrap_or(&levels), view: table_view };
+        next.operation.compute(&[source], &mut table, &|_| Ok(())).ok()?;
+        let [Array { data: table, .. }] = table;
+        // A table that changes no byte is not worth its fetches, whatever the bytes stand for.
+        let is_identity = coding.cell.lanes() == 4
+            && table
+                .as_slice::<u8>()
+                .chunks(view.shape[2])
+                .zip(0..=255)
+                .all(|(row, level)| row.iter().all(|&byte| byte == level));
+        let operation = Self {
+            effect: Rc::clone(&self.effect),
+            lookup: (!is_identity).then(|| Rc::new(table)),
+            keeps_channels: false,
+        };
+        let mut joined = own.joined(next, operation, own.arguments.clone());
         joined.results[0].view = view;
         Some(joined)
-    }
-}
-
-pub(crate) enum Effect {
-    /// The first channels as they are.
-    None,
-    /// Counterclockwise, by one to three quarters.
-    Rotation(usize),
-    Filter(Filter, Edge),
-    /// One filter along each axis, with bytes between them.
-    Separable([Filter; 2], Edge),
-    /// A second source, of half the size, holds the second and third channel.
-    Color(ColorMatrix),
-    /// Multiplies the other channels by the last, or divides them.
-    Alpha {
-        divides: bool,
-    },
-}
-
-impl Effect {
-    fn filters(&self) -> &[Filter] {
-        match self {
-            Self::Filter(filter, _) => std::slice::from_ref(filter),
-            Self::Separable(filters, _) => filters,
-            _ => &[],
-        }
-    }
-
-    /// Refuses a sum so long that half arithmetic could not keep its error.
-    fn check_precision(&self, caps: &Caps) -> Result<()> {
-        let taps = self.filters().iter().map(|filter| filter.taps().iter().product()).max().unwrap_or(0);
-        if !caps.half() || taps <= MAX_HALF_TAPS {
-            return Ok(());
-        }
-        Err(Error::new(
-            ErrorKind::InsufficientPrecision,
-            format!(
-                "a sum of {taps} pixels is past the limit of {MAX_HALF_TAPS} for half arithmetic; shrink the image in \
-                 two steps, or before blurring it"
-            ),
-        ))
-    }
-}
-
-/// Where a turned image's pixel comes from: `corner + x * axes[0] + y * axes[1]`.
-struct Rotation {
-    corner: [isize; 2],
-    axes: [[isize; 2]; 2],
-}
-
-impl Rotation {
-    fn new(quarters: usize, source_size: [usize; 2]) -> Self {
-        let [right, bottom] = source_size.map(|side| side as isize - 1);
-        match quarters {
-            1 => Self { corner: [right, 0], axes: [[0, 1], [-1, 0]] },
-            2 => Self { corner: [right, bottom], axes: [[-1, 0], [0, -1]] },
-            _ => Self { corner: [0, bottom], axes: [[0, -1], [1, 0]] },
-        }
-    }
-
-    fn source(&self, [x, y]: [isize; 2]) -> [isize; 2] {
-        [0, 1].map(|axis| self.corner[axis] + x * self.axes[0][axis] + y * self.axes[1][axis])
     }
 }

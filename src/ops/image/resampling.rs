@@ -22,6 +22,8 @@ pub enum ResizeFilter {
     Box,
     /// Between the two nearest pixels, however much the image shrinks: SciPy's `zoom` of order 1 in `grid_mode`.
     BilinearAliased,
+    /// A cubic of four pixels a side, which widens when the image shrinks: Pillow's `BICUBIC`.
+    Bicubic,
 }
 
 spelled!(ResizeFilter, "filter", {
@@ -30,6 +32,7 @@ spelled!(ResizeFilter, "filter", {
     Area => "area",
     Box => "box",
     BilinearAliased => "bilinear-aliased",
+    Bicubic => "bicubic",
 });
 
 impl ResizeFilter {
@@ -42,6 +45,7 @@ impl ResizeFilter {
             Self::Area => (centre - scale / 2.0) as usize..(centre + scale / 2.0).ceil() as usize,
             Self::Box => centres_within(scale.max(1.0) / 2.0),
             Self::BilinearAliased => centres_within(1.0),
+            Self::Bicubic => centres_within(2.0 * scale.max(1.0)),
         }
     }
 
@@ -54,20 +58,30 @@ impl ResizeFilter {
             Self::Area => (pixel + 1.0).min(centre + scale / 2.0) - pixel.max(centre - scale / 2.0),
             Self::Box => f64::from(widened > -0.5 && widened <= 0.5),
             Self::BilinearAliased => 1.0 - distance.abs(),
+            // Catmull and Rom's, which alone has negative lobes.
+            Self::Bicubic => {
+                return match widened.abs() {
+                    near if near < 1.0 => 1.0 + near * near * (1.5 * near - 2.5),
+                    far => -0.5 * (far.min(2.0) - 1.0) * (far.min(2.0) - 2.0).powi(2),
+                };
+            }
         };
         weight.max(0.0)
     }
 }
 
 /// `result[i] = Σ weights[i][k] * source[first[i] + k]`. Weights past the source's end are zero.
+#[derive(Clone)]
 pub(crate) struct Resampling {
     pub(super) axis: usize,
-    pub(super) taps: usize,
+    pub taps: usize,
     /// Never decreasing.
-    pub(super) first: Vec<usize>,
-    weights: Vec<f64>,
+    pub first: Vec<usize>,
+    pub weights: Vec<f64>,
     /// A power of two that makes the largest weight a number of at most 16 bits.
     pub(super) codes_in_one: f64,
+    /// The high byte of the code for a weight of zero, which leaves room for negative ones.
+    pub(super) high_byte_of_zero: u8,
 }
 
 impl Resampling {
@@ -95,9 +109,16 @@ impl Resampling {
                 row[0] = 1.0;
             }
         }
-        let largest = weights.iter().copied().fold(0.0, f64::max);
-        let codes_in_one = (65_000.0 / largest).log2().floor().exp2().min(MOST_CODES);
-        Self { axis, taps, first: reaches.iter().map(|reach| reach.start).collect(), weights, codes_in_one }
+        let [least, largest] = [f64::min, f64::max].map(|end| weights.iter().copied().fold(0.0, end));
+        let codes_in_one = (65_000.0 / (largest - least)).log2().floor().exp2().min(MOST_CODES);
+        let high_byte_of_zero = if least < 0.0 { ((1.0 - least * codes_in_one) / 256.0).ceil() as u8 } else { 0 };
+        let first = reaches.iter().map(|reach| reach.start).collect();
+        Self { axis, taps, first, weights, codes_in_one, high_byte_of_zero }
+    }
+
+    /// The most that the absolute weights of one result add up to.
+    pub(super) fn gain(&self) -> f64 {
+        self.weights.chunks(self.taps).map(|row| row.iter().map(|weight| weight.abs()).sum()).fold(1.0, f64::max)
     }
 
     pub(super) fn weights_of(&self, output: usize) -> &[f64] {
@@ -115,7 +136,11 @@ impl Resampling {
     /// The `table` of `glsl/image/filter.glsl`, for each `span` of the taps of some outputs.
     pub(super) fn tables(&self, outputs: Range<usize>, span: usize) -> Vec<Vec<u8>> {
         let row_len = 4 * outputs.len();
-        let table = |start: usize| vec![0; row_len * (1 + 2 * span.min(self.taps - start).div_ceil(4))];
+        let (zeros, zero) = (
+            [vec![self.high_byte_of_zero; row_len], vec![0; row_len]].concat(),
+            256.0 * f64::from(self.high_byte_of_zero),
+        );
+        let table = |start: usize| [vec![0; row_len], zeros.repeat(span.min(self.taps - start).div_ceil(4))].concat();
         let mut tables: Vec<_> = (0..self.taps).step_by(span).map(table).collect();
         for (column, output) in outputs.clone().enumerate() {
             let start = (self.first[output] - self.first[outputs.start]) as u16;
@@ -125,8 +150,8 @@ impl Resampling {
                 table[4 * column..][..2].copy_from_slice(&start.to_le_bytes());
                 for (tap, weight) in weights.iter().enumerate() {
                     owed += weight * self.codes_in_one;
-                    let code = (owed + 0.5) as u16;
-                    owed -= f64::from(code);
+                    let code = (owed + zero + 0.5) as u16;
+                    owed -= f64::from(code) - zero;
                     let high = (1 + tap / 4 * 2) * row_len + 4 * column + tap % 4;
                     [table[high], table[high + row_len]] = code.to_be_bytes();
                 }

@@ -3,6 +3,7 @@
 use super::Edge;
 
 /// `result[p] = offset + Σ weights[k] * source[p + origin + k]`, with the weights in rows.
+#[derive(Clone)]
 pub(crate) struct Stencil {
     pub(super) size: [usize; 2],
     pub(super) origin: [isize; 2],
@@ -24,6 +25,11 @@ impl Stencil {
     /// The taps on each side of a Gaussian's middle: four deviations, as in SciPy.
     pub fn gaussian_radius(sigma: f64) -> usize {
         (4.0 * sigma + 0.5) as usize
+    }
+
+    /// Its first tap along `axis`, and its weights.
+    pub fn taps_along(&self, axis: usize) -> (isize, &[f64]) {
+        (self.origin[axis], &self.weights)
     }
 
     /// A Gaussian along an axis of `len` pixels. Taps that would always read the same pixel are merged, so there are

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::blocks::{ImagePlanner, SheetMaker, Tract, tiling};
+use super::blocks::{ImagePlanner, Place, SheetMaker, Tract, tiling};
 use super::programs::ImageShader;
 use super::{Filter, Stencil, TIE_BREAK};
 use crate::Result;
@@ -38,7 +38,7 @@ impl<'a> TapSum<'a> {
                 weights.iter().map(|weight| weight.abs()).sum(),
                 128.0 * weights.iter().sum::<f64>() + offset,
             ),
-            Filter::Resampling(resampling) => (resampling.axis, 1.0, 128.0),
+            Filter::Resampling(resampling) => (resampling.axis, resampling.gain(), 128.0),
         };
         let scale = (0.98 / magnitude).log2().floor().min(0.0).exp2();
         let zero = (-middle * scale).round();
@@ -89,15 +89,15 @@ impl<'a> TapSum<'a> {
 }
 
 impl ImagePlanner<'_, '_> {
-    /// A sheet with `block` of what `sum` makes of `source`.
-    pub(super) fn sum(&mut self, sum: &TapSum<'_>, block: Tract, source: SheetMaker<'_>) -> Result<Slot> {
+    /// Draws `block` of what `sum` makes of `source`.
+    pub(super) fn sum(&mut self, sum: &TapSum<'_>, block: Tract, source: SheetMaker<'_>, to: Place) -> Result<()> {
         let (axis, most_groups) = (sum.axis, self.programs.groups);
         let mut left: usize = sum.spans.iter().map(|&span| sum.chunks(span, most_groups).count()).sum();
         let carry = left > 1;
         // With two bytes each chunk loses up to 1/256, which may add up to an eighth of a level.
         let carried_bytes = if left as f64 / sum.scale <= 32.0 { 2 } else { 3 };
         let program =
-            self.programs.get(ImageShader::Filter { table: matches!(sum.filter, Filter::Resampling(_)), carry });
+            self.programs.get(ImageShader::Filter { table: matches!(sum.filter, Filter::Resampling(_)), carry }, false);
         let mut so_far: Vec<Slot> = Vec::new();
         for (index, &span) in sum.spans.iter().enumerate() {
             let sheet = source(self, sum.window(block, span))?;
@@ -123,26 +123,26 @@ impl ImagePlanner<'_, '_> {
                         pass = pass
                             .texture("table", table)
                             .uniform("first_group_row", 1 + skipped[axis] / 2)
-                            .uniform("high_byte_weight", high_byte as f32);
+                            .uniform("high_byte_weight", high_byte as f32)
+                            .uniform("high_byte_of_zero", f32::from(resampling.high_byte_of_zero));
                     }
                 }
                 if carry {
                     pass = carrying(pass, &so_far, sheet);
                 }
                 left -= 1;
-                let parts = if left == 0 { 3..4 } else { 0..carried_bytes };
-                so_far = parts.map(|part| self.draw_part(pass.clone(), part, block.size)).collect();
+                so_far.clear();
+                for part in if left == 0 { 3..4 } else { 0..carried_bytes } {
+                    let target = if left == 0 { to } else { self.sheet(block.size) };
+                    let mut pass = pass.clone().uniform("part", [0, 1, 2, 3].map(|index| index == part));
+                    (pass.targets[0], pass.patches[0].at) = (target.slot, target.at.map(|n| n as u32));
+                    self.builder.draw(pass);
+                    so_far.push(target.slot);
+                }
             }
             self.builder.check_room(0)?;
         }
-        Ok(so_far[0])
-    }
-
-    fn draw_part(&mut self, pass: Pass, part: usize, size: [usize; 2]) -> Slot {
-        let target = self.sheet(size);
-        let pass = pass.uniform("part", [0, 1, 2, 3].map(|index| index == part));
-        self.builder.draw(Pass { targets: vec![target], ..pass });
-        target
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{check_weights, run};
 use crate::format::HostCells;
-use crate::ops::image::{ColorMatrix, Effect, ImageShape};
+use crate::ops::image::{ColorMatrix, Effect, ImageShape, PixelFunction};
 use crate::{Error, ErrorKind, Result, Tensor};
 
 /// Within these, no normalised byte overflows or is flushed to zero.
@@ -41,7 +41,10 @@ impl Tensor {
             row.iter_mut().zip(&given[..inputs]).for_each(|(factor, &given)| *factor = given.into());
             row[4] = given[inputs].into();
         }
-        self.image_from(Effect::Color(ColorMatrix(rows)), ImageShape { channels: outputs, ..frame })
+        self.image_from(
+            Effect::Pixel(PixelFunction::Color(ColorMatrix(rows), None)),
+            ImageShape { channels: outputs, ..frame },
+        )
     }
 
     /// Multiplies an image's colours by its alpha, which is the last of two or four channels.
@@ -81,7 +84,7 @@ impl Tensor {
                 format!("{operation}: shape {:?} has no alpha; give an image of 2 or 4 channels", self.shape()),
             ));
         }
-        self.image_from(Effect::Alpha { divides }, frame)
+        self.image_from(Effect::Pixel(PixelFunction::Alpha { channel: frame.channels - 1, divides }), frame)
     }
 
     /// An image as a network's input: `(byte - mean) / deviation` in an `f32` tensor of height × width × channels.
@@ -121,7 +124,9 @@ impl Tensor {
             *value = ((level as f64 - f64::from(mean[channel])) / f64::from(deviation[channel])) as f32;
         }
         let largest = table.as_slice::<f32>().iter().fold(0f32, |largest, value| largest.max(value.abs()));
-        Ok(run(&[self], Effect::None, Some(table), ImageShape { channels: mean.len(), ..frame })?
-            .at_most(Some(largest.into())))
+        let result = ImageShape { channels: mean.len(), ..frame };
+        let values =
+            run(&self.device, &[self.pixels()?], Effect::None, Some(table), result)?.at_most(Some(largest.into()));
+        if self.shape.len() == 4 { values.unsqueeze(0) } else { Ok(values) }
     }
 }

@@ -1,21 +1,30 @@
 //! Images: `u8` tensors of height × width × channels.
 
+mod blend;
+mod boxes;
 #[cfg(feature = "image")]
 mod buffers;
 mod color;
 mod filters;
+mod floats;
+mod frames;
 mod geometry;
+mod placement;
+mod tables;
+mod warp;
 mod yuv;
 
 use std::rc::Rc;
 
-pub use yuv::{YuvColors, YuvFrame};
+pub use frames::YuvFrame;
+pub use placement::Placement;
+pub use yuv::{YuvColors, YuvLayout};
 
-use super::Tensor;
+use super::{Tensor, Viewed};
 use crate::format::{Coding, ElementType, HostCells, View, element_count};
-pub use crate::ops::image::{Edge, ResizeFilter};
+pub use crate::ops::image::{BlendMode, Edge, ResizeFilter};
 use crate::ops::image::{Effect, ImageOperation, ImageShape, MAX_SIDE};
-use crate::{Error, ErrorKind, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// The most that the absolute weights of one result may add up to, and the largest offset. Both keep fp16 finite.
 const MAX_GAIN: f64 = 128.0;
@@ -56,7 +65,9 @@ impl Tensor {
         self.check_element::<u8>(operation)?;
         match *self.shape() {
             [height, width] => checked_frame([height, width], 1),
-            [height, width, channels @ 1..=4] => checked_frame([height, width], channels),
+            [height, width, channels @ 1..=4] | [1, height, width, channels @ 1..=4] => {
+                checked_frame([height, width], channels)
+            }
             _ => Err(Error::new(
                 ErrorKind::ShapeMismatch,
                 format!(
@@ -67,23 +78,48 @@ impl Tensor {
         }
     }
 
-    /// The bytes that `effect` makes of this image. A grey one with two axes keeps to two.
-    fn image_from(&self, effect: Effect, frame: ImageShape) -> Result<Self> {
-        self.keeping_axes(run(&[self], effect, None, frame)?)
+    /// All of an image, as an effect takes it.
+    fn pixels(&self) -> Result<Viewed<'_>> {
+        Ok(self.viewed(View::whole(&self.frame("an image operation")?.shape())))
     }
 
+    /// The bytes that `effect` makes of this image.
+    fn image_from(&self, effect: Effect, frame: ImageShape) -> Result<Self> {
+        self.keeping_axes(run(&self.device, &[self.pixels()?], effect, None, frame)?)
+    }
+
+    /// A result of three axes, with a batch axis if this has one, and with two if both are grey and this has two.
     fn keeping_axes(&self, image: Self) -> Result<Self> {
-        image.reshape(&image.shape[..if image.shape[2] == 1 { self.shape.len() } else { 3 }])
+        match self.shape.len() {
+            4 => image.unsqueeze(0),
+            2 if image.shape[2] == 1 => image.squeeze(2),
+            _ => Ok(image),
+        }
+    }
+
+    /// Refuses a second image that has another size, or not so many channels.
+    fn check_alike(&self, operation: &str, other: &Self, channels: usize) -> Result<()> {
+        self.device.check_same(&other.device, operation)?;
+        let (wanted, found) = (ImageShape { channels, ..self.frame(operation)? }, other.frame(operation)?);
+        if found == wanted {
+            Ok(())
+        } else {
+            Err(Error::shapes(operation, &found.shape(), &wanted.shape(), "give the second"))
+        }
     }
 }
 
-/// Applies `effect` to images, for a result of `frame`. With a `lookup` table that holds `f32`.
-fn run(sources: &[&Tensor], effect: Effect, lookup: Option<HostCells>, frame: ImageShape) -> Result<Tensor> {
-    let (element, coding) =
-        lookup.as_ref().map_or((ElementType::U8, Coding::BYTES), |table| (ElementType::F32, table.coding));
-    let images =
-        sources.iter().map(|source| Ok(source.viewed(View::whole(&source.frame("an image operation")?.shape()))));
-    let (device, operation) =
-        (sources[0].device(), ImageOperation { effect: Rc::new(effect), lookup: lookup.map(Rc::new) });
-    device.apply(operation, &images.collect::<Result<Vec<_>>>()?, device.spec(&frame.shape(), element, coding)?)
+/// Applies `effect` to images, for a result of `frame`. With a `lookup` table that has the type of its cells.
+fn run(
+    device: &Device,
+    sources: &[Viewed<'_>],
+    effect: Effect,
+    lookup: Option<HostCells>,
+    frame: ImageShape,
+) -> Result<Tensor> {
+    let coding = lookup.as_ref().map_or(Coding::BYTES, |table| table.coding);
+    let element = if coding == Coding::BYTES { ElementType::U8 } else { ElementType::F32 };
+    let keeps_channels = sources[0].view.shape[2] == frame.channels;
+    let operation = ImageOperation { effect: Rc::new(effect), lookup: lookup.map(Rc::new), keeps_channels };
+    device.apply(operation, sources, device.picture_spec(&frame.shape(), element, coding)?)
 }

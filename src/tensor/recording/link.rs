@@ -78,6 +78,7 @@ fn link(
         inputs.iter().chain(&*constants).map(|data| Array::whole(data, &[data.layout.len])).collect();
     let attempt = |thrift| {
         let Planned { plan, uploads, narrowed } = device.plan(engine, &graph, &arguments, results, thrift)?;
+        let uploads = device.uploaded(engine, &uploads)?;
         let executable = Executable::link(engine, &engine.gl.enter()?, Rc::clone(&plan), true)?;
         Ok::<_, crate::Error>((Body::Gpu { executable, plan, narrowed }, uploads))
     };

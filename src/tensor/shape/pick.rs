@@ -58,7 +58,7 @@ impl Tensor {
     /// If there is no such axis, or memory runs out.
     pub fn flip(&self, axis: usize) -> Result<Self> {
         self.axis("flip", axis)?;
-        self.slice_step(axis, .., -1)
+        self.flipped_image(axis).unwrap_or_else(|| self.slice_step(axis, .., -1))
     }
 
     /// Cuts an axis into parts of these lengths.
