@@ -10,11 +10,10 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use glesium::{Device, Model, ResizeFilter};
-use image::{Rgb, RgbImage};
 
 const LEAST_SCORE: f32 = 0.5;
-const LINE_WIDTH: u32 = 3;
-const COLORS: [[u8; 3]; 4] = [[255, 64, 64], [64, 255, 64], [64, 160, 255], [255, 224, 0]];
+const LINE_WIDTH: usize = 3;
+const COLORS: [[u8; 4]; 4] = [[255, 64, 64, 255], [64, 255, 64, 255], [64, 160, 255, 255], [255, 224, 0, 255]];
 
 fn main() -> ExitCode {
     match detect(&Vec::from_iter(std::env::args().skip(1))) {
@@ -33,9 +32,9 @@ fn detect(arguments: &[String]) -> Result<(), Box<dyn Error>> {
     let (&[1, height, width, 3], "uint8") = (&model.inputs()[0].shape[..], &model.inputs()[0].file_type[..]) else {
         return Err("the model must take one RGB image of uint8".into());
     };
-    let mut photo = image::open(photo).map_err(|error| format!("{photo}: {error}"))?.into_rgb8();
+    let photo = image::open(photo).map_err(|error| format!("{photo}: {error}"))?.into_rgb8();
 
-    let pixels = gpu.tensor([photo.height() as usize, photo.width() as usize, 3], &photo)?;
+    let mut pixels = gpu.tensor([photo.height() as usize, photo.width() as usize, 3], &photo)?;
     let outputs = model.run_all(&[&pixels.resize([height, width], ResizeFilter::Bilinear)?])?;
     let [boxes, classes, scores, count] = &outputs[..] else {
         return Err("the model must give boxes, classes, scores and their number".into());
@@ -50,15 +49,9 @@ fn detect(arguments: &[String]) -> Result<(), Box<dyn Error>> {
         let [left, right] = [corners[1], corners[3]].map(|share| pixel(share, photo.width()));
         let label = model.outputs()[1].labels.get(class as usize).cloned().unwrap_or_else(|| format!("class {class}"));
         println!("{label}: {score:.2}, from {left},{top} to {right},{bottom}");
-        draw_frame(&mut photo, [left, top, right, bottom], Rgb(COLORS[class as usize % COLORS.len()]));
+        let (corners, color) =
+            ([left, top, right, bottom].map(|edge| edge as f32), COLORS[class as usize % COLORS.len()]);
+        pixels = pixels.draw_boxes(&[corners], color, LINE_WIDTH)?;
     }
-    Ok(photo.save(result).map_err(|error| format!("{result}: {error}"))?)
-}
-
-fn draw_frame(photo: &mut RgbImage, [left, top, right, bottom]: [u32; 4], color: Rgb<u8>) {
-    for (x, y) in (top..=bottom).flat_map(|y| (left..=right).map(move |x| (x, y))) {
-        if (x - left).min(right - x).min(y - top).min(bottom - y) < LINE_WIDTH {
-            photo.put_pixel(x, y, color);
-        }
-    }
+    Ok(pixels.to_image()?.save(result).map_err(|error| format!("{result}: {error}"))?)
 }

@@ -6,6 +6,7 @@ pub mod chain;
 #[cfg(feature = "kernel")]
 mod elementwise;
 pub mod fourier;
+pub mod images;
 pub mod layers;
 mod matmul;
 mod network;

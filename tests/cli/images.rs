@@ -1,4 +1,4 @@
-//! `glesium blur` and `resize`.
+//! The commands that read and write pictures.
 
 use image::{DynamicImage, GrayImage, ImageBuffer, Luma, Rgb, RgbImage, RgbaImage};
 
@@ -53,6 +53,47 @@ fn alpha_weighs_the_colours_of_a_resize_and_not_those_of_a_blur() {
     assert_eq!(bytes("resize in.png --size 2x1"), pixels);
     assert_eq!(bytes("blur in.png --sigma 50")[1..4], [127, 0, 100]);
     assert_eq!(bytes("blur in.png --sigma 50 --alpha weighted")[..4], [255, 0, 0, 100]);
+}
+
+#[test]
+fn warps_and_windows_are_those_of_opencv() {
+    let folder = Folder::new();
+    save(&folder, "in.png", GrayImage::from_raw(3, 2, vec![10, 20, 30, 40, 50, 60]).unwrap());
+    let bytes = |words: &str| result(&folder, words).into_bytes();
+    assert_eq!(bytes("warp in.png --matrix=-1,0,2,0,1,0 --size 4x1"), [30, 20, 10, 0]);
+    assert_eq!(bytes("warp in.png --matrix=2,0,1,0,2,0,0,0,2 --size 3x1 --edge wrap --backend cpu"), [20, 15, 25]);
+    assert_eq!(bytes("erode in.png --size 3x1"), [10, 10, 20, 40, 40, 50]);
+    assert_eq!(bytes("dilate in.png --size 1x3"), [40, 50, 60, 40, 50, 60]);
+    folder.run("warp in.png --matrix=1,2,3 --size 2x2 -o out.png").fails(2, &["6 or 9"]);
+}
+
+#[test]
+fn each_exif_turn_is_applied_when_asked() {
+    use image::ImageEncoder;
+    let (folder, stored) = (Folder::new(), GrayImage::from_raw(3, 2, vec![10, 20, 30, 40, 50, 60]).unwrap());
+    for tag in 2..=8 {
+        let mut encoder = image::codecs::png::PngEncoder::new(std::fs::File::create(folder.path("in.png")).unwrap());
+        encoder
+            .set_exif_metadata(
+                [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[tag, 0, 0, 0, 0, 0, 0, 0][..]].concat(),
+            )
+            .unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        let mut upright = DynamicImage::from(stored.clone());
+        upright.apply_orientation(image::metadata::Orientation::from_exif(tag).unwrap());
+        assert_eq!(result(&folder, "blur in.png --sigma 0 --exif-turn --backend cpu"), upright, "{tag}");
+    }
+    folder.run("blur in.png --sigma 0 -o out.png --backend cpu").succeeds().says(&["--exif-turn"]);
+}
+
+#[test]
+fn a_kernel_reads_and_writes_the_levels_of_a_picture() {
+    let folder = Folder::new();
+    save(&folder, "in.png", RgbImage::from_raw(2, 1, vec![10, 20, 200, 1, 2, 3]).unwrap());
+    let kernel = "vec4 kernel(vec4[][] x) { return x[thread.y][thread.x].bgra * 1.4 - 2.0; }";
+    std::fs::write(folder.path("k.glsl"), kernel).unwrap();
+    assert_eq!(result(&folder, "run k.glsl x=in.png").as_bytes(), [255, 26, 12, 255, 2, 1, 0, 255]);
+    folder.run("run k.glsl x=in.png -o out.jpg").fails(2, &["alpha"]);
 }
 
 #[test]

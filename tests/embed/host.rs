@@ -43,7 +43,7 @@ pub enum Api {
 pub struct Host {
     pub gl: glow::Context,
     pub api: Api,
-    display: Pointer,
+    pub display: Pointer,
     context: Pointer,
 }
 
@@ -118,23 +118,33 @@ impl Host {
         }
     }
 
-    /// The same, behind an EGLImage and `GL_TEXTURE_EXTERNAL_OES`, as a camera's frame comes.
-    pub fn camera_frame(&self, size: [u32; 2], pixels: &[u8]) -> u32 {
+    /// Gives `body` an EGLImage of one of those.
+    pub fn with_image<R>(&self, texture: u32, body: impl FnOnce(Pointer) -> R) -> R {
         const EGL_GL_TEXTURE_2D: u32 = 0x30B1;
         const EGL_IMAGE_PRESERVED: isize = 0x30D2;
-        let source = ptr::without_provenance(self.texture(size, pixels) as usize);
+        let source = ptr::without_provenance(texture as usize);
         let attributes = [EGL_IMAGE_PRESERVED, 1, EGL_NONE as isize];
         // SAFETY: EGL's and GL's signatures, with objects of this context.
         unsafe {
             (self.gl).tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
             let image = call!(eglCreateImage(self.display => Pointer, self.context => Pointer, EGL_GL_TEXTURE_2D => u32, source => Pointer, attributes.as_ptr() => *const isize) -> Pointer);
             assert!(!image.is_null());
+            self.gl.finish();
+            let result = body(image);
+            call!(eglDestroyImage(self.display => Pointer, image => Pointer) -> u32);
+            result
+        }
+    }
+
+    /// A texture behind an EGLImage and `GL_TEXTURE_EXTERNAL_OES`, as a camera's frame comes.
+    pub fn camera_frame(&self, size: [u32; 2], pixels: &[u8]) -> u32 {
+        // SAFETY: GL's signatures, with objects of this context.
+        self.with_image(self.texture(size, pixels), |image| unsafe {
             let texture = self.gl.create_texture().unwrap();
             self.gl.bind_texture(TEXTURE_EXTERNAL_OES, Some(texture));
             call!(glEGLImageTargetTexture2DOES(TEXTURE_EXTERNAL_OES => u32, image => Pointer) -> ());
-            call!(eglDestroyImage(self.display => Pointer, image => Pointer) -> u32);
             texture.0.get()
-        }
+        })
     }
 
     /// Binds a new framebuffer that draws into `texture`.

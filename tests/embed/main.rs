@@ -14,6 +14,7 @@ mod host_textures;
 mod hostile;
 #[cfg(target_os = "linux")]
 mod resets;
+mod shared_images;
 #[cfg(feature = "window")]
 mod window;
 mod worker;

@@ -16,8 +16,8 @@ fn a_wrong_call_names_its_cause() {
     use ErrorKind::{InvalidArgument, ShapeMismatch, TypeMismatch};
     let (device, edge) = (Device::cpu(), Edge::Reflect);
     let image = Image::noise([4, 6, 3]).on(&device);
-    refused(device.full([4, 4], 1f32).unwrap().blur(1.0, edge), TypeMismatch, "u8");
-    for shape in [&[72][..], &[3, 4, 6], &[1, 4, 6, 3]] {
+    refused(device.full([4, 4], 1i32).unwrap().blur(1.0, edge), TypeMismatch, "u8");
+    for shape in [&[72][..], &[3, 4, 6], &[2, 2, 6, 3]] {
         refused(image.reshape(shape).unwrap().quarter_turns(1), ShapeMismatch, "1 to 4 channels");
     }
     refused(image.blur(-1.0, edge), InvalidArgument, "sigma");
@@ -33,6 +33,27 @@ fn a_wrong_call_names_its_cause() {
     refused(image.normalize(&[0.0; 4], &[1.0; 4]), InvalidArgument, "1 to 3 channels");
     refused(image.normalize(&[0.0], &[0.0]), InvalidArgument, "from zero");
     refused(image.normalize(&[f32::NAN], &[1.0]), InvalidArgument, "NaN");
+
+    let (grey, mode) = (Image::noise([4, 6, 1]).on(&device), glesium::BlendMode::Add);
+    refused(image.warp(&[1.0; 7], [2, 2], edge), InvalidArgument, "6 or 9");
+    refused(image.warp(&[1.0, 2.0, 0.0, 2.0, 4.0, 0.0], [2, 2], edge), InvalidArgument, "no inverse");
+    refused(image.warp(&[f64::NAN; 9], [2, 2], edge), InvalidArgument, "finite");
+    refused(image.remap(&device.zeros([4, 6, 3]).unwrap(), edge), ShapeMismatch, "× 2");
+    refused(
+        image.turned_crop([0.0; 2], [1.0; 2], f32::NAN, [2, 2], edge).map(|made| made.0),
+        InvalidArgument,
+        "finite",
+    );
+    refused(image.blend(&image, mode), ShapeMismatch, "RGBA");
+    refused(image.composite(&grey, &grey), ShapeMismatch, "composite");
+    refused(image.composite(&image, &image), ShapeMismatch, "composite");
+    refused(image.lookup(&[0; 512]), InvalidArgument, "256 or 768");
+    refused(image.lookup_3d(&[0; 25], [2; 3]), InvalidArgument, "8 entries");
+    refused(image.lookup_3d(&[], [1, 2, usize::MAX]), InvalidArgument, "2 to 256");
+    refused(grey.lookup_3d(&[0; 24], [2; 3]), ShapeMismatch, "no colours");
+    refused(image.dot_histogram(&[0.6, 0.6]), InvalidArgument, "at most 1");
+    refused(image.erode([0, 3]), InvalidArgument, "no pixels");
+    refused(image.draw_points(&[[f32::NAN, 0.0]], [0; 4], 1), InvalidArgument, "NaN");
 
     let convert = |frame, channels| device.tensor_from_yuv(&frame, channels);
     refused(convert(YuvFrame::nv21([4, 4], &[0; 24], 4), 2), InvalidArgument, "3 (RGB)");
@@ -54,6 +75,9 @@ fn what_is_past_a_limit_is_refused_before_memory_is_taken() {
     past(image.resize([65_536, 65_536], filter), "268435456");
     past(image.convolve([65, 65], &[0.0; 65 * 65], 0.0, edge), "4096");
     past(image.convolve([1, 2], &[64.0, -65.0], 0.0, edge), "128");
+    past(image.dilate([3, 1025]), "1024");
+    past(image.warp(&[1.0, 0.0, 0.0, 0.0, 1.0, 0.0], [usize::MAX; 2], edge), "65536");
+    past(image.letterbox([65_537, 1], [0; 4]).map(|made| made.0), "65536");
     past(image.color_matrix(&[1.0, 0.0, 0.0, 2e4]), "16384");
     past(device.tensor_from_yuv(&YuvFrame::nv21([1 << 20, 1 << 20], &[], 1 << 20), 4), "65536");
     refused(row.resize([1, 1], filter), ErrorKind::InsufficientPrecision, "two steps");

@@ -10,6 +10,7 @@ use crate::array::{Array, FileKind, Scalar, Shape};
 use crate::console;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
+use crate::picture::{PictureFile, is_picture};
 use crate::whole_file::WholeFile;
 
 #[derive(clap::Args)]
@@ -28,6 +29,8 @@ impl OutputArgs {
 
 pub struct Output {
     file: Option<(FileKind, WholeFile)>,
+    /// In place of that.
+    picture: Option<PictureFile>,
     name: Option<String>,
     json: bool,
 }
@@ -61,7 +64,14 @@ impl Output {
             Some(path) => Some((FileKind::of(path)?, WholeFile::check(path)?)),
             None => None,
         };
-        Ok(Self { file, name: path.map(|path| path.display().to_string()), json: globals.json })
+        Ok(Self { file, picture: None, name: path.map(|path| path.display().to_string()), json: globals.json })
+    }
+
+    /// As `at`, for a result that goes through `deliver_tensor`.
+    pub fn or_picture_at(path: Option<&Path>, globals: &Globals) -> Outcome<Self> {
+        let Some(path) = path.filter(|path| is_picture(path)) else { return Self::at(path, globals) };
+        let (picture, name) = (Some(PictureFile::check(path)?), Some(path.display().to_string()));
+        Ok(Self { file: None, picture, name, json: globals.json })
     }
 
     /// Refuses a shape that the file cannot hold. Call it as soon as the shape is known.
@@ -71,7 +81,7 @@ impl Output {
                 "the result is {}, and CSV holds at most two dimensions; write a .npy file",
                 Shape(shape)
             ))),
-            _ => Ok(()),
+            _ => self.picture.as_ref().map_or(Ok(()), |picture| picture.check_shape(shape)),
         }
     }
 
@@ -99,7 +109,7 @@ impl Output {
 
     /// As `deliver`, for one of several results. It is printed under its name, and its report is returned.
     pub fn deliver_part<T: Scalar>(self, name: &str, result: &Array<T>, details: impl Serialize) -> Outcome<Value> {
-        if self.file.is_none() && !self.json {
+        if self.name.is_none() && !self.json {
             console::print(format_args!("# {name}"))?;
         }
         self.write(result)?;
@@ -111,6 +121,10 @@ impl Output {
 
     /// Delivers a tensor in its own element type. One of several has a `name`, and gives its part of the report.
     pub fn deliver_tensor(self, name: Option<&str>, result: &Tensor, details: Value) -> Outcome<Value> {
+        if let Some(picture) = &self.picture {
+            let rounded = if result.element_type() == ElementType::F32 { result.round()? } else { result.clone() };
+            picture.write(&rounded.saturating_cast(ElementType::U8)?)?;
+        }
         let deliver = match result.element_type() {
             ElementType::F32 => Self::deliver_as::<f32>,
             ElementType::I32 => Self::deliver_as::<i32>,
@@ -136,7 +150,7 @@ impl Output {
                 file.write(|out| result.write(FileKind::Npy, out))
             }
             Some((kind, file)) => file.write(|out| result.write(*kind, out)),
-            None if self.json => Ok(()),
+            None if self.json || self.picture.is_some() => Ok(()),
             None => console::print_with(|out| result.write(FileKind::Csv, out)),
         }
     }
@@ -147,7 +161,7 @@ impl Output {
         details: D,
         device: Option<&'a DeviceInfo>,
     ) -> Report<'a, T, D> {
-        let (output, values) = (self.name.as_deref(), self.file.is_none().then_some(result));
+        let (output, values) = (self.name.as_deref(), self.name.is_none().then_some(result));
         Report { shape: &result.shape, details, device, output, values }
     }
 }

@@ -19,24 +19,67 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 const MOST_PIXELS_IN_A_BYTE: u64 = 1032 * 8;
 const JPEG_QUALITY: u8 = 95;
 
-/// The bytes of height × width × channels.
 pub struct Picture {
+    /// Height, width and channels, once it is turned.
     pub shape: [usize; 3],
     bytes: Vec<u8>,
+    /// What the file's Exif data asks for, if that is to be done.
+    turn: Orientation,
 }
 
-impl Picture {
+/// Reads a command's pictures. Flatten it into the command's `Args`.
+#[derive(clap::Args)]
+pub struct PictureReader {
+    /// Turn a photo upright first, as its Exif data says
+    #[arg(long)]
+    exif_turn: bool,
+}
+
+/// Whether a file is named as a picture.
+pub fn is_picture(path: &Path) -> bool {
+    matches!(ImageFormat::from_path(path), Ok(ImageFormat::Png | ImageFormat::Jpeg))
+}
+
+impl PictureReader {
     /// The contents give the format, whatever the extension says.
-    pub fn read(path: &Path) -> Outcome<Self> {
+    pub fn read(&self, path: &Path) -> Outcome<Picture> {
         let contents = fs::metadata(path).and_then(|file| match file.len() {
             _ if !file.is_file() => Err(io::Error::other("it is not a regular file")),
             ..=MAX_FILE_BYTES => fs::read(path),
             _ => Err(io::Error::other("it is past the limit of 1 GiB")),
         });
         let contents = contents.map_err(|error| Failure::Other(format!("cannot read {}: {error}", path.display())))?;
-        Self::decode(&contents, path).map_err(|cause| Failure::in_file(path, cause))
+        let mut picture = Picture::decode(&contents, path).map_err(|cause| Failure::in_file(path, cause))?;
+        if !self.exif_turn
+            && std::mem::replace(&mut picture.turn, Orientation::NoTransforms) != Orientation::NoTransforms
+        {
+            let path = path.display();
+            console::note(format_args!(
+                "{path}: the pixels are taken as stored, without the Exif turn; add --exif-turn for it"
+            ));
+        }
+        if steps(picture.turn).0 % 2 != 0 {
+            picture.shape.swap(0, 1);
+        }
+        Ok(picture)
     }
+}
 
+/// Quarter turns counterclockwise, and whether left and right then change places.
+fn steps(turn: Orientation) -> (i32, bool) {
+    match turn {
+        Orientation::NoTransforms => (0, false),
+        Orientation::FlipHorizontal => (0, true),
+        Orientation::Rotate270 => (1, false),
+        Orientation::Rotate270FlipH => (1, true),
+        Orientation::Rotate180 => (2, false),
+        Orientation::FlipVertical => (2, true),
+        Orientation::Rotate90 => (3, false),
+        Orientation::Rotate90FlipH => (3, true),
+    }
+}
+
+impl Picture {
     fn decode(contents: &[u8], path: &Path) -> Result<Self, String> {
         let format = match image::guess_format(contents) {
             Ok(ImageFormat::Jpeg) if !jpeg_is_whole(contents) => {
@@ -58,9 +101,7 @@ impl Picture {
         if pixels > contents.len() as u64 * MOST_PIXELS_IN_A_BYTE {
             return Err(format!("it is damaged: {} bytes cannot hold {width}×{height} pixels", contents.len()));
         }
-        if decoder.orientation().is_ok_and(|orientation| orientation != Orientation::NoTransforms) {
-            console::note(format_args!("{}: the pixels are taken as stored, without the Exif turn", path.display()));
-        }
+        let turn = decoder.orientation().unwrap_or(Orientation::NoTransforms);
 
         let mut bytes = bytemuck::allocation::try_zeroed_vec(decoder.total_bytes() as usize)
             .map_err(|()| format!("there is no memory for its {width}×{height} pixels"))?;
@@ -70,7 +111,7 @@ impl Picture {
             let rounded = |pair: &[u8]| ((u32::from(u16::from_ne_bytes([pair[0], pair[1]])) + 128) / 257) as u8;
             bytes = bytes.chunks_exact(2).map(rounded).collect();
         }
-        Ok(Self { shape: [height as usize, width as usize, channels.into()], bytes })
+        Ok(Self { shape: [height as usize, width as usize, channels.into()], bytes, turn })
     }
 
     pub fn has_alpha(&self) -> bool {
@@ -78,7 +119,10 @@ impl Picture {
     }
 
     pub fn upload(self, device: &Device) -> Outcome<Tensor> {
-        Ok(device.tensor(self.shape, &self.bytes)?)
+        let ((turns, is_mirrored), [height, width, channels]) = (steps(self.turn), self.shape);
+        let stored = if turns % 2 == 0 { self.shape } else { [width, height, channels] };
+        let turned = device.tensor(stored, &self.bytes)?.quarter_turns(turns)?;
+        Ok(if is_mirrored { turned.flip(1)? } else { turned })
     }
 }
 
@@ -115,9 +159,15 @@ impl PictureFile {
         }
     }
 
-    /// Refuses a picture whose channels the file cannot hold.
-    pub fn check_channels(&self, picture: &Picture) -> Outcome {
-        if self.is_jpeg && picture.has_alpha() {
+    /// Refuses a shape that the file cannot hold.
+    pub fn check_shape(&self, shape: &[usize]) -> Outcome {
+        let (&[1.., 1.., channels @ 1..=4] | &[1.., channels @ 1..]) = shape else {
+            return Err(Failure::WrongCall(format!(
+                "the result is {}, and a picture is height × width × 1 to 4 channels; write a .npy file",
+                crate::array::Shape(shape)
+            )));
+        };
+        if self.is_jpeg && shape.len() == 3 && channels % 2 == 0 {
             return Err(Failure::WrongCall("the image has alpha, and JPEG holds none; write a .png file".into()));
         }
         Ok(())

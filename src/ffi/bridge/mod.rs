@@ -17,6 +17,7 @@ pub mod readback;
 pub mod recording;
 pub mod report;
 pub mod settings;
+pub mod shared_image;
 #[cfg(any(feature = "kernel", feature = "replay"))]
 pub mod signature;
 pub mod tensor;

@@ -11,7 +11,7 @@ use super::settings::{FormatText, Settings, Steps};
 use super::tensor::using;
 use super::{Call, Home, check_room};
 use crate::tensor::operators::table::{BINARY, UNARY};
-use crate::{Axes, ConvOptions, Error, MatmulOptions, Operand, PadMode, Tensor};
+use crate::{Axes, ConvOptions, Error, MatmulOptions, Operand, PadMode, Placement, Tensor};
 
 /// What an operation has not taken yet. An enum's value is a word, and an element type is the number of its code.
 struct Arguments<'a> {
@@ -118,6 +118,35 @@ impl<'a> Arguments<'a> {
         let (taken, rest) = self.numbers.split_at(count.min(self.numbers.len()));
         self.numbers = rest;
         taken.iter().map(|&number| number as f32).collect()
+    }
+
+    fn bytes(&mut self, count: usize) -> Outcome<Vec<u8>> {
+        (0..count).map(|_| from_double(self.number()?)).collect()
+    }
+
+    fn color(&mut self) -> Outcome<[u8; 4]> {
+        Ok(bytemuck::pod_read_unaligned(&self.bytes(4)?))
+    }
+
+    fn point(&mut self) -> Outcome<[f32; 2]> {
+        Ok([self.number()? as f32, self.number()? as f32])
+    }
+
+    /// The pairs of numbers that are left.
+    fn points(&mut self) -> Outcome<Vec<[f32; 2]>> {
+        (0..self.numbers.len().div_ceil(2)).map(|_| self.point()).collect()
+    }
+
+    fn placed(&mut self, x: &Tensor) -> Outcome<(Tensor, Placement)> {
+        Ok(match self.name {
+            "letterbox" => x.letterbox(self.pair()?, self.color()?)?,
+            "turned_crop" => {
+                x.turned_crop(self.point()?, self.point()?, self.number()? as f32, self.pair()?, self.choice()?)?
+            }
+            name => {
+                return Err(Failure::invalid(format!("{name:?} has no placement; choose letterbox or turned_crop")));
+            }
+        })
     }
 
     fn operand(&mut self) -> Outcome<Operand<'a>> {
@@ -231,6 +260,39 @@ fn apply<'a>(x: &'a Tensor, with: &mut Arguments<'a>) -> Outcome<Vec<Tensor>> {
             let means = with.size()?;
             x.normalize(&with.floats(means), &with.floats(ALL))?
         }
+        "warp" => {
+            let size = with.pair()?;
+            x.warp(std::mem::take(&mut with.numbers), size, with.choice()?)?
+        }
+        "remap" => x.remap(with.tensor()?, with.choice()?)?,
+        "letterbox" | "turned_crop" => with.placed(x)?.0,
+        "blend" => x.blend(with.tensor()?, with.choice()?)?,
+        "composite" => x.composite(with.tensor()?, with.tensor()?)?,
+        "lookup" => x.lookup(&with.bytes(with.numbers.len())?)?,
+        "lookup_3d" => {
+            let sides = [with.size()?, with.size()?, with.size()?];
+            x.lookup_3d(&with.bytes(with.numbers.len())?, sides)?
+        }
+        "threshold" => x.threshold(from_double(with.number()?)?)?,
+        "dot_histogram" => x.dot_histogram(&with.floats(ALL))?,
+        "erode" => x.erode(with.pair()?)?,
+        "dilate" => x.dilate(with.pair()?)?,
+        "median_3x3" => x.median_3x3()?,
+        "sobel" => x.sobel(with.choice()?)?,
+        "draw_boxes" => {
+            let (color, thickness, corners) = (with.color()?, with.size()?, with.points()?);
+            let half = |_| Failure::invalid("draw_boxes takes four numbers for each box");
+            x.draw_boxes(bytemuck::try_cast_slice(&corners).map_err(half)?, color, thickness)?
+        }
+        "draw_points" => {
+            let (color, side) = (with.color()?, with.size()?);
+            x.draw_points(&with.points()?, color, side)?
+        }
+        "non_max_suppression" => {
+            x.non_max_suppression(with.tensor()?, with.number()? as f32, with.number()? as f32, with.size()?)?
+        }
+        "yuv_to_rgb" => x.yuv_to_rgb(with.choice()?, with.choice()?, with.size()?)?,
+        "rgb_to_yuv" => x.rgb_to_yuv(with.choice()?, with.choice()?)?,
         name => match [UNARY, BINARY].map(|table| table.iter().find(|operator| operator.name == name)) {
             [Some(unary), _] => unary.apply(x, None)?,
             [_, Some(binary)] => binary.apply(x, Some(with.operand()?))?,
@@ -265,6 +327,15 @@ pub fn call(
         with.check_all_taken()?;
         check_room(made.len(), room)?;
         gpu.add_tensors(made)
+    })
+}
+
+/// As [`call`], for an operation that also gives the matrix of a [`Placement`].
+pub fn place(name: &str, image: Handle, numbers: &[f64], words: &[String]) -> Outcome<(Handle, [[f64; 3]; 2])> {
+    with_arguments(name, &[image], numbers, words, |gpu, x, with| {
+        let (made, placement) = with.placed(x)?;
+        with.check_all_taken()?;
+        Ok((gpu.add_tensor(made)?, placement.matrix()))
     })
 }
 

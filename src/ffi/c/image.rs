@@ -2,15 +2,15 @@
 
 use std::ffi::c_char;
 
-use super::arguments::{bytes, text};
+use super::arguments::{bytes, list, strings, text};
 use super::operations::{call, doubles, named};
 use super::tensor::making;
-use super::types::{Device, Tensor};
+use super::types::{Device, Options, Tensor};
 use crate::YuvFrame;
-use crate::ffi::bridge::failure::{Outcome, Status};
-use crate::ffi::bridge::yuv;
+use crate::ffi::bridge::failure::{Failure, Outcome, Status};
+use crate::ffi::bridge::{operations, yuv};
 
-unsafe fn optional<'a>(colors: *const c_char) -> Outcome<Option<&'a str>> {
+pub(super) unsafe fn optional<'a>(colors: *const c_char) -> Outcome<Option<&'a str>> {
     // SAFETY: the caller's contract is the same.
     (!colors.is_null()).then(|| unsafe { text(colors, "the colours") }).transpose()
 }
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn glesium_tensor_blur(
     unsafe { named(out, "blur", &[image], &[sigma.into()], Some(edge)) }
 }
 
-/// Resizes an image. `filter` is `nearest`, `bilinear`, `area`, `box` or `bilinear-aliased`.
+/// Resizes an image. `filter` is `nearest`, `bilinear`, `area`, `box`, `bilinear-aliased` or `bicubic`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_tensor_resize(
     image: Tensor,
@@ -132,9 +132,35 @@ pub unsafe extern "C" fn glesium_tensor_normalize(
     }
 }
 
-/// Uploads a 4:2:0 frame as an image of 3 (RGB) or 4 (opaque RGBA) `channels`. `layout` is `nv21` or
-/// `i420`, and `row_stride` is that of Y. `colors` is `bt601`, `bt601-full`, `bt709`, `bt709-full`, or
-/// NULL for the first.
+/// As `glesium_tensor_call` of `letterbox` or `turned_crop`. `matrix` gets six numbers: the two rows
+/// that take the result's `(x, y, 1)` to the image's x and y, in pixels from the top left corner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glesium_tensor_place(
+    name: *const c_char,
+    image: Tensor,
+    numbers: *const f64,
+    number_count: usize,
+    words: Options,
+    matrix: *mut f64,
+    out: *mut Tensor,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        making(out, || {
+            if matrix.is_null() {
+                return Err(Failure::null("the pointer for the matrix"));
+            }
+            let (numbers, words) = (list(numbers, number_count, "the numbers")?, strings(words, "a word")?);
+            let (made, rows) = operations::place(text(name, "the name")?, image.id, &numbers, &words)?;
+            matrix.cast::<[[f64; 3]; 2]>().write_unaligned(rows);
+            Ok(made)
+        })
+    }
+}
+
+/// Uploads a frame as an image of 1 (luma), 3 (RGB) or 4 (opaque RGBA) `channels`. `layout` is `nv12`,
+/// `nv21`, `i420`, `yv12`, `yuyv` or `uyvy`, and `row_stride` is that of the first plane. `colors` is
+/// `bt601`, `bt601-full`, `bt709`, `bt709-full`, or NULL for the first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_device_tensor_from_yuv(
     device: Device,

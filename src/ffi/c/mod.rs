@@ -17,6 +17,7 @@ mod operations;
 mod operators;
 mod recording;
 mod report;
+mod shared_image;
 mod stream;
 mod task;
 mod tensor;

@@ -30,6 +30,22 @@ pub struct Linear {
     pub id: u64,
 }
 
+/// A picture in the memory of a camera, an encoder or a display.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SharedImage {
+    pub id: u64,
+}
+
+/// One plane of a dma-buf. The offset and the stride count bytes.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct DmaBufPlane {
+    pub descriptor: i32,
+    pub offset: u32,
+    pub stride: u32,
+}
+
 /// A function in a subset of GLSL ES 3.00, which gives one element of its output in each thread.
 #[repr(C)]
 #[derive(Clone, Copy)]

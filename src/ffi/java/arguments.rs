@@ -171,6 +171,12 @@ results! {
         let array = array.and_then(|array| array.set_region(env, 0, bytemuck::cast_slice(&made)).map(|()| array));
         Ok(array.inspect_err(|_| handles::remove_each(&made))?)
     }
+    /// A new tensor, and then the bits of its placement's numbers.
+    (Handle, [[f64; 3]; 2]) = |(made, rows), env| -> JLongArray<'l> {
+        let longs = [&[made as i64], bytemuck::cast_slice(&rows)].concat();
+        let array = JLongArray::new(env, longs.len()).and_then(|array| array.set_region(env, 0, &longs).map(|()| array));
+        Ok(array.inspect_err(|_| handles::remove_each(&[made]))?)
+    }
     /// As `org.glesium.Report` takes it: text, JSON, then each path and its value.
     Report = |report, env| -> Strings<'l> {
         let fields = report.fields.into_iter().flat_map(<[String; 2]>::from);

@@ -8,4 +8,5 @@ mod host_data;
 mod kernel;
 mod layers;
 mod library;
+mod shared_image;
 mod tensor;

@@ -17,6 +17,10 @@ natives! {
         operations::error_bound(&name, &tensors, &numbers, &words)
     }
 
+    fn tensor_place(_, name: String, image: Handle, numbers: Vec<f64>, words: Vec<String>) -> (Handle, [[f64; 3]; 2]) {
+        operations::place(&name, image, &numbers, &words)
+    }
+
     fn tensor_info(_, tensor: Handle) -> Report { tensor::info(tensor) }
     fn tensor_sum_error_bound(_, tensor: Handle, terms: usize) -> f64 { tensor::sum_error_bound(tensor, terms) }
     fn tensor_scan_error_bound(_, tensor: Handle, terms: usize) -> f64 { tensor::scan_error_bound(tensor, terms) }

@@ -1,6 +1,6 @@
 //! Blurring, convolving, and the other functions of a pixel's neighbours.
 
-use super::{Edge, check_weights, past_limit};
+use super::{Edge, ResizeFilter, check_weights, past_limit};
 use crate::ops::image::{Effect, Filter, ImageShape, LONGEST_REACH, MAX_SIDE, Stencil, Tolerance};
 use crate::tensor::check_length;
 use crate::{Accuracy, ElementType, Error, Result, Tensor};
@@ -63,8 +63,14 @@ impl Tensor {
     fn shrunken_blur(&self, sigma: f64, halvings: u32, frame: ImageShape) -> Result<Self> {
         let (mut small, mut size) = (self.clone(), frame.size);
         for _ in 0..halvings {
+            let is_even = size.iter().all(|side| side % 2 == 0);
             size = size.map(|side| side.div_ceil(2));
-            small = small.stretched(size, Tolerance::Loose)?;
+            // The sampler's mean of four is an area's only where the sides halve exactly.
+            small = if is_even {
+                small.stretched(size, Tolerance::Loose)?
+            } else {
+                small.resize([size[1], size[0]], ResizeFilter::Area)?
+            };
         }
         let area = (frame.size[0] * frame.size[1]) as f64 / (size[0] * size[1]) as f64;
         let rest = ((sigma * sigma - (area - 1.0) / 12.0 - area / 6.0) / area).sqrt();

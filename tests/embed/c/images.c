@@ -25,9 +25,25 @@ static void test_yuv(glesium_device gpu) {
     NEAR(out, 254, 0, 0, 255, 254, 0, 0, 255);
     OK(glesium_device_tensor_from_yuv(gpu, 1, 2, "i420", (uint8_t[]){16, 235, 128, 128}, 4, 2, NULL, 3, &out));
     NEAR(out, 0, 0, 0, 255, 255, 255);
-    FAILS(INVALID_ARGUMENT, glesium_device_tensor_from_yuv(gpu, 2, 2, "yuyv", nv21, 10, 4, NULL, 3, &out));
+    FAILS(INVALID_ARGUMENT, glesium_device_tensor_from_yuv(gpu, 2, 2, "yuv9", nv21, 10, 4, NULL, 3, &out));
     FAILS(INVALID_ARGUMENT, glesium_device_tensor_from_yuv(gpu, 2, 2, "nv21", NULL, 10, 4, NULL, 3, &out));
     FAILS(INVALID_ARGUMENT, glesium_device_tensor_from_yuv(gpu, 2, 2, "nv21", nv21, 9, 4, NULL, 3, &out));
+}
+
+static void test_placement(glesium_device gpu, glesium_tensor grey) {
+    glesium_tensor out = {0};
+    double matrix[6], fitted[] = {4, 3, 7, 0, 0, 0};
+    OK(glesium_tensor_place("letterbox", grey, fitted, 6, NULL, matrix, &out));
+    NEAR(out, 7, 7, 7, 10, 20, 30, 40, 50, 60, 7, 7, 7);
+    CHECK(matrix[0] == 1 && matrix[2] == 0 && matrix[4] == 1 && matrix[5] == -1);
+    FAILS(INVALID_ARGUMENT, glesium_tensor_place("letterbox", grey, fitted, 6, NULL, NULL, &out));
+    FAILS(INVALID_ARGUMENT, glesium_tensor_place("blur", grey, fitted, 6, NULL, matrix, &out));
+    OK(glesium_tensor_call("warp", &grey, 1, (double[]){1, 4, -1, 0, 2, 0, 1, 0}, 8, (const char *[]){"zero", NULL}, &out, 1));
+    NEAR(out, 30, 20, 10, 0);
+
+    glesium_shared_image shared = {0};
+    FAILS(INVALID_ARGUMENT, glesium_device_import_dma_buf(gpu, 4, 4, 0, 0, &(glesium_dma_buf_plane){-1, 0, 16}, 1, NULL, &shared));
+    FAILS(INVALID_HANDLE, glesium_shared_image_to_tensor(shared, &out));
 }
 
 void test_images(glesium_device gpu) {
@@ -55,6 +71,7 @@ void test_images(glesium_device gpu) {
     FAILS(INVALID_ARGUMENT, glesium_tensor_blur(grey, 1, "bounce", &out));
     CHECK(strstr(glesium_last_error(), "reflect"));
     FAILS(INVALID_ARGUMENT, glesium_tensor_normalize(grey, NULL, NULL, 1, &out));
-    FAILS(TYPE_MISMATCH, glesium_tensor_blur(MATRIX(gpu, 1, 1, 0), 1, "zero", &out));
+    FAILS(TYPE_MISMATCH, glesium_tensor_quarter_turns(MATRIX(gpu, 1, 1, 0), 1, &out));
+    test_placement(gpu, grey);
     test_yuv(gpu);
 }

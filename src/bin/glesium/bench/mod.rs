@@ -2,6 +2,7 @@
 
 mod board;
 mod fourier;
+mod images;
 mod layers;
 mod streams;
 mod targets;
@@ -45,6 +46,8 @@ enum What {
     Conv(layers::Args),
     /// Time 8-bit layers in a chain beside hand-written shaders.
     Layers,
+    /// Time a colour matrix, blurs and a model's input of a camera frame beside hand-written shaders.
+    Images,
     /// Time the host's part of a recording's draws, beside the bare GL calls.
     Recording,
     /// Time opening a device and its first product. Switch the driver's shader cache off first.
@@ -88,6 +91,7 @@ impl Args {
             What::Streams(args) => args.run(globals),
             What::Fft(args) => args.run(globals),
             What::Conv(args) => args.run(globals),
+            What::Images => images::run(globals, KERNEL_ROUNDS),
             What::Board => board::run(globals),
             What::Layers => layers::run_chain(globals, KERNEL_ROUNDS),
             What::Recording => globals.print(&Recorded(bench::recording(&globals.open_device()?, KERNEL_ROUNDS)?)),

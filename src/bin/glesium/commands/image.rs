@@ -1,4 +1,4 @@
-//! `glesium blur` and `resize`.
+//! `glesium blur`, `resize`, `warp`, `erode` and `dilate`.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::failure::Outcome;
 use crate::globals::Globals;
-use crate::picture::{Picture, PictureFile};
+use crate::picture::{PictureFile, PictureReader};
 use crate::{console, parse, progress};
 
 #[derive(clap::Subcommand)]
@@ -16,6 +16,51 @@ pub enum Command {
     Blur(Blur),
     /// Resize an image, as Pillow does
     Resize(Resize),
+    /// Move an image's pixels by an affine or a perspective matrix, as OpenCV does
+    Warp(Warp),
+    /// Take the least of each channel in a window around each pixel
+    Erode(Window),
+    /// Take the largest of each channel in a window around each pixel
+    Dilate(Window),
+}
+
+#[derive(clap::Args)]
+pub struct Warp {
+    #[command(flatten)]
+    files: Files,
+
+    /// 6 or 9 numbers by rows, which lead from the source to the result
+    #[arg(long, value_name = "A,B,C,...", value_parser = matrix, allow_hyphen_values = true)]
+    // The full path keeps clap from reading this as a repeated flag.
+    matrix: std::vec::Vec<f64>,
+
+    /// The result's size, width first, as in 640x480
+    #[arg(long, value_name = "WxH", value_parser = parse::image_size)]
+    size: [usize; 2],
+
+    /// What lies beyond the edges
+    #[arg(long, value_name = "NAME", default_value_t = Edge::Zero, value_parser = parse::one_of(Edge::ALL))]
+    edge: Edge,
+
+    /// What alpha does to the colours
+    #[arg(long, value_name = "NAME", value_enum, default_value_t = Alpha::Separate)]
+    alpha: Alpha,
+}
+
+fn matrix(text: &str) -> Result<Vec<f64>, &'static str> {
+    let numbers = text.split(',').map(|number| number.trim().parse().ok().filter(|number: &f64| number.is_finite()));
+    let numbers = numbers.collect::<Option<Vec<_>>>().filter(|numbers| matches!(numbers.len(), 6 | 9));
+    numbers.ok_or("expected 6 or 9 finite numbers with commas between them, such as 1,0,5,0,1,0")
+}
+
+#[derive(clap::Args)]
+pub struct Window {
+    #[command(flatten)]
+    files: Files,
+
+    /// The window, width first, as in 5x3
+    #[arg(long, value_name = "WxH", value_parser = parse::image_size)]
+    size: [usize; 2],
 }
 
 #[derive(clap::Args)]
@@ -45,7 +90,7 @@ pub struct Resize {
     #[arg(long, value_name = "WxH", value_parser = parse::image_size)]
     size: [usize; 2],
 
-    /// How pixels are weighed. Nearest, bilinear and box are Pillow's
+    /// How pixels are weighed. Nearest, bilinear, bicubic and box are Pillow's
     #[arg(long, value_name = "NAME", default_value_t, value_parser = parse::one_of(ResizeFilter::ALL))]
     filter: ResizeFilter,
 
@@ -70,6 +115,9 @@ struct Files {
     /// The .png or .jpg file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+
+    #[command(flatten)]
+    reader: PictureReader,
 }
 
 #[derive(Serialize)]
@@ -90,6 +138,15 @@ impl Command {
                 let weighs = |old: &[usize]| alpha == Alpha::Weighted && filter != ResizeFilter::Nearest && old != size;
                 files.filter(globals, "resizing", weighs, |image| image.resize(size, filter))
             }
+            Self::Warp(Warp { files, matrix, size, edge, alpha }) => {
+                files.filter(globals, "warping", |_| alpha == Alpha::Weighted, |image| image.warp(&matrix, size, edge))
+            }
+            Self::Erode(Window { files, size }) => {
+                files.filter(globals, "eroding", |_| false, |image| image.erode(size))
+            }
+            Self::Dilate(Window { files, size }) => {
+                files.filter(globals, "dilating", |_| false, |image| image.dilate(size))
+            }
         }
     }
 }
@@ -104,8 +161,8 @@ impl Files {
         filter: impl Fn(&Tensor) -> glesium::Result<Tensor>,
     ) -> Outcome {
         let output = PictureFile::check(&self.output)?;
-        let picture = Picture::read(&self.input)?;
-        output.check_channels(&picture)?;
+        let picture = self.reader.read(&self.input)?;
+        output.check_shape(&picture.shape)?;
         let weighted = picture.has_alpha() && weighs(&picture.shape[..2]);
 
         let device = globals.open_device()?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glesium::{Argument, Device, DeviceInfo, ElementType, Format, Parameter, ScalarType, Tensor};
+use glesium::{Argument, Device, DeviceInfo, ElementType, Format, PadMode, Parameter, ScalarType, Tensor};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -11,19 +11,37 @@ use crate::console;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 use crate::output::Output;
+use crate::picture::{PictureReader, is_picture};
 
 #[derive(clap::Args)]
 pub struct KernelIo {
-    /// A .npy or .csv file for each array, and a number for each scalar; a vector is written 1,2,3
+    /// A .npy, .csv, .png or .jpg file for each array, and a number for each scalar; a vector is written 1,2,3
     #[arg(value_name = "NAME=FILE|NUMBER", value_parser = named)]
     arguments: Vec<(String, String)>,
 
-    /// Write the result to this .npy or .csv file; with several outputs, repeat it as NAME=FILE
+    /// Write the result to this .npy, .csv, .png or .jpg file; with several outputs, repeat it as NAME=FILE
     #[arg(short, long, value_name = "FILE")]
     output: Vec<String>,
 
     #[command(flatten)]
     reader: Reader,
+    #[command(flatten)]
+    pictures: PictureReader,
+}
+
+/// A picture's levels as `parameter` takes them: grey with two axes, and RGB as an opaque `vec4`.
+fn levels(
+    image: &Tensor,
+    parameter: &Parameter,
+    (element, format): (ElementType, Option<Format>),
+) -> glesium::Result<Tensor> {
+    let image = match (image.shape()[2], parameter.components) {
+        (1, 1) if parameter.dimensions < 3 => image.squeeze(2)?,
+        (3, 4) => image.pad([[0, 0], [0, 0], [0, 1]], PadMode::Constant(255.0))?,
+        _ => image.clone(),
+    };
+    let levels = image.cast(element)?;
+    format.filter(|_| element == ElementType::F32).map_or(Ok(levels.clone()), |format| levels.to_storage(format))
 }
 
 /// An argument, once it has been read.
@@ -94,7 +112,7 @@ impl KernelIo {
         stored_as: impl Fn(&Parameter) -> (ElementType, Option<Format>),
     ) -> Outcome<Vec<Input>> {
         let texts = in_order(&self.arguments, parameters, "parameter")?;
-        let reader = &mut self.reader;
+        let (reader, pictures) = (&mut self.reader, &self.pictures);
         let read = |(parameter, text): (&Parameter, Option<&str>)| {
             let form = if parameter.dimensions == 0 { "NUMBER" } else { "FILE" };
             let missing =
@@ -104,6 +122,13 @@ impl KernelIo {
                 return numbers(parameter, text).map(Input::Numbers);
             }
             let path = Path::new(text);
+            if is_picture(path) {
+                return Ok(Input::Tensor(levels(
+                    &pictures.read(path)?.upload(device)?,
+                    parameter,
+                    stored_as(parameter),
+                )?));
+            }
             FileKind::of(path).map_err(|failure| failure.about(format_args!("`{parameter}`")))?;
             match stored_as(parameter) {
                 (ElementType::F32, format) => reader.read::<f32>(path)?.upload(device, format, text),
@@ -134,7 +159,7 @@ impl KernelIo {
         let places = declared
             .iter()
             .zip(paths)
-            .map(|(output, path)| Ok((output.name.clone(), Output::at(path.map(Path::new), globals)?)));
+            .map(|(output, path)| Ok((output.name.clone(), Output::or_picture_at(path.map(Path::new), globals)?)));
         Ok(Outputs { places: places.collect::<Outcome<_>>()?, json: globals.json })
     }
 }

@@ -27,7 +27,8 @@ final class Call {
                 Collections.addAll(words, (String[]) argument);
             } else if (argument instanceof Number) {
                 append(new double[] {((Number) argument).doubleValue()});
-            } else if (argument instanceof float[] || argument instanceof int[]) {
+            } else if (argument instanceof float[] || argument instanceof int[] || argument instanceof double[]
+                    || argument instanceof byte[]) {
                 append(argument);
             } else {
                 throw new GlesiumException.InvalidArgument(
@@ -40,7 +41,8 @@ final class Call {
         int first = numbers.length;
         numbers = Arrays.copyOf(numbers, first + Array.getLength(array));
         for (int at = first; at < numbers.length; at++) {
-            numbers[at] = Array.getDouble(array, at - first);
+            numbers[at] = array instanceof byte[]
+                    ? ((byte[]) array)[at - first] & 0xFF : Array.getDouble(array, at - first);
         }
     }
 

@@ -215,6 +215,31 @@ public final class Device extends NativeObject {
                 texture.transform, required(type, "type").ordinal()));
     }
 
+    /** Returns the address of its {@code EGLDisplay}, on which to create images for {@link #importEglImage}. */
+    public long eglDisplay() {
+        return Native.deviceEglDisplay(this);
+    }
+
+    /**
+     * Shares an {@code EGLImage} of that display, given by its {@code getNativeHandle()}. It may be
+     * destroyed afterwards. With {@code isYuv} the driver converts it, and it can only be read.
+     */
+    public SharedImage importEglImage(long image, int width, int height, boolean isYuv) {
+        return new SharedImage(this, Native.deviceImportEglImage(this, image, new int[] {width, height}, isYuv));
+    }
+
+    /**
+     * Shares a dma-buf. {@code fourcc} and {@code modifier} are DRM's, or {@link SharedImage#NO_MODIFIER}.
+     * {@code planes} has an open descriptor, an offset and a stride for each of one to three.
+     */
+    public SharedImage importDmaBuf(int width, int height, int fourcc, long modifier, int[] planes, YuvColors colors) {
+        if (required(planes, "planes").length % 3 != 0) {
+            throw new GlesiumException.InvalidArgument("give a descriptor, an offset and a stride for each plane");
+        }
+        return new SharedImage(this, Native.deviceImportDmaBuf(
+                this, new int[] {width, height}, fourcc, modifier, planes, Settings.spell(colors, "colors")));
+    }
+
     /**
      * Multiplies an m by k matrix with a k by n one, host to host and a block at a time, for
      * operands that do not fit in GPU memory. All three buffers hold floats.

@@ -61,6 +61,19 @@ final class Native {
     static native long deviceWrapTexture(
             Device device, int name, int[] size, boolean external, float[] transform, int elementType);
 
+    static native long deviceEglDisplay(Device device);
+
+    static native long deviceImportEglImage(Device device, long image, int[] size, boolean isYuv);
+
+    static native long deviceImportDmaBuf(
+            Device device, int[] size, int fourcc, long modifier, int[] planes, String colors);
+
+    static native long sharedImageToTensor(SharedImage image);
+
+    static native void sharedImageWrite(SharedImage image, Tensor picture);
+
+    static native long[] tensorPlace(String name, Images image, double[] numbers, String[] words);
+
     static native int tensorToTexture(Tensor tensor);
 
     static native void tensorDraw(Tensor tensor, int framebuffer, int x, int y, int[] size);

@@ -11,5 +11,7 @@ public enum ResizeFilter {
     /** Pillow's box filter. */
     BOX,
     /** The two nearest pixels on each axis, as in TensorFlow and OpenCV. */
-    BILINEAR_ALIASED
+    BILINEAR_ALIASED,
+    /** Pillow's bicubic filter. */
+    BICUBIC
 }

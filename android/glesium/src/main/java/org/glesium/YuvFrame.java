@@ -5,7 +5,7 @@ import static org.glesium.GlesiumException.required;
 import java.nio.ByteBuffer;
 
 /**
- * Describes a 4:2:0 camera frame, for {@link Device#tensorFromYuv}, which is what reads its bytes.
+ * Describes a camera frame, for {@link Device#tensorFromYuv}, which is what reads its bytes.
  * Strides are in bytes.
  */
 public final class YuvFrame {
@@ -33,6 +33,11 @@ public final class YuvFrame {
     /** Describes Y, then U and then V, whose stride is half that of Y, rounded up. */
     public static YuvFrame i420(int height, int width, ByteBuffer data, int rowStride) {
         return new YuvFrame(height, width, "i420", new ByteBuffer[] {data}, rowStride);
+    }
+
+    /** Describes a frame of any layout in one buffer. The stride is that of its first plane. */
+    public static YuvFrame of(YuvLayout layout, int height, int width, ByteBuffer data, int rowStride) {
+        return new YuvFrame(height, width, Settings.spell(layout, "the layout"), new ByteBuffer[] {data}, rowStride);
     }
 
     /** Describes the three planes of a {@code YUV_420_888} image. */

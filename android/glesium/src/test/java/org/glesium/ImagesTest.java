@@ -43,6 +43,65 @@ public final class ImagesTest extends OnDevice {
     }
 
     @Test
+    public void warpsAndTheirPlacements() {
+        assertNear(grey.warp(new double[] {-1, 0, 2, 0, 1, 0}, 1, 4, Edge.ZERO), 30, 20, 10, 0);
+        assertNear(grey.remap(gpu.tensor(shape(1, 1, 2), new float[] {1.5f, 1}), Edge.NEAREST), 55);
+        try (Placed input = grey.letterbox(4, 3, 0xFF070809)) {
+            assertNear(input.image(), 7, 7, 7, 10, 20, 30, 40, 50, 60, 7, 7, 7);
+            assertArrayEquals(new float[] {0, 0, 2, 2}, input.boxInSource(0, 1, 2, 3), 0);
+        }
+        try (Placed input = grey.turnedCrop(1.5f, 1, 2, 3, (float) Math.PI, 2, 3, Edge.NEAREST)) {
+            assertNear(input.image(), 60, 50, 40, 30, 20, 10);
+            assertArrayEquals(new float[] {3, 2}, input.pointInSource(0, 0), 1e-5f);
+        }
+    }
+
+    @Test
+    public void neighboursTablesAndDrawing() {
+        assertNear(grey.erode(1, 3), 10, 10, 20, 40, 40, 50);
+        assertNear(grey.dilate(3, 1), 40, 50, 60, 40, 50, 60);
+        assertNear(grey.median3x3(), 20, 30, 30, 40, 40, 50);
+        assertNear(grey.crop(0, 1, 0, 3).sobel(Edge.NEAREST), 40, 80, 40);
+        assertNear(grey.threshold(30), 0, 0, 0, 255, 255, 255);
+        byte[] table = new byte[256];
+        table[20] = (byte) 200;
+        assertNear(grey.lookup(table), 0, 200, 0, 0, 0, 0);
+        assertEquals(1, grey.dotHistogram(new float[] {0.5f}).toIntArray()[25]);
+        assertNear(grey.composite(grey.lookup(table), grey.threshold(30)), 0, 200, 0, 40, 50, 60);
+        assertNear(grey.drawBoxes(new float[] {0, 0, 2, 1}, 0xFFFE0000, 1), 254, 254, 30, 40, 50, 60);
+        assertNear(grey.drawPoints(new float[] {2.5f, 1.5f}, 0x00030000, 1), 10, 20, 30, 40, 50, 3);
+        Tensor boxes = gpu.tensor(shape(2, 4), new float[] {0, 0, 4, 4, 0, 1, 4, 4});
+        Tensor kept = boxes.nonMaxSuppression(gpu.tensor(shape(2), new float[] {1, 2}), 0.5f, 0, 5);
+        assertArrayEquals(new int[] {1}, kept.toIntArray());
+        assertThrows(GlesiumException.InvalidArgument.class, () -> grey.drawBoxes(new float[6], 0, 1));
+    }
+
+    @Test
+    public void coloursAndEveryLayout() {
+        Tensor red = gpu.tensor(shape(1, 1, 4), bytes(200, 0, 0, 255));
+        assertNear(red.blend(red, BlendMode.ADD), 255, 0, 0, 255);
+        for (BlendMode mode : BlendMode.values()) {
+            assertArrayEquals(red.shape(), red.blend(red, mode).shape());
+        }
+        byte[] cube = new byte[24];
+        cube[4] = (byte) 255;
+        assertNear(red.lookup3d(cube, 2, 2, 2), 0, 200, 0, 255);
+        Tensor white = gpu.tensor(shape(2, 2, 3), bytes(255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255));
+        for (YuvLayout layout : YuvLayout.values()) {
+            Tensor frame = white.rgbToYuv(layout, YuvColors.BT601);
+            assertNear(frame.yuvToRgb(layout, YuvColors.BT601, 1), 235, 235, 235, 235);
+        }
+        assertNear(gpu.tensorFromYuv(YuvFrame.of(YuvLayout.UYVY, 1, 2, direct(1, 2, 3, 9), 4), 1), 2, 9);
+    }
+
+    @Test
+    public void whatIsNoSharedImageIsRefused() {
+        assertThrows(GlesiumException.InvalidArgument.class, () -> gpu.importEglImage(0, 0, 4, false));
+        assertThrows(GlesiumException.InvalidArgument.class,
+                () -> gpu.importDmaBuf(4, 4, 0, SharedImage.NO_MODIFIER, new int[0], YuvColors.BT601));
+    }
+
+    @Test
     public void filtersAndEveryEdge() {
         assertNear(gpu.tensor(shape(1, 5, 1), bytes(0, 0, 255, 0, 0)).blur(1, Edge.NEAREST), 14, 62, 102, 62, 14);
         // The pixels two before and two after the first, which is 10, add up to 30 and this.
