@@ -1,9 +1,9 @@
-//! Blurs the background of a video. Frames come from standard input and go to standard output, and all between is one recording.
+//! Blurs the background of a video. Frames come from standard input and go to standard output as NV12, and all between is one recording.
 //!
 //! ```sh
 //! ffmpeg -f v4l2 -video_size 640x480 -i /dev/video0 -pix_fmt yuyv422 -f rawvideo - |
 //!     cargo run --release --example backdrop -- selfie_segmentation_landscape.tflite yuyv 640x480 |
-//!     ffplay -f rawvideo -pixel_format yuyv422 -video_size 640x480 -
+//!     ffplay -f rawvideo -pixel_format nv12 -video_size 640x480 -
 //! ```
 //!
 //! The model takes one RGB image from 0 to 1, and gives each pixel's chance of showing a person, as MediaPipe's selfie segmentation does.
@@ -34,7 +34,7 @@ fn with_blurred_background(frame: &Tensor, layout: YuvLayout, model: &Model) -> 
     let chances = model.run(&[&small.normalize(&[0.0; 3], &[255.0; 3])?])?;
     let mask = chances.mul(255)?.saturating_cast(ElementType::U8)?.resize(size, ResizeFilter::BilinearAliased)?;
     let background = image.blur(BLUR * size[0] as f32, Edge::Reflect)?;
-    image.composite(&background, &mask)?.rgb_to_yuv(layout, YuvColors::Bt601)
+    image.composite(&background, &mask)?.rgb_to_yuv(YuvLayout::Nv12, YuvColors::Bt601)
 }
 
 fn filter(arguments: &[String]) -> Result<(), Box<dyn Error>> {

@@ -43,7 +43,7 @@ pub enum Api {
 pub struct Host {
     pub gl: glow::Context,
     pub api: Api,
-    pub display: Pointer,
+    display: Pointer,
     context: Pointer,
 }
 
@@ -51,6 +51,15 @@ impl Host {
     /// Makes a new context current on this thread.
     pub fn open(api: Api) -> Host {
         const SURFACELESS: u32 = 0x31DD;
+        let null = ptr::null();
+        // SAFETY: EGL's signature, with nulls only where it allows them.
+        Host::on(
+            unsafe { call!(eglGetPlatformDisplay(SURFACELESS => u32, null => Pointer, null => Pointer) -> Pointer) },
+            api,
+        )
+    }
+
+    pub fn on(display: Pointer, api: Api) -> Host {
         const MAJOR: i32 = 0x3098;
         const MINOR: i32 = 0x30FB;
         let (client, attributes): (u32, &[i32]) = match api {
@@ -61,7 +70,6 @@ impl Host {
         let null = ptr::null();
         // SAFETY: EGL's signatures, with nulls only where it allows them.
         unsafe {
-            let display = call!(eglGetPlatformDisplay(SURFACELESS => u32, null => Pointer, null => Pointer) -> Pointer);
             assert_eq!(call!(eglInitialize(display => Pointer, null => Pointer, null => Pointer) -> u32), 1);
             assert_eq!(call!(eglBindAPI(client => u32) -> u32), 1);
             let context = call!(eglCreateContext(display => Pointer, null => Pointer, null => Pointer, attributes.as_ptr() => *const i32) -> Pointer);

@@ -161,13 +161,13 @@ impl PictureFile {
 
     /// Refuses a shape that the file cannot hold.
     pub fn check_shape(&self, shape: &[usize]) -> Outcome {
-        let (&[1.., 1.., channels @ 1..=4] | &[1.., channels @ 1..]) = shape else {
+        if !matches!(shape, [_, _] | [_, _, ..=4]) || shape.contains(&0) {
             return Err(Failure::WrongCall(format!(
                 "the result is {}, and a picture is height × width × 1 to 4 channels; write a .npy file",
                 crate::array::Shape(shape)
             )));
-        };
-        if self.is_jpeg && shape.len() == 3 && channels % 2 == 0 {
+        }
+        if self.is_jpeg && matches!(shape, [_, _, 2 | 4]) {
             return Err(Failure::WrongCall("the image has alpha, and JPEG holds none; write a .png file".into()));
         }
         Ok(())

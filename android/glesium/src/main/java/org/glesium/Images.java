@@ -156,7 +156,7 @@ public abstract class Images extends Streams {
         return one("yuv_to_rgb", spell(layout, "the layout"), spell(colors, "colors"), channels);
     }
 
-    /** Converts an RGB or RGBA image to a frame's bytes, for an encoder. */
+    /** Converts an RGB or RGBA image to the bytes of a 4:2:0 frame, for an encoder. */
     public final Tensor rgbToYuv(YuvLayout layout, YuvColors colors) {
         return one("rgb_to_yuv", spell(layout, "the layout"), spell(colors, "colors"));
     }

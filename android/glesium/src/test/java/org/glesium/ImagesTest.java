@@ -87,7 +87,7 @@ public final class ImagesTest extends OnDevice {
         cube[4] = (byte) 255;
         assertNear(red.lookup3d(cube, 2, 2, 2), 0, 200, 0, 255);
         Tensor white = gpu.tensor(shape(2, 2, 3), bytes(255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255));
-        for (YuvLayout layout : YuvLayout.values()) {
+        for (YuvLayout layout : java.util.EnumSet.range(YuvLayout.NV12, YuvLayout.YV12)) {
             Tensor frame = white.rgbToYuv(layout, YuvColors.BT601);
             assertNear(frame.yuvToRgb(layout, YuvColors.BT601, 1), 235, 235, 235, 235);
         }
