@@ -15,8 +15,7 @@ from litert import End, LiteRt, Values
 from published import DISTANCES, MODELS, inputs_for
 
 SINGLE_MANTISSA_BITS = 24
-# LiteRT's reference kernels lack an operator of these.
-ONLY_OPTIMISED = {"selfie_segmentation", "selfie_segmentation_landscape"}
+
 
 
 def distance(end: End, found: Values, expected: Values) -> float:
@@ -41,7 +40,7 @@ class Case:
 
     @classmethod
     def of(cls, path: Path, count: int, photos: list[Path]) -> "Case":
-        reference, optimised = LiteRt(path, reference=path.stem not in ONLY_OPTIMISED), LiteRt(path, reference=False)
+        reference, optimised = LiteRt(path, reference=True), LiteRt(path, reference=False)
         inputs = [inputs_for(end, MODELS[path.stem], count, photos) for end in reference.inputs]
         outputs, others = (
             [np.stack(each) for each in zip(*map(model.run, zip(*inputs, strict=True)), strict=True)]

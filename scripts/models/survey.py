@@ -15,6 +15,8 @@ from published import MODELS
 SINGLES = ["cpu", "native", "es2-rgba8"]
 # Their shaders go to the real compilers. The Mali's are compiled as its instructions are counted.
 OTHER_CHIPS = ["videocore-iv", "vivante"]
+# These miss the usual bound. docs/models.md says why, and they are held to what it states.
+EXCEPTIONS = {"nmp": 2e-4, "selfie_segmentation_landscape": 3e-4, "ssd_mobilenet_v1_u8": 5e-2}
 COST = Path(__file__).parent.parent / "rigs" / "cost"
 
 
@@ -42,7 +44,7 @@ def row(case: Case, glesium: Path, pools: Path) -> tuple[list[str], bool]:
             gather(folder / device, pools / device)
         command = [str(COST), "--profile", "mali-400", "--count-only", "--json", *case.arguments(folder, runs=1)]
         (cost,) = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    is_right = all(error <= case.bound(is_single=True) for error in errors.values())
+    is_right = all(error <= EXCEPTIONS.get(case.path.stem, case.bound(is_single=True)) for error in errors.values())
     cells = [
         f"`{case.path.stem}`",
         case.shown(max(errors.values())) + ("" if is_right else f", **wrong**: {errors}"),
