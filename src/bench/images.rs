@@ -75,6 +75,7 @@ fn shrunken_gaussian(sigma: f64) -> Vec<Stage> {
 fn drawn(image: &Tensor, (program, size): &Stage) -> Result<Tensor> {
     let result = image.device().picture_spec(&[size[1], size[0], 4], ElementType::U8, Coding::BYTES)?;
     by_hand(&[image], result, |plan, inputs, target| {
+        [inputs[0].tiles[0], target.tiles[0]].into_iter().for_each(|slot| plan.slots[slot.0].is_exact = true);
         let pass = Pass::new(program, target.tiles[0], 1.0).texture("source", inputs[0].tiles[0]);
         let pass = pass.uniform("scale", size.map(|side| 1.0 / side as f32));
         plan.draw(Pass { filters: true, ..pass.patches([Patch::new([0; 2], *size, [0; 4])]) });

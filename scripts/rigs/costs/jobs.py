@@ -6,6 +6,7 @@ import math
 import random
 import struct
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,6 +23,8 @@ JOBS = {
     "layer-unorm8": "linear 1024x1024.npy 1024.npy --storage-a unorm8 --activation relu",
     "sum": "reduce sum 256x256.npy",
     "scan": "scan 65536.npy",
+    "blur": "blur 1280x720.png --sigma 2",
+    "warp": "warp 1280x720.png --matrix=0.8,0.6,9,-0.6,0.8,9 --size 1280x720",
 }
 COLUMNS = ["job", "profile", "instructions", "fetches", "draws", "target switches", "inner loop", "whole"]
 # A product's limits: its inner loop's instructions for each multiply-add, on each chip in turn.
@@ -49,6 +52,15 @@ def write_array(path: Path) -> None:
     path.write_bytes(b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + row * rows)
 
 
+def write_picture(path: Path) -> None:
+    """Black RGBA, whose name gives its width and height."""
+    width, height = map(int, path.stem.split("x"))
+    head, rows = struct.pack(">2I5B", width, height, 8, 6, 0, 0, 0), zlib.compress(bytes((4 * width + 1) * height))
+    chunks = [b"IHDR" + head, b"IDAT" + rows, b"IEND"]
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+
+
 def misses(job: str, chip: int, result: Count, inner: float, whole: float) -> list[str]:
     """The limits of a product that it is past."""
     if job not in INNER_LOOPS:
@@ -69,12 +81,13 @@ def run(profiles: list[str], count: Callable[[list[str], str], tuple[Count, floa
     rows, complaints = [COLUMNS], []
     with tempfile.TemporaryDirectory() as folder:
         for job, line in JOBS.items():
-            command = [f"{folder}/{word}" if word.endswith(".npy") else word for word in line.split()]
+            suffix, write = (".png", write_picture) if ".png" in line else (".npy", write_array)
+            command = [f"{folder}/{word}" if word.endswith(suffix) else word for word in line.split()]
             for word in command:
-                if word.endswith(".npy") and not Path(word).exists():
-                    write_array(Path(word))
+                if word.endswith(suffix) and not Path(word).exists():
+                    write(Path(word))
             for chip, profile in enumerate(profiles):
-                result, multiply_adds = count([*command, "-o", f"{folder}/result.npy"], profile)
+                result, multiply_adds = count([*command, "-o", f"{folder}/result{suffix}"], profile)
                 total = result.total
                 inner = total.loop_instructions / (total.loop_multiply_adds or 1)
                 whole = total.instructions / multiply_adds if multiply_adds else 0

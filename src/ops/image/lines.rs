@@ -34,7 +34,8 @@ pub(super) struct Line {
     combination: Combination,
     /// From the outermost in: how far two fetches lie before and after the pixel, and the weight of each.
     pairs: Vec<([f64; 2], f64)>,
-    middle: f64,
+    /// The pixel's own weight, unless the innermost pair has it.
+    middle: Option<f64>,
     /// The pixels that it reads before and after.
     reach: [usize; 2],
     /// Whether some fetches lie between two pixels.
@@ -47,7 +48,7 @@ impl Line {
         Self {
             combination: if is_largest { Combination::Largest } else { Combination::Least },
             pairs: (1..=reach[0].max(reach[1])).map(pair).collect(),
-            middle: 1.0,
+            middle: Some(1.0),
             reach,
             filters: false,
         }
@@ -75,24 +76,26 @@ impl Line {
             None => 0.0,
         };
         let mut pairs = Vec::new();
+        // Each side may take half of the middle.
+        weights[0] /= 2.0;
         while weights.len() > 1 {
             let (distance, outer) = ((weights.len() - 1) as f64, weights.pop().unwrap_or_default());
-            let inner = weights[1..].last().copied().filter(|inner| 2.0 * (inner + outer) <= pairable);
+            let inner = weights.last().copied().filter(|inner| 2.0 * (inner + outer) <= pairable);
             pairable -= 2.0 * (outer + inner.unwrap_or(1.0));
             let inner = inner.and_then(|_| weights.pop()).unwrap_or(0.0);
             pairs.push(([distance - inner / (inner + outer); 2], inner + outer));
         }
         let mut line = Self {
             combination: Combination::Sum,
-            filters: pairs.len() < reach,
+            filters: pairs.len() < reach || weights.is_empty(),
             pairs,
-            middle: weights[0],
+            middle: weights.first().map(|half| 2.0 * half),
             reach: [reach; 2],
         };
         if caps.truncates_halves() {
             let gain = 1.0 + HALF_TRUNCATION * line.roundings();
             line.pairs.iter_mut().for_each(|(_, weight)| *weight *= gain);
-            line.middle *= gain;
+            line.middle = line.middle.map(|middle| middle * gain);
         }
         line
     }
@@ -113,8 +116,9 @@ impl Line {
     }
 }
 
-/// The uniforms and the `pixel` of a line with so many pairs.
-pub(super) fn unrolled(combination: Combination, pairs: usize) -> String {
+/// The uniforms and the `pixel` of a line. An odd fetch is that of the middle.
+pub(super) fn unrolled(combination: Combination, fetches: usize) -> String {
+    let pairs = fetches / 2;
     let mut text = String::from_iter((0..pairs).map(|pair| format!("uniform vec4 taps{pair};\n")));
     let chain = |start: &str, pairs: std::ops::Range<usize>| {
         pairs.fold(start.to_owned(), |so_far, pair| format!("with_taps({so_far}, taps{pair})"))
@@ -124,7 +128,11 @@ pub(super) fn unrolled(combination: Combination, pairs: usize) -> String {
     }
     text += "uniform vec4 middle;\nvec4 pixel() {\nvec4 sum = vec4(0.0);\n";
     text.extend(crate::format::pieces(0..pairs, GROUP).map(|group| format!("sum += {};\n", chain("vec4(0.0)", group))));
-    text + "return sum + texture2D(source, v_position) * middle;\n}\n"
+    text + if fetches % 2 == 0 {
+        "return sum;\n}\n"
+    } else {
+        "return sum + texture2D(source, v_position) * middle;\n}\n"
+    }
 }
 
 impl ImagePlanner<'_, '_> {
@@ -185,16 +193,18 @@ impl ImagePlanner<'_, '_> {
     }
 
     fn line_pass(&mut self, line: &Line, axis: usize, ends: Option<[f32; 2]>, from: Place, canvas: Canvas) -> Pass {
-        let (texel, fetches) = (1.0 / self.size_of(from.slot)[axis] as f64, 2 * line.pairs.len() + 1);
-        let shader =
-            ImageShader::Line { combination: line.combination, pairs: line.pairs.len(), axis, folds: ends.is_some() };
+        let (texel, fetches) =
+            (1.0 / self.size_of(from.slot)[axis] as f64, 2 * line.pairs.len() + usize::from(line.middle.is_some()));
+        let shader = ImageShader::Line { combination: line.combination, fetches, axis, folds: ends.is_some() };
         let mut pass = self.pass(shader, canvas, 2.0 * fetches as f64).texture("source", from.slot).fetching(fetches);
         for (index, &([before, after], weight)) in line.pairs.iter().enumerate() {
-            pass = pass
-                .uniform(format!("taps{index}"), [-before * texel, after * texel, weight, weight].map(|n| n as f32));
+            let offset = |pixels: f64| [0, 1].map(|along| if along == axis { (pixels * texel) as f32 } else { 0.0 });
+            let [[x, y], [z, w]] =
+                [offset(before), if line.combination == Combination::Sum { [weight as f32; 2] } else { offset(after) }];
+            pass = pass.uniform(format!("taps{index}"), [x, y, z, w]);
         }
-        if line.combination == Combination::Sum {
-            pass = pass.uniform("middle", [line.middle as f32; 4]);
+        if let Some(middle) = line.middle.filter(|_| line.combination == Combination::Sum) {
+            pass = pass.uniform("middle", [middle as f32; 4]);
         }
         Pass { filters: line.filters, ..ends.into_iter().fold(pass, |pass, ends| pass.uniform("ends", ends)) }
     }

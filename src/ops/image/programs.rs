@@ -58,7 +58,7 @@ pub(super) enum ImageShader {
     Cube,
     Line {
         combination: Combination,
-        pairs: usize,
+        fetches: usize,
         axis: usize,
         folds: bool,
     },
@@ -159,7 +159,7 @@ fn of_pixels(kind: ImageShader) -> Composed {
             let trial = trial.fold(gives(77.0), |trial, (name, level)| trial.texture(name, Coding::BYTES, level));
             (mapped("cube").pieces([glsl!("image/cube.glsl")]), 128, trial)
         }
-        ImageShader::Line { combination, pairs, axis, folds } => line(combination, pairs, axis, folds, mapped),
+        ImageShader::Line { combination, fetches, axis, folds } => line(combination, fetches, axis, folds, mapped),
         ImageShader::Around { is_median } => {
             let shader = plain(if is_median { "median" } else { "sobel" })
                 .flag("MEDIAN", is_median)
@@ -225,25 +225,25 @@ fn color(chroma: Option<Chroma>, shader: Shader) -> Composed {
     (shader.pieces([glsl!("image/color.glsl")]), 32, trial)
 }
 
-fn line(combination: Combination, pairs: usize, axis: usize, folds: bool, new: impl Fn(&str) -> Shader) -> Composed {
+fn line(combination: Combination, fetches: usize, axis: usize, folds: bool, new: impl Fn(&str) -> Shader) -> Composed {
+    let pairs = fetches / 2;
     let (name, extreme) = match combination {
         Combination::Sum => ("blur", None),
         Combination::Least => ("erode", Some("min")),
         Combination::Largest => ("dilate", Some("max")),
     };
-    let shader = new(&format!("{name}-{}", 2 * pairs + 1))
-        .option("ACROSS", axis == 0, "-across")
-        .option("FOLDS", folds, "-folded");
+    let shader =
+        new(&format!("{name}-{fetches}")).option("ACROSS", axis == 0, "-across").option("FOLDS", folds, "-folded");
     let shader = extreme.into_iter().fold(shader, |shader, function| shader.define("EXTREME", function));
     // Half the sum comes from the pairs, so that one which ends early shows.
     let trial = Trial {
         tolerance: 2.0,
-        ..turns_200_into(Coding::BYTES, if extreme.is_some() || pairs > 0 { 200.0 } else { 100.0 })
+        ..turns_200_into(Coding::BYTES, if extreme.is_some() || pairs > 0 && fetches % 2 == 1 { 200.0 } else { 100.0 })
     };
-    let taps =
-        |pair: usize| crate::plan::uniform(format!("taps{pair}"), [0.0, 0.0, 0.25 / pairs as f32, 0.25 / pairs as f32]);
+    let weight = if extreme.is_some() { 0.0 } else { 0.25 / pairs as f32 };
+    let taps = |pair: usize| crate::plan::uniform(format!("taps{pair}"), [0.0, 0.0, weight, weight]);
     let trial = trial.uniforms((0..pairs).map(taps)).uniform("middle", [0.5; 4]);
-    let pieces = [glsl!("image/line.glsl"), Piece::generated(unrolled(combination, pairs))];
+    let pieces = [glsl!("image/line.glsl"), Piece::generated(unrolled(combination, fetches))];
     (shader.pieces(pieces), 8 + pairs as u32 * if folds { 10 } else { 6 }, trial)
 }
 

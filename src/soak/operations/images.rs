@@ -1,9 +1,9 @@
 //! Image operations, with the bounds of `docs/images.md`.
 
 use super::Case;
-use crate::{Edge, ElementType, ResizeFilter, Result, Tensor, YuvFrame};
+use crate::{BlendMode, Edge, ElementType, ResizeFilter, Result, Tensor, YuvFrame};
 
-super::operations!(filter, resize, crop_and_turn, color, camera_frame);
+super::operations!(filter, resize, crop_and_turn, color, camera_frame, warp, neighbours, layers);
 
 fn image(case: &mut Case) -> Result<Tensor> {
     let shape = [case.side().min(33), case.side(), case.form.within(1..=4)];
@@ -33,6 +33,37 @@ fn resize(case: &mut Case) -> Result<()> {
     let (image, filter) = (image(case)?, case.form.pick(ResizeFilter::ALL));
     let result = image.resize([case.side().min(33), case.side()], filter)?;
     if filter == ResizeFilter::Nearest { case.exact(&result) } else { within_levels(case, &result) }
+}
+
+fn warp(case: &mut Case) -> Result<()> {
+    let (image, size, edge) = (image(case)?, [case.side().min(33), case.side()], case.form.pick(Edge::ALL));
+    let nudges = Vec::from_iter((0..4).map(|_| case.form.within(0..=8) as f64 / 10.0 - 0.4));
+    let slant = case.form.pick(&[0.0, 0.0, 0.002]);
+    let matrix = [1.0 + nudges[0], nudges[1], 2.3, nudges[2], 1.0 + nudges[3], -1.6, 0.0, slant, 1.0];
+    let result = if case.form.one_in(3) {
+        image.letterbox(size, [9, 99, 199, 255])?.0
+    } else {
+        image.warp(&matrix, size, edge)?
+    };
+    case.within(&result, if case.device.info().precision.is_single() { 2.0 } else { 3.0 })
+}
+
+fn neighbours(case: &mut Case) -> Result<()> {
+    let (image, window) = (image(case)?, [case.form.within(1..=4), case.form.within(1..=9)]);
+    match case.form.within(0..=3) {
+        0 => case.exact(&image.erode(window)?),
+        1 => case.exact(&image.dilate(window)?.threshold(200)?),
+        2 => case.exact(&image.median_3x3()?.draw_boxes(&[[1.0, 0.0, 7.0, 5.0]], [1, 2, 3, 4], 2)?),
+        _ => within_levels(case, &image.sobel(Edge::Mirror)?),
+    }
+}
+
+fn layers(case: &mut Case) -> Result<()> {
+    let [height, width] = [case.side().min(33), case.side()];
+    let [image, below, mask] = [4, 4, 1].map(|channels| case.tensor(&[height, width, channels], ElementType::U8));
+    let mode = case.form.pick(BlendMode::ALL);
+    let result = if case.form.one_in(2) { image?.blend(&below?, mode) } else { image?.composite(&below?, &mask?) };
+    within_levels(case, &result?)
 }
 
 fn crop_and_turn(case: &mut Case) -> Result<()> {
