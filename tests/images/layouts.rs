@@ -84,8 +84,13 @@ fn one_draw_into_a_models_input_is_right() {
 #[test]
 fn a_fast_wide_blur_is_within_three_levels() {
     // Hard edges in both directions, with noise on a third of them.
-    let image = Image::noise([90, 131, 4]);
-    for profile in [Profile::VideocoreIv, Profile::Mali400, Profile::Es2Minimum] {
+    let (odd, even) = (Image::noise([90, 131, 4]), Image::noise([96, 128, 4]));
+    for (profile, image) in [
+        (Profile::VideocoreIv, &even),
+        (Profile::Mali400, &even),
+        (Profile::Vivante, &odd),
+        (Profile::Es2Minimum, &odd),
+    ] {
         let device = builder(profile).accuracy(Accuracy::Fast).build().unwrap();
         for sigma in [2.0, 5.0, 10.0, 30.0] {
             image.blurred(sigma.into(), Edge::Reflect).assert_within(

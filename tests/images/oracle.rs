@@ -83,7 +83,10 @@ impl Image {
 
     /// As Pillow does it, with bytes between the two axes: that matters where a filter overshoots.
     pub fn resized_in_bytes(&self, size: [usize; 2], filter: ResizeFilter) -> Self {
-        let mut rows = self.resized([self.shape[0], size[1]], filter);
+        // The order of Pillow 13.
+        let [down, across] = [0, 1].map(|axis| self.shape[axis] as isize - size[axis] as isize);
+        let between = if down > 0 && down > 2 * across { [size[0], self.shape[1]] } else { [self.shape[0], size[1]] };
+        let mut rows = self.resized(between, filter);
         rows.levels.iter_mut().for_each(|level| *level = level.clamp(0.0, 255.0));
         rows.resized(size, filter)
     }

@@ -12,6 +12,8 @@ const MAX_WINDOW: usize = 1024;
 
 /// The least deviation, in the pixels of a shrunken image, that hides those pixels when it is enlarged again.
 const LEAST_SHRUNKEN_SIGMA: f64 = 2.4;
+/// In pixels. Exactly between two, a sampler would round every tie up, and brighten the image by half a level at each halving.
+const OFF_THE_TIE: f64 = 1.0 / 128.0;
 /// The fewest pixels along a side of such an image.
 const LEAST_SHRUNKEN_SIDE: usize = 8;
 
@@ -62,12 +64,12 @@ impl Tensor {
     /// Halves the image some times, blurs that and enlarges it. Shrinking and enlarging blur too, which the deviation leaves out.
     fn shrunken_blur(&self, sigma: f64, halvings: u32, frame: ImageShape) -> Result<Self> {
         let (mut small, mut size) = (self.clone(), frame.size);
-        for _ in 0..halvings {
+        for halving in 0..halvings {
             let is_even = size.iter().all(|side| side % 2 == 0);
             size = size.map(|side| side.div_ceil(2));
             // The sampler's mean of four is an area's only where the sides halve exactly.
             small = if is_even {
-                small.stretched(size, Tolerance::Loose)?
+                small.stretched(size, Tolerance::Loose, if halving % 2 == 0 { OFF_THE_TIE } else { -OFF_THE_TIE })?
             } else {
                 small.resize([size[1], size[0]], ResizeFilter::Area)?
             };
@@ -75,7 +77,7 @@ impl Tensor {
         let area = (frame.size[0] * frame.size[1]) as f64 / (size[0] * size[1]) as f64;
         let rest = ((sigma * sigma - (area - 1.0) / 12.0 - area / 6.0) / area).sqrt();
         let blurred = small.image_from(Effect::Blur(rest as f32, Edge::Reflect), ImageShape { size, ..frame })?;
-        blurred.stretched(frame.size, Tolerance::Loose)
+        blurred.stretched(frame.size, Tolerance::Loose, 0.0)
     }
 
     /// The least of each channel in a window of `[rows, columns]` around each pixel, as OpenCV's `erode` with a rectangle.

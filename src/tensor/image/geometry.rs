@@ -45,20 +45,17 @@ impl Tensor {
         // Enlarging widens no triangle.
         let grows = to.size[0] >= from.size[0] && to.size[1] >= from.size[1];
         if filter == ResizeFilter::BilinearAliased || filter == ResizeFilter::Bilinear && grows {
-            return self.stretched(to.size, Tolerance::Close);
+            return self.stretched(to.size, Tolerance::Close, 0.0);
         }
         self.resampled(to, filter)
     }
 
-    /// Between the nearest pixels, to a width and height, and in one draw where the device can.
-    pub(super) fn stretched(&self, size: [usize; 2], tolerance: Tolerance) -> Result<Self> {
+    /// Between the nearest pixels, to a width and height, and in one draw where the device can. That samples `shift` pixels further on.
+    pub(super) fn stretched(&self, size: [usize; 2], tolerance: Tolerance, shift: f64) -> Result<Self> {
         let from = self.frame("resize")?;
-        let warp = Warp::new(
-            Placement::stretching(from.size, [0, 0], size).between_centres(),
-            from.size,
-            Edge::Nearest,
-            tolerance,
-        );
+        let mut matrix = Placement::stretching(from.size, [0, 0], size).between_centres();
+        matrix[..2].iter_mut().for_each(|row| row[2] += shift);
+        let warp = Warp::new(matrix, from.size, Edge::Nearest, tolerance);
         match self.device.caps().is_some_and(|caps| warp.is_drawable(caps, [from.size, size])) {
             true => self.image_from(Effect::Warp(warp), ImageShape { size, ..from }),
             false => self.resampled(ImageShape { size, ..from }, ResizeFilter::BilinearAliased),
@@ -71,11 +68,16 @@ impl Tensor {
         let pixels = |width: usize, height: usize| width as u64 * height as u64;
         let largest =
             [from, to].map(|ImageShape { size, .. }| 4 * pixels(size[0], size[1])).into_iter().fold(SMALL, u64::max);
+        // A cubic overshoots and is clamped between the axes, so their order shows. This is Pillow 13's rule.
+        let lost = |axis: usize| from.size[axis].saturating_sub(to.size[axis]);
+        let is_mainly_flattened = filter == ResizeFilter::Bicubic && lost(1) > 2 * lost(0);
         let operation = match [0, 1].map(|axis| to.size[axis] == from.size[axis]) {
             [true, true] => return Ok(self.clone()),
             [x, y] if x || y => Effect::Filter(along(usize::from(x)), Edge::Nearest),
             // Rows go first, as in Pillow, unless that would make an image far larger than both.
-            _ if pixels(to.size[0], from.size[1]) > largest => Effect::Separable([along(1), along(0)], Edge::Nearest),
+            _ if is_mainly_flattened || pixels(to.size[0], from.size[1]) > largest => {
+                Effect::Separable([along(1), along(0)], Edge::Nearest)
+            }
             _ => Effect::Separable([along(0), along(1)], Edge::Nearest),
         };
         self.image_from(operation, to)
