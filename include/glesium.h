@@ -140,6 +140,18 @@ typedef struct {
   uint64_t id;
 } glesium_recording;
 
+// A picture in the memory of a camera, an encoder or a display.
+typedef struct {
+  uint64_t id;
+} glesium_shared_image;
+
+// One plane of a dma-buf. The offset and the stride count bytes.
+typedef struct {
+  int32_t descriptor;
+  uint32_t offset;
+  uint32_t stride;
+} glesium_dma_buf_plane;
+
 // Returns `GLESIUM_STATUS_OK`, or any other status for `glesium_task_wait` to return.
 typedef int32_t (*glesium_job)(glesium_device device, void *user_data);
 
@@ -335,7 +347,7 @@ glesium_status glesium_tensor_blur(glesium_tensor image,
                                    const char *edge,
                                    glesium_tensor *out);
 
-// Resizes an image. `filter` is `nearest`, `bilinear`, `area`, `box` or `bilinear-aliased`.
+// Resizes an image. `filter` is `nearest`, `bilinear`, `area`, `box`, `bilinear-aliased` or `bicubic`.
 glesium_status glesium_tensor_resize(glesium_tensor image,
                                      size_t height,
                                      size_t width,
@@ -385,9 +397,19 @@ glesium_status glesium_tensor_normalize(glesium_tensor image,
                                         size_t channels,
                                         glesium_tensor *out);
 
-// Uploads a 4:2:0 frame as an image of 3 (RGB) or 4 (opaque RGBA) `channels`. `layout` is `nv21` or
-// `i420`, and `row_stride` is that of Y. `colors` is `bt601`, `bt601-full`, `bt709`, `bt709-full`, or
-// NULL for the first.
+// As `glesium_tensor_call` of `letterbox` or `turned_crop`. `matrix` gets six numbers: the two rows
+// that take the result's `(x, y, 1)` to the image's x and y, in pixels from the top left corner.
+glesium_status glesium_tensor_place(const char *name,
+                                    glesium_tensor image,
+                                    const double *numbers,
+                                    size_t number_count,
+                                    glesium_options words,
+                                    double *matrix,
+                                    glesium_tensor *out);
+
+// Uploads a frame as an image of 1 (luma), 3 (RGB) or 4 (opaque RGBA) `channels`. `layout` is `nv12`,
+// `nv21`, `i420`, `yv12`, `yuyv` or `uyvy`, and `row_stride` is that of the first plane. `colors` is
+// `bt601`, `bt601-full`, `bt709`, `bt709-full`, or NULL for the first.
 glesium_status glesium_device_tensor_from_yuv(glesium_device device,
                                               size_t height,
                                               size_t width,
@@ -548,16 +570,44 @@ glesium_status glesium_model_from_bytes(glesium_device device,
                                         size_t count,
                                         glesium_model *out);
 
+// As `glesium_model_from_bytes`, with options. `output` names any tensor, in place of the file's outputs, and `input_shape` is
+// `NAME=1x100x40` for an input with open axes; both may be repeated. With `raw_outputs` as `true`, 8-bit outputs are bytes.
+glesium_status glesium_model_from_bytes_with(glesium_device device,
+                                             const uint8_t *data,
+                                             size_t count,
+                                             glesium_options options,
+                                             glesium_model *out);
+
+// Describes a model with those options, on no device. Fields: those of `glesium_model_info` on inputs and outputs, `multiply_adds`,
+// `weight_bytes`, `activation_bytes`, `state_bytes`, and `missing_count` with `missing.N`.
+glesium_status glesium_model_inspect(const uint8_t *data,
+                                     size_t count,
+                                     glesium_options options,
+                                     glesium_report *out);
+
+// Puts its variables and the state of its LSTMs back to what they were before the first run.
+glesium_status glesium_model_reset(glesium_model model);
+
+// Runs it on the CPU device too. `data` is the file that it was loaded from. Fields: `drifting_outputs`, `saturated.N` for each input,
+// and under `outputs.N` and `first_drift`, `name`, `operator`, `error`, `limit`, `expected` and `found`.
+glesium_status glesium_model_compare(glesium_model model,
+                                     const uint8_t *data,
+                                     size_t count,
+                                     const glesium_tensor *inputs,
+                                     size_t input_count,
+                                     glesium_report *out);
+
 // Frees a model, from any thread.
 glesium_status glesium_model_close(glesium_model model);
 
-// Reports its signature. Fields: `input_count`, `output_count` and `size_in_bytes`; and under `inputs.N`
-// and `outputs.N`, `name`, `rank`, `shape.N`, and for 8 bits `range.min` and `range.max`.
+// Reports its signature. Fields: `input_count`, `output_count`, `size_in_bytes`, `has_state` and `host_operators.N`; and under
+// `inputs.N` and `outputs.N`, `name`, `rank`, `shape.N`, `file_type`, `open_axes.N`, `label_count`, `labels.N`,
+// `normalization.mean.N` and `normalization.deviation.N`, and for 8 bits `range.min`, `range.max`, `scale` and `zero_point`.
 glesium_status glesium_model_info(glesium_model model,
                                   glesium_report *out);
 
-// Runs it on a tensor of floats for each input, into a new one for each output. They hold real values,
-// even for an 8-bit model. `output_count` must be the number of outputs.
+// Runs it on a tensor for each input, into a new one for each output. Floats are real values, even for an 8-bit
+// model, which also takes its bytes as a tensor of bytes. `output_count` must be the number of outputs.
 glesium_status glesium_model_run(glesium_model model,
                                  const glesium_tensor *inputs,
                                  size_t input_count,
@@ -565,7 +615,7 @@ glesium_status glesium_model_run(glesium_model model,
                                  size_t output_count);
 
 // Runs it once, waiting after each layer. Fields: `milliseconds`, `bytes` and `layer_count`; and under
-// `layers.N`, `operator`, `name`, `shape.N`, `milliseconds`, `weight_bytes`, `output_bytes`, `draws` and `fetches`.
+// `layers.N`, `operator`, `name`, `shape.N`, `milliseconds`, `weight_bytes`, `output_bytes`, `draws`, `fetches` and `on_host`.
 glesium_status glesium_model_measure(glesium_model model,
                                      const glesium_tensor *inputs,
                                      size_t input_count,
@@ -664,6 +714,42 @@ glesium_status glesium_report_number(glesium_report report, const char *path, do
 
 // Frees a report and its strings.
 glesium_status glesium_report_close(glesium_report report);
+
+// Gives the device's `EGLDisplay`, on which to create images for `glesium_device_import_egl_image`.
+glesium_status glesium_device_egl_display(glesium_device device, void **out);
+
+// Shares an `EGLImage` of that display, which may be destroyed afterwards. With `is_yuv` the driver
+// converts it, and it can only be read.
+glesium_status glesium_device_import_egl_image(glesium_device device,
+                                               void *image,
+                                               uint32_t width,
+                                               uint32_t height,
+                                               bool is_yuv,
+                                               glesium_shared_image *out);
+
+// Shares a dma-buf of one to three planes, whose descriptors may be closed afterwards. `fourcc` and
+// `modifier` are DRM's, with `DRM_FORMAT_MOD_INVALID` for none. `colors` is as for
+// `glesium_device_tensor_from_yuv`.
+glesium_status glesium_device_import_dma_buf(glesium_device device,
+                                             uint32_t width,
+                                             uint32_t height,
+                                             uint32_t fourcc,
+                                             uint64_t modifier,
+                                             const glesium_dma_buf_plane *planes,
+                                             size_t plane_count,
+                                             const char *colors,
+                                             glesium_shared_image *out);
+
+// Lets go of a shared image, from any thread.
+glesium_status glesium_shared_image_close(glesium_shared_image image);
+
+// Gives its pixels as RGBA bytes of `[height, width, 4]`. They may be read in place, so read a result
+// or finish the device before the buffer goes back to its camera.
+glesium_status glesium_shared_image_to_tensor(glesium_shared_image image,
+                                              glesium_tensor *out);
+
+// Draws a picture of its size into it, and waits until that is done.
+glesium_status glesium_shared_image_write(glesium_shared_image image, glesium_tensor picture);
 
 // Reduces all the elements to one. `how` is `sum`, `wrapping-sum`, `mean`, `min`, `max`, `argmin`,
 // `argmax`, `any`, `all`, `count-finite` or `carry`. docs/streams.md gives the type of each result.
