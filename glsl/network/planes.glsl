@@ -176,6 +176,9 @@ vec4 finished(vec4 sum) {
     result.xy = vec2(texture2D(table, at.xx).x, texture2D(table, at.yy).x);
     result.zw = vec2(texture2D(table, at.zz).x, texture2D(table, at.ww).x);
 #endif
+#if COARSE_TARGETS
+    result = floor(result * 255.0 + 0.5) * (1.0 / 255.0);
+#endif
     return result;
 }
 #else

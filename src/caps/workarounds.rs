@@ -19,6 +19,8 @@ pub(crate) struct Workarounds {
     pub inexact_bytes: bool,
     /// It is off by more than a few roundings, so even the low bytes of a product's operands must be.
     pub coarse_bytes: bool,
+    /// A target drops a value's low bits before it rounds that to a byte.
+    pub coarse_targets: bool,
     /// Computed coordinates hit their texel only when the texture's sides are powers of two.
     pub power_of_two_textures: bool,
     /// An upload to a texture that has been a render target can be ignored.
@@ -48,6 +50,7 @@ impl Workarounds {
             (self.no_nan, "no-nan"),
             (self.inexact_bytes, "inexact-bytes"),
             (self.coarse_bytes, "coarse-bytes"),
+            (self.coarse_targets, "coarse-targets"),
             (self.power_of_two_textures, "power-of-two-textures"),
             (self.fresh_upload_textures, "fresh-upload-textures"),
             (self.glsl_es_100, "glsl-es-100"),

@@ -18,7 +18,9 @@ pub(super) fn measure(engine: &mut Engine, side: u32, shader: Shader) -> Result<
     let levels =
         Vec::from_iter((1..side).map(|at| (at.wrapping_mul(0x9E37_79B9) >> 28) as u8 ^ [0, 255][at as usize % 2]));
     let (across, down) = (errors(engine, &program, &levels, 0)?, errors(engine, &program, &levels, 1)?);
-    let [between_texels, at_centres] = [0, 1].map(|kind| across[kind].max(down[kind]));
+    let [between_texels, at_centres, stored] = [0, 1, 2].map(|kind| across[kind].max(down[kind]));
+    // Half arithmetic is itself coarser.
+    engine.caps.workarounds.coarse_targets = stored > 0.0 && !engine.caps.half();
     let is_usable = between_texels.max(at_centres) < MOST_ERROR;
     engine.caps.filtering = is_usable.then_some(Filtering { between_texels, at_centres });
     engine.caps.surface_side = if is_usable { side } else { 0 };
@@ -28,8 +30,8 @@ pub(super) fn measure(engine: &mut Engine, side: u32, shader: Shader) -> Result<
     Ok(())
 }
 
-/// The largest error along `axis` at places that drift from one texel's centre to the next, and at the centres.
-fn errors(engine: &Engine, program: &Rc<Program>, levels: &[u8], axis: usize) -> Result<[f64; 2]> {
+/// The largest error along `axis` at places that drift from one texel's centre to the next; at the centres; and of the target's rounding.
+fn errors(engine: &Engine, program: &Rc<Program>, levels: &[u8], axis: usize) -> Result<[f64; 3]> {
     let (len, count) = (levels.len(), levels.len() - 1);
     let turned = |along: usize, across: usize| if axis == 0 { [along, across] } else { [across, along] };
     let (source, target) = (Layout::of_surface(turned(len, 1)), Layout::of_surface(turned(count, 2)));
@@ -64,5 +66,6 @@ fn errors(engine: &Engine, program: &Rc<Program>, levels: &[u8], axis: usize) ->
         let exact = f64::from(levels[at]) * (1.0 - share) + f64::from(levels[at + 1]) * share;
         (whole + (fraction - 128.0) / 128.0 - exact).abs()
     };
-    Ok([0, 1].map(|line| (0..count).map(|at| error(line, at)).fold(0.0, f64::max)))
+    let [between, centres] = [0, 1].map(|line| (0..count).map(|at| error(line, at)).fold(0.0, f64::max));
+    Ok([between, centres, texels.iter().any(|&[whole, _, up, down]| up != whole || down != whole).into()])
 }

@@ -173,7 +173,8 @@ impl Shader {
             .flag("COARSE_SIN", caps.workarounds.coarse_sin)
             .flag("SHORT_FLOOR", caps.workarounds.short_floor)
             .flag("INEXACT_BYTES", caps.workarounds.inexact_bytes)
-            .flag("COARSE_BYTES", caps.workarounds.coarse_bytes);
+            .flag("COARSE_BYTES", caps.workarounds.coarse_bytes)
+            .flag("COARSE_TARGETS", caps.workarounds.coarse_targets);
         source.extend([&*device.defines, &self.defines, &glsl!("dialect/fragment.glsl").text]);
         let (mut packing, mut body) = (UniformPacking::default(), String::new());
         for piece in &self.pieces {
