@@ -19,7 +19,7 @@ SINGLE_MANTISSA_BITS = 24
 
 
 def distance(end: End, found: Values, expected: Values) -> float:
-    """The mean in steps for 8 bits, the share that differs for integers, and else the largest over the largest value."""
+    """The mean in steps for 8 bits, the share that differs for integers, or the largest over the largest value."""
     errors, sizes = (np.abs(each).reshape(len(expected), -1) for each in (found - expected, expected))
     if end.step or np.issubdtype(end.dtype, np.integer):
         return float(errors.mean() / end.step if end.step else (errors > 0).mean())

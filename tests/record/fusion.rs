@@ -81,7 +81,12 @@ fn a_function_of_bytes_goes_into_the_filter() {
         let step = device.record(&[&image], |x| Ok(vec![shifted(&x[0])?.maximum(100)?.bit_xor(0x55)?])).unwrap();
         let expected = (0..bytes.len()).map(|at| bytes[at / 32 * 32 + (at + 28) % 32].max(100) ^ 0x55);
         assert_eq!(step.run(&[&image]).unwrap().to_vec::<u8>().unwrap(), Vec::from_iter(expected));
-        assert!(step.draws() <= plain.draws() + usize::from(device.info().profile == Profile::Vivante));
+        // A convolution's shader has no room for a table, so the whole function is one draw after it.
+        assert!(step.draws() <= plain.draws() + 1);
+        let draws = |then: fn(Tensor) -> glesium::Result<Tensor>| {
+            device.record(&[&image], |x| Ok(vec![then(x[0].blur(0.5, Edge::Nearest)?)?])).unwrap().draws()
+        };
+        assert_eq!(draws(|x| x.maximum(100)?.bit_xor(0x55)), draws(Ok));
     });
 }
 
