@@ -443,7 +443,8 @@ glesium_status glesium_device_tensor_from_yuv_planes(glesium_device device,
 // line, column and an excerpt in the message. `natives` is NULL, or definitions of native functions
 // and then NULL.
 //
-// Options: `name` (what messages call the source).
+// Options: `name` (what messages call the source), `loop_cap` (the most trips of a loop with no bound
+// of its own).
 glesium_status glesium_kernel_new(glesium_device device,
                                   const char *source,
                                   const char *const *natives,

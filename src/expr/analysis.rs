@@ -116,6 +116,13 @@ impl<'a> Analysis<'a> {
         Ok(())
     }
 
+    /// The keywords of the loops that cannot be shown to end within the language's limit by themselves.
+    #[cfg(feature = "kernel")]
+    pub fn unbounded_loops(&self) -> Vec<usize> {
+        let loops = (0..self.live.len()).filter(|&start| self.live[start] && self.trips(start) > limits::ITERATIONS);
+        loops.filter_map(|start| Some(self.program.schedules.get(&start)?.keyword)).collect()
+    }
+
     fn walk(&mut self, ids: std::ops::Range<Id>) {
         let (nodes, call) = (&self.program.nodes, self.facts.call);
         let mut id = ids.start;

@@ -206,7 +206,18 @@ impl From<Generated> for ScalarProgram {
         let schedule = |start| {
             let parts = LoopParts::at(&nodes, start)?;
             let [bound, step] = [parts.condition, parts.next[0]].map(|id| nodes[id].op.operands()[1]);
-            Some((start, Schedule { bound, ascending: true, inclusive: false, advance: Binary::Add, step, span: 0..0 }))
+            Some((
+                start,
+                Schedule {
+                    bound,
+                    ascending: true,
+                    inclusive: false,
+                    advance: Binary::Add,
+                    step,
+                    span: 0..0,
+                    keyword: 0,
+                },
+            ))
         };
         let schedules = (0..nodes.len()).filter_map(schedule).collect();
         let outputs = vec![Output { declared: Parameter::new("result", gives, values.len(), 0), values }];

@@ -287,4 +287,6 @@ pub(crate) struct Schedule {
     pub advance: Binary,
     pub step: Id,
     pub span: Span,
+    /// Where the loop begins in the preprocessed source, which tells it from the others.
+    pub keyword: usize,
 }

@@ -17,5 +17,10 @@ pub(crate) const OPERATIONS: usize = 50_000;
 pub(crate) const CHECKER_STEPS: usize = 1_000_000;
 /// Iterations of all its loops that one thread may need.
 pub(crate) const ITERATIONS: u64 = 1 << 30;
+/// Tokens that macros may go through, and how deeply they may call each other.
+pub(crate) const EXPANSION_TOKENS: usize = 1 << 18;
+pub(crate) const MACRO_DEPTH: usize = 64;
+/// Trips of a loop that has no bound of its own, unless the caller gives another number.
+pub(crate) const LOOP_CAP: u32 = 1024;
 /// Passes for one output.
 pub(crate) const PASSES: usize = 1 << 16;

@@ -17,12 +17,32 @@ pub(crate) struct Source {
     pub text: String,
 }
 
+/// What ends the loops that have no bound of their own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LoopCaps {
+    /// The caller's choice.
+    pub given: Option<u32>,
+    /// The [keywords](Schedule::keyword) of loops that count, but to a bound that a call cannot limit.
+    pub unbounded: Vec<usize>,
+}
+
+impl LoopCaps {
+    pub fn trips(&self) -> u32 {
+        self.given.unwrap_or(super::limits::LOOP_CAP)
+    }
+}
+
 /// It belongs to no device.
 #[derive(Clone, Default)]
 pub(crate) struct ScalarProgram {
     pub source: Source,
     /// Makes the error for a part of the source that passes a limit. A program with loops has one.
     pub past_limit: Option<fn(&Source, Span, String) -> Error>,
+    /// The function that it starts at.
+    pub entry_point: String,
+    pub caps: LoopCaps,
+    /// Whether a thread has reached a loop's cap, where one can.
+    pub overran: Option<Id>,
     pub parameters: Vec<Parameter>,
     /// In the place of a stream is how often each thread pushes to it.
     pub outputs: Vec<Output>,
@@ -68,6 +88,29 @@ impl ScalarProgram {
             Parameter { dimensions: 0, .. } => "the number given to an operator".to_owned(),
             _ => "the tensor given to an operator".to_owned(),
         }
+    }
+
+    /// The loops that this call does not limit, if any loop counts to a bound from a tensor.
+    #[cfg(feature = "kernel")]
+    pub fn unbounded_loops(&self, call: &super::Call) -> Vec<usize> {
+        use super::analysis::{Analysis, Facts};
+        let ends = |(start, own): (&Id, &Schedule)| [start + 1, own.bound, own.step];
+        let sources = ir::live_nodes(
+            &self.nodes,
+            &Vec::from_iter(self.schedules.iter().flat_map(ends).map(|id| match self.nodes[id].op {
+                ir::Op::Carried(first) => first,
+                _ => id,
+            })),
+        );
+        if !self.nodes.iter().zip(sources).any(|(node, is_source)| is_source && matches!(node.op, ir::Op::Load { .. }))
+        {
+            return Vec::new();
+        }
+        let pushed = self.streams.iter().flat_map(|stream| &stream.components).map(|component| component.value);
+        let roots = self.outputs.iter().flat_map(|output| output.values.clone()).chain(pushed).chain(self.overran);
+        let (live, mut facts) = (ir::live_nodes(&self.nodes, &Vec::from_iter(roots)), Facts::new(call));
+        facts.narrow(self, &live, super::range::Range::exactly);
+        Analysis::new(self, &live, &facts).unbounded_loops()
     }
 
     /// Marks the nodes that these outputs need.

@@ -42,6 +42,8 @@ impl Source {
     fn describe(&self, mistake: &Mistake) -> String {
         // Control characters in a comment must not reach the user's terminal.
         let shown = self.text.replace(|c: char| c.is_ascii_control() && !"\n\r\t".contains(c), " ");
+        // A lone carriage return ends a line too.
+        let shown = shown.replace("\r\n", " \n").replace('\r', "\n");
         let span = self.boundary(mistake.span.start)..self.boundary(mistake.span.end);
         let line_start = shown[..span.start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = shown[span.start..].find('\n').map_or(shown.len(), |at| span.start + at);

@@ -1,22 +1,29 @@
 //! Users' GLSL: `parse` and `check` make a [`ScalarProgram`] of it, and `wrappers` further programs of that.
 
 mod check;
+mod macros;
 mod mistake;
 mod native;
 mod parse;
+mod preprocess;
 mod wrappers;
 
 pub use native::NativeFunction;
 
 use self::mistake::Mistake;
-use crate::expr::{Native, Output, ScalarProgram, Source, limits};
+use crate::expr::{LoopCaps, Native, Output, ScalarProgram, Source, limits};
 use crate::{Error, ErrorKind, Parameter, Result, ScalarType};
 
 /// The parser's tree and the checker recurse as deeply as the limits allow, whatever stack the caller has.
 const CHECKER_STACK_BYTES: usize = 16 << 20;
 
 /// Checks `text`, which messages call `name`.
-pub(crate) fn compile(name: &str, text: &str, functions: &[NativeFunction]) -> Result<ScalarProgram> {
+pub(crate) fn compile(
+    name: &str,
+    text: &str,
+    functions: &[NativeFunction],
+    loop_cap: Option<u32>,
+) -> Result<ScalarProgram> {
     let bytes = text.len() + functions.iter().map(|native| native.definition.len()).sum::<usize>();
     if bytes > limits::SOURCE_BYTES {
         let message = format!(
@@ -24,6 +31,12 @@ pub(crate) fn compile(name: &str, text: &str, functions: &[NativeFunction]) -> R
             limits::SOURCE_BYTES
         );
         return Err(Error::new(ErrorKind::LimitExceeded, message));
+    }
+    if let Some(cap) = loop_cap.filter(|&cap| cap == 0 || u64::from(cap) >= limits::ITERATIONS) {
+        return Err(Error::invalid(format!(
+            "{cap} is no cap for loops; give at least 1, and under {}",
+            limits::ITERATIONS
+        )));
     }
     let source = Source { name: name.to_owned(), text: text.to_owned() };
     on_deep_stack(|| {
@@ -36,7 +49,8 @@ pub(crate) fn compile(name: &str, text: &str, functions: &[NativeFunction]) -> R
             }
             natives.push(native);
         }
-        check::check(&source, check::KERNEL, natives).map_err(|mistake| source.error(&mistake))
+        check::check(&source, check::KERNEL, natives, LoopCaps { given: loop_cap, ..LoopCaps::default() })
+            .map_err(|mistake| source.error(&mistake))
     })
 }
 

@@ -9,7 +9,7 @@ use glsl_lang::visitor::{Host, Visit, Visitor};
 use super::ScalarType;
 use super::check::{Passing, Signature, is_built_in};
 use super::mistake::{Checked, Mistake, Span};
-use super::parse::{parse, span_of};
+use super::parse::{Syntax, parse, span_of};
 use crate::expr::{Native, Twin};
 
 /// A function in raw GLSL ES 1.00, which goes to the driver with only its names changed.
@@ -46,6 +46,10 @@ impl fmt::Debug for NativeFunction {
 impl Native {
     pub fn check(function: &NativeFunction) -> Checked<Self> {
         let syntax = parse(&function.definition)?;
+        Self::of_syntax(function, &syntax).map_err(|mistake| syntax.origins.of_mistake(mistake))
+    }
+
+    fn of_syntax(function: &NativeFunction, syntax: &Syntax) -> Checked<Self> {
         let definition = match syntax.unit.0.as_slice() {
             [ast::Node { content: ast::ExternalDeclarationData::FunctionDefinition(one), .. }] => one,
             _ => return Err(Mistake::new(0..0, "a native function is exactly one function definition")),
@@ -55,10 +59,12 @@ impl Native {
             return Err(Mistake::new(at..at + 1, "this integer is too large for GLSL ES 1.00"));
         }
         let signature = Signature::without_constants(&definition.prototype)?;
-        let floats =
-            |ty: super::check::Type| (ty.scalar == ScalarType::Float && ty.length.is_none()).then_some(ty.width);
-        let parameters = signature.parameters.iter().map(|p| floats(p.ty).filter(|_| p.passing == Passing::In));
-        let (Some(parameters), Some(components)) = (parameters.collect(), signature.result.and_then(floats)) else {
+        let floats = |ty: &super::check::Type| {
+            ty.as_vector().and_then(|(scalar, width)| (scalar == ScalarType::Float).then_some(width))
+        };
+        let parameters = signature.parameters.iter().map(|p| floats(&p.ty).filter(|_| p.passing == Passing::In));
+        let (Some(parameters), Some(components)) = (parameters.collect(), signature.result.as_ref().and_then(floats))
+        else {
             let message = "a native function takes and returns only float, vec2, vec3 and vec4, by value";
             return Err(Mistake::new(span_of(name), message));
         };

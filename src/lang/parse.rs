@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
-use glsl_lang::ast::{Node, NodeContent, TranslationUnit};
+use glsl_lang::ast::{Identifier, Node, NodeContent, TranslationUnit, TypeName};
 use glsl_lang::parse::{DefaultParse, ParseOptions};
+use glsl_lang::visitor::{HostMut, Visit, VisitorMut};
 
 use super::limits;
 use super::mistake::{Checked, Mistake, Span};
+use super::preprocess::{DISGUISE, Origins, preprocess};
 
 pub(crate) struct Syntax {
     pub unit: TranslationUnit,
-    /// The text that was parsed: comments are blanks, and everything keeps its offset.
+    /// The preprocessed text, which the tree's spans refer to.
     pub text: String,
+    pub origins: Origins,
     /// Signed literals with the top bit set, by offset. The parser refuses them, so it saw a zero.
     pub wide_literals: HashMap<usize, u32>,
 }
@@ -21,19 +24,24 @@ pub(crate) fn span_of<T: NodeContent>(node: &Node<T>) -> Span {
 }
 
 pub(crate) fn parse(source: &str) -> Checked<Syntax> {
-    let mut text = without_comments(source)?;
-    let wide_literals = scan(&mut text)?;
+    let (mut text, origins) = preprocess(source)?;
+    let wide_literals = scan(&mut text).map_err(|mistake| origins.of_mistake(mistake))?;
     let options = ParseOptions { default_version: 300, ..ParseOptions::default() };
     let parsed = TranslationUnit::parse_with_options(text.as_str(), &options).map(|(unit, ..)| unit);
     match parsed {
-        Ok(unit) => Ok(Syntax { unit, text, wide_literals }),
+        Ok(mut unit) => {
+            unit.visit_mut(&mut Unmasking);
+            Ok(Syntax { unit, text, origins, wide_literals })
+        }
         Err(error) => {
             let span: Span = error.pos().into();
             let message = match text.get(span.clone()).map(str::trim) {
-                Some(found) if !found.is_empty() => syntax_message(found, &error.inner().to_string()),
+                Some(found) if !found.is_empty() => {
+                    syntax_message(&found.replace(DISGUISE, ""), &error.inner().to_string())
+                }
                 _ => "the source ends too soon: a `}`, `)` or `;` is missing".to_owned(),
             };
-            Err(Mistake::new(span, message))
+            Err(Mistake::new(origins.of(&span), message))
         }
     }
 }
@@ -47,32 +55,19 @@ fn syntax_message(found: &str, detail: &str) -> String {
     }
 }
 
-/// Blanks comments and a leading `#version 300 es`. What remains is plain ASCII.
-fn without_comments(source: &str) -> Checked<String> {
-    const VERSION: &str = "#version 300 es";
-    let mut text = String::with_capacity(source.len());
-    while let Some(first) = source[text.len()..].chars().next() {
-        let (at, rest) = (text.len(), &source[text.len()..]);
-        let blank = if rest.starts_with("//") {
-            rest.find('\n').unwrap_or(rest.len())
-        } else if let Some(comment) = rest.strip_prefix("/*") {
-            comment.find("*/").ok_or_else(|| Mistake::new(at..at + 2, "this comment has no closing `*/`"))? + 4
-        } else if rest.starts_with(VERSION) && text.trim().is_empty() {
-            VERSION.len()
-        } else if first.is_ascii_whitespace() || (at == 0 && first == '\u{feff}') {
-            first.len_utf8()
-        } else if first == '#' {
-            return Err(Mistake::new(at..at + 1, "there is no preprocessor: use a `const` or a function"));
-        } else if first.is_ascii_alphanumeric() || "_.+-*/%<>[](){}^|&~=!:;,?".contains(first) {
-            text.push(first);
-            0
-        } else {
-            let message = format!("the character {first:?} is allowed only in comments");
-            return Err(Mistake::new(at..at + first.len_utf8(), message));
-        };
-        text.extend(std::iter::repeat_n(' ', blank));
+/// Gives reserved words their own spelling back.
+struct Unmasking;
+
+impl VisitorMut for Unmasking {
+    fn visit_identifier(&mut self, name: &mut Identifier) -> Visit {
+        name.0 = name.0.strip_suffix(DISGUISE).unwrap_or(&name.0).into();
+        Visit::Children
     }
-    Ok(text)
+
+    fn visit_type_name(&mut self, name: &mut TypeName) -> Visit {
+        name.0 = name.0.strip_suffix(DISGUISE).unwrap_or(&name.0).into();
+        Visit::Children
+    }
 }
 
 /// Enforces the limits on length and nesting, and takes out the wide literals.

@@ -1,6 +1,6 @@
-//! Kernels that call a user's kernel as a function: to combine two elements, or to judge one.
+//! Kernels that are made from a user's: to combine two elements, to judge one, or to cap and watch its loops.
 
-use super::{Parameter, ScalarProgram, ScalarType, Source};
+use super::{LoopCaps, Output, Parameter, ScalarProgram, ScalarType, Source};
 use crate::expr::ir::Op;
 use crate::{Error, Result};
 
@@ -57,9 +57,28 @@ impl ScalarProgram {
         while taken(&entry) {
             entry += "r";
         }
-        let source = Source { name: name.clone(), text: format!("{text}\n{result} {entry}{after_name}") };
+        let source = Source { name: name.clone(), text: format!("{text}\n\n{result} {entry}{after_name}") };
+        self.checked_again(&source, &entry, self.caps.clone())
+    }
+
+    /// The same, with a cap on the counting loops that begin at these keywords.
+    pub fn capping(&self, keywords: &[usize]) -> Result<Self> {
+        let caps = LoopCaps { unbounded: [&self.caps.unbounded, keywords].concat(), ..self.caps };
+        self.checked_again(&self.source, &self.entry_point, caps)
+    }
+
+    /// Gives only whether each thread reaches a loop's cap.
+    pub fn overruns(&self) -> Self {
+        let outputs = vec![Output {
+            declared: Parameter::new("overran", ScalarType::Bool, 1, 0),
+            values: self.overran.into_iter().collect(),
+        }];
+        Self { outputs, streams: Vec::new(), overran: None, ..self.clone() }
+    }
+
+    fn checked_again(&self, source: &Source, entry: &str, caps: LoopCaps) -> Result<Self> {
         super::on_deep_stack(|| {
-            super::check::check(&source, &entry, self.natives.clone()).map_err(|m| source.error(&m))
+            super::check::check(source, entry, self.natives.clone(), caps).map_err(|m| source.error(&m))
         })
     }
 }

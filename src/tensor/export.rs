@@ -257,6 +257,10 @@ mod exporting {
         /// or for a kernel that pushes.
         pub fn export(self, profile: Profile) -> Result<Export> {
             self.refuse_streams(ErrorKind::Unsupported, "an export", "run the kernel from its source")?;
+            if self.kernel.program().overran.is_some() {
+                let message = "an export cannot report that a loop has reached its cap; count it, as in `for (int i = 0; i < 64; i++)`";
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
             let (kernel, device) = (self.kernel, self.kernel.device());
             let (engine, (call, tensors)) = (engine_of(device)?, self.bind()?);
             let caps = record::portable_caps(&engine.caps, profile);

@@ -60,16 +60,11 @@ fn the_lanes_of_a_texel_are_drawn_apart_when_together_they_loop_too_long() {
 }
 
 #[test]
-fn a_loop_with_no_provable_end_is_refused_everywhere() {
+fn a_loop_that_counts_away_from_its_end_is_refused_everywhere() {
     on_every_device(|device| {
         let counts = device.tensor([3], &[2, 100, -1]).unwrap();
         let source = |header: &str| format!("int kernel(int a[]) {{ int c = 0;\nfor ({header}) c++; return c; }}");
-        for header in [
-            "int i = 0; i < a[thread.x]; i++",
-            "uint i = 3u; i >= 0u; i--",
-            "int i = 0; i < 4; i--",
-            "int i = 0; i < 4; i *= 2",
-        ] {
+        for header in ["uint i = 3u; i >= 0u; i--", "int i = 0; i < 4; i--", "int i = 0; i < 4; i *= 2"] {
             assert_refused(
                 try_run::<i32>(device, &source(header), &[3], &[(&counts).into()]),
                 ErrorKind::LimitExceeded,

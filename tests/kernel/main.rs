@@ -10,6 +10,7 @@ mod language;
 mod loops;
 mod magnitudes;
 mod mistakes;
+mod published;
 mod pushes;
 mod random;
 mod range;

@@ -12,13 +12,13 @@ fn check(source: &str) -> Result<Kernel> {
 
 #[test]
 fn a_mistake_has_its_line_column_and_excerpt() {
-    let source = "// héllo\nfloat kernel(float a[]) {\n    /* é */ return a[thread.x] * 2;\n}";
+    let source = "// héllo\nfloat kernel(float a[]) {\n    /* é */ return a[thread.x] * 2u;\n}";
     let error = Kernel::builder(source).name("double.glsl").build(&Device::cpu()).unwrap_err();
     let expected = "\
-this operator does not apply to float and int: nothing converts by itself, so write `2.0`, `2u`, `float(i)` or the like
+this operator does not apply to float and uint: nothing converts by itself, so write `2.0`, `2u`, `float(i)` or the like
   --> double.glsl:3:32
   |
-3 |     /* é */ return a[thread.x] * 2;
+3 |     /* é */ return a[thread.x] * 2u;
   |                                ^";
     assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Compile, expected));
 }
@@ -34,7 +34,7 @@ fn a_long_line_is_shown_only_near_the_mistake() {
 fn mistakes_in_a_body_are_named() {
     for (body, words) in [
         ("return b;", "`b` is not declared"),
-        ("return 1;", "expected float, found int: convert it with `float(...)`"),
+        ("return n;", "expected float, found int: convert it with `float(...)`"),
         ("return 1.0", "unexpected `}`"),
         ("return a;", "whole array"),
         ("return a[1.0];", "an index must be an int or a uint"),
@@ -50,19 +50,17 @@ fn mistakes_in_a_body_are_named() {
         ("return vec3(1.0, 2.0).x;", "needs 3 components"),
         ("return sin(n);", "no form of `sin` takes (int)"),
         ("return sine(1.0);", "no function named `sine`"),
-        ("mat2 m; return 0.0;", "do not have this type"),
+        ("samplerCube m; return 0.0;", "`samplerCube`"),
         ("float t[n]; return 0.0;", "positive constant"),
         ("return float(4294967296);", "does not fit in 32 bits"),
-        ("while (true) {} return 0.0;", "a loop needs a bound"),
-        ("for (;;) {} return 0.0;", "does not count"),
-        ("for (float t = 0.0; t < 1.0; t += 0.1) {} return 0.0;", "must be an int or uint"),
-        ("for (int i = 0; i < 4; i++) i--; return 0.0;", "it counts the loop"),
-        ("for (int i = 0; i < n; i++) n++; return 0.0;", "this loop changes `n`"),
+        ("switch (n) { case 1: case 1: break; } return 0.0;", "that label already"),
+        ("switch (n) { case 1: continue; } return 0.0;", "inside a loop"),
+        ("struct S { int i; }; return S(1, 2).i;", "needs 1 arguments"),
         ("break;", "inside a loop"),
         ("discard;", "no `discard`"),
         ("return 0.0; return true;", "expected float"),
         ("return kernel(a, n);", "calls itself"),
-        ("#define X\nreturn 0.0;", "no preprocessor"),
+        ("#define X\nreturn 0.0;", "'#' is allowed only"),
         ("return 0.0; /*", "no closing"),
         ("return \u{2212}1.0;", "only in comments"),
     ] {
@@ -80,7 +78,6 @@ fn mistakes_in_declarations_are_named() {
         ("float kernel(float a[][][][]) { return 0.0; }", "at most three"),
         ("void kernel(out float a[]) {}", "read-only"),
         ("uniform float x; float kernel() { return x; }", "parameters of `kernel`"),
-        ("float x = 1.0; float kernel() { return x; }", "must be `const`"),
         ("const int x = thread.x; int kernel() { return x; }", "constant expression"),
         ("int unused() { return 1.0; } int kernel() { return 0; }", "expected int"),
         ("int f(int n) { return g(n); } int g(int n) { return f(n); } int kernel() { return 0; }", "calls itself"),

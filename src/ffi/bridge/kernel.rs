@@ -17,6 +17,7 @@ impl Object for KernelObject {
 
 pub fn new(device: Handle, source: &str, natives: Vec<String>, mut settings: Settings) -> Outcome<Handle> {
     let builder = settings.apply(Kernel::builder(source), "name", |builder, name: String| builder.name(name))?;
+    let builder = settings.apply(builder, "loop_cap", crate::KernelBuilder::loop_cap)?;
     settings.finish()?;
     let builder = natives.into_iter().fold(builder, |builder, native| builder.native(NativeFunction::new(native)));
     call(device, |gpu, _: &Home| gpu.add(KernelObject(gpu.keep(builder.build(gpu)?))))

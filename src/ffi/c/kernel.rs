@@ -64,7 +64,8 @@ pub unsafe fn making_all(out: *mut Tensor, body: impl FnOnce() -> Outcome<Vec<Ha
 /// line, column and an excerpt in the message. `natives` is NULL, or definitions of native functions
 /// and then NULL.
 ///
-/// Options: `name` (what messages call the source).
+/// Options: `name` (what messages call the source), `loop_cap` (the most trips of a loop with no bound
+/// of its own).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glesium_kernel_new(
     device: Device,

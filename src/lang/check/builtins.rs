@@ -1,6 +1,7 @@
 //! The built-in functions, in terms of the few operations that every back end has.
 
-use super::types::Rvalue;
+use super::types::{Rvalue, Type};
+use super::{matrices, packing};
 use crate::ScalarType::{self, Bool, Float, Int, Uint};
 use crate::expr::Nodes;
 use crate::expr::evaluate::math_named;
@@ -108,13 +109,24 @@ pub(crate) fn is_built_in(name: &str) -> bool {
     math_named(name).is_some() || OF_VECTORS.contains(&name) || COMPONENTWISE.iter().any(|f| f.name == name)
 }
 
-/// The result of the built-in `name`, if it has a form that takes these scalars and vectors.
+/// Also those that a native function lacks.
+pub(super) fn is_in_kernels(name: &str) -> bool {
+    is_built_in(name) || matrices::NAMES.contains(&name) || packing::NAMES.contains(&name)
+}
+
+/// The result of the built-in `name`, if it has a form that takes these values.
 pub(super) fn call(graph: &mut Nodes, name: &str, values: &[Rvalue]) -> Option<Rvalue> {
-    let width = values.iter().map(|value| value.ty.width).max()?;
-    let scalar = values[0].ty.scalar;
+    if matrices::NAMES.contains(&name) {
+        return matrices::call(graph, name, values);
+    }
+    let types = values.iter().map(|value| value.ty.as_vector()).collect::<Option<Vec<_>>>()?;
+    if packing::NAMES.contains(&name) {
+        return packing::call(graph, name, values, &types);
+    }
+    let (width, scalar) = (types.iter().map(|&(_, width)| width).max()?, types[0].0);
     let suits = |(letter, value): (char, &Rvalue)| {
-        value.ty.scalar == if letter == 'b' { Bool } else { scalar }
-            && (value.ty.width == width || (letter == 's' && value.ty.width == 1))
+        value.ty.scalar() == Some(if letter == 'b' { Bool } else { scalar })
+            && (value.ty.size() == width || (letter == 's' && value.ty.size() == 1))
     };
     let form = COMPONENTWISE.iter().find(|f| {
         f.name == name
@@ -139,8 +151,8 @@ pub(super) fn call(graph: &mut Nodes, name: &str, values: &[Rvalue]) -> Option<R
 }
 
 fn geometric(g: &mut Nodes, name: &str, values: &[Rvalue]) -> Option<Vec<Id>> {
-    let expected = |at| if name == "refract" && at == 2 { 1 } else { values[0].ty.width };
-    if !values.iter().enumerate().all(|(at, value)| value.ty.scalar == Float && value.ty.width == expected(at)) {
+    let expected = |at| if name == "refract" && at == 2 { 1 } else { values[0].ty.size() };
+    if !values.iter().enumerate().all(|(at, value)| value.ty == Type::Vector(Float, expected(at))) {
         return None;
     }
     let sqrt = math_named("sqrt")?;
@@ -200,21 +212,21 @@ fn geometric(g: &mut Nodes, name: &str, values: &[Rvalue]) -> Option<Vec<Id>> {
 }
 
 /// `b` may be a scalar.
-fn pairwise(g: &mut Nodes, op: Binary, a: &[Id], b: &[Id]) -> Vec<Id> {
+pub(super) fn pairwise(g: &mut Nodes, op: Binary, a: &[Id], b: &[Id]) -> Vec<Id> {
     a.iter().zip(b.iter().cycle()).map(|(&a, &b)| g.binary(op, a, b)).collect()
 }
 
-fn dot(g: &mut Nodes, a: &[Id], b: &[Id]) -> Id {
+pub(super) fn dot(g: &mut Nodes, a: &[Id], b: &[Id]) -> Id {
     let products = pairwise(g, Mul, a, b);
     g.join(Add, &products)
 }
 
-fn clamp(g: &mut Nodes, x: Id, low: Id, high: Id) -> Id {
+pub(super) fn clamp(g: &mut Nodes, x: Id, low: Id, high: Id) -> Id {
     let at_least = g.binary(Max, x, low);
     g.binary(Min, at_least, high)
 }
 
-fn highest_bit(g: &mut Nodes, x: Id) -> Id {
+pub(super) fn highest_bit(g: &mut Nodes, x: Id) -> Id {
     let bits = g.reinterpret(x, Kind::Uint);
     g.unary(Unary::HighestBit, bits, Kind::Int)
 }

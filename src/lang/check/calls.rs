@@ -1,13 +1,13 @@
-//! Constructors, `.length()`, and calls of the kernel's own and native functions.
+//! `.length()`, and calls of functions.
 
 use std::rc::Rc;
 
 use glsl_lang::ast::{self, ExprData, FunIdentifierData};
 
-use super::frame::{Binding, Frame, JumpTarget};
+use super::frame::{Binding, Frame, JumpTarget, Landing};
 use super::pushes::PUSH;
 use super::statements::CONSTANT;
-use super::types::{Evaluated, Passing, Rvalue, Spelling, Type, within_array_limit};
+use super::types::{Evaluated, Passing, Rvalue, Type};
 use super::{Checker, UserFunction};
 use crate::ScalarType;
 use crate::expr::ir::{Kind, Op};
@@ -40,45 +40,11 @@ impl<'a> Checker<'a> {
                 let length = Op::Length { parameter: view.parameter, axis: view.index.len() };
                 Ok(Rvalue::vector(ScalarType::Int, vec![self.graph.add(length, Kind::Int)]))
             }
-            Evaluated::Rvalue(Rvalue { ty, .. }) if !ty.is_scalar() => {
-                Ok(self.literal(ScalarType::Int, ty.length.unwrap_or(ty.width) as u32))
+            Evaluated::Rvalue(Rvalue { ty, .. }) if ty.element().is_some() => {
+                Ok(self.literal(ScalarType::Int, ty.element().map_or(0, |element| ty.size() / element.size()) as u32))
             }
             other => Err(Mistake::new(span_of(whole), format!("{other} has no length"))),
         }
-    }
-
-    fn construct(
-        &mut self,
-        specifier: &'a ast::TypeSpecifier,
-        arguments: &'a [ast::Expr],
-        span: Span,
-    ) -> Checked<Rvalue> {
-        let Spelling { mut ty, open } = self.spelling(specifier, None)?;
-        if open > 1 || arguments.is_empty() {
-            return Err(Mistake::new(span, "a constructor needs arguments, and builds at most one dimension"));
-        }
-        if open == 1 {
-            ty.length = Some(within_array_limit(arguments.len(), span.clone())?);
-        }
-        let mut parts = Vec::new();
-        for argument in arguments {
-            if parts.len() >= ty.size() {
-                return Err(Mistake::new(span_of(argument), format!("{ty} has no room for this argument")));
-            }
-            let value = match ty.length {
-                Some(_) => self.value_of_type(argument, Type::vector(ty.scalar, ty.width))?,
-                None => self.value(argument)?,
-            };
-            if value.ty.length.is_some() {
-                return Err(Mistake::new(span_of(argument), format!("{ty} cannot be made from an array")));
-            }
-            parts.extend(value.parts.iter().map(|&part| self.graph.convert(part, ty.scalar.kind())));
-        }
-        if parts.len() < ty.size() && (parts.len() > 1 || ty.length.is_some()) {
-            return Err(Mistake::new(span, format!("{ty} needs {} components, not {}", ty.size(), parts.len())));
-        }
-        parts.resize(ty.size(), parts[0]);
-        Ok(Rvalue { ty, parts })
     }
 
     fn call_named(&mut self, name: &ast::Identifier, arguments: &'a [ast::Expr]) -> Checked<Evaluated> {
@@ -88,52 +54,110 @@ impl<'a> Checker<'a> {
         if text == PUSH && overloads.is_empty() && native.is_none() {
             return self.push(arguments, span).map(|()| Evaluated::Void);
         }
+        let is_built_in = overloads.is_empty() && native.is_none();
         // An argument is evaluated once, so whether it is a place is settled before its type is known.
         let (mut operands, mut places) = (Vec::new(), Vec::new());
         for (at, argument) in arguments.iter().enumerate() {
             let mut formals = overloads.iter().map(|f| &f.signature.parameters).filter(|p| p.len() == arguments.len());
-            let place =
-                if formals.any(|formals| formals[at].passing.writes()) { Some(self.place(argument)?) } else { None };
+            let is_written =
+                formals.any(|formals| formals[at].passing.writes()) || is_built_in && super::packing::writes(text, at);
+            let place = if is_written { Some(self.place(argument)?) } else { None };
             operands.push(match &place {
                 Some(place) => Evaluated::Rvalue(self.read(place)),
                 None => self.operand(argument)?,
             });
             places.push(place);
         }
-        let types: Vec<_> = operands.iter().map(Evaluated::to_string).collect();
         self.steps += overloads.len();
-        if let Some(function) =
-            overloads.iter().find(|f| f.signature.parameters.iter().map(|p| p.spelling()).eq(types.clone()))
-        {
-            let (result, written) = self.inline(function, operands, span)?;
-            let outs = places.iter().zip(&function.signature.parameters).filter(|(_, formal)| formal.passing.writes());
-            for (place, value) in outs.filter_map(|(place, _)| place.as_ref()).zip(written) {
-                self.write(place, &value);
+        let types = Vec::from_iter(operands.iter().map(Evaluated::to_string)).join(", ");
+        // Whole-number literals become floats only where no form takes them as they are.
+        for as_floats in [false, true] {
+            let mut suited = Vec::new();
+            for function in overloads.iter().filter(|function| function.signature.parameters.len() == operands.len()) {
+                let formals = &function.signature.parameters;
+                let given = self.with_floats(&operands, arguments, |at| as_floats && formals[at].ty == Type::FLOAT);
+                suited.extend(
+                    formals.iter().zip(&given).all(|(formal, own)| formal.takes(own)).then_some((function, given)),
+                );
+            }
+            if suited.len() > 1 {
+                return Err(Mistake::new(
+                    span,
+                    format!("several forms of `{text}` could take ({types}): write floats as `2.0`"),
+                ));
+            }
+            let found = match suited.pop() {
+                Some((function, given)) => {
+                    let (result, written) = self.inline(function, given, span.clone())?;
+                    let outs =
+                        function.signature.parameters.iter().enumerate().filter(|(_, formal)| formal.passing.writes());
+                    Some((result, outs.map(|(at, _)| at).zip(written).collect()))
+                }
+                None => {
+                    let given = self.with_floats(&operands, arguments, |_| as_floats);
+                    self.call_foreign(text, native, given, is_built_in)
+                }
+            };
+            let Some((result, written)) = found else { continue };
+            for (at, value) in written {
+                places[at].iter().for_each(|place| self.write(place, &value));
             }
             return Ok(result);
         }
+        let message = match text {
+            _ if !is_built_in || super::builtins::is_in_kernels(text) => format!("no form of `{text}` takes ({types})"),
+            "dFdx" | "dFdy" | "fwidth" => {
+                format!("kernels have no derivatives such as `{text}`: take the difference of two values")
+            }
+            _ if text.starts_with("texture") || text.starts_with("texel") => {
+                format!("kernels have no `{text}`: index a tensor, as in `image[y][x]`")
+            }
+            _ => format!("there is no function named `{text}`"),
+        };
+        Err(Mistake::new(span, message))
+    }
 
-        let known = !overloads.is_empty() || native.is_some() || super::builtins::is_built_in(text);
-        if !known {
-            return Err(Mistake::new(span, format!("there is no function named `{text}`")));
+    /// The operands, with those whole-number literals as floats whose places are `wanted`.
+    fn with_floats(
+        &mut self,
+        operands: &[Evaluated],
+        arguments: &[ast::Expr],
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Evaluated> {
+        let each = operands.iter().cloned().zip(arguments).enumerate().map(|(at, given)| match given {
+            (Evaluated::Rvalue(value), argument) if wanted(at) => {
+                Evaluated::Rvalue(self.beside(value, argument, &Type::FLOAT))
+            }
+            (other, _) => other,
+        });
+        each.collect()
+    }
+
+    /// A native or built-in function's result, and what it writes to the arguments at some places.
+    fn call_foreign(
+        &mut self,
+        name: &str,
+        native: Option<usize>,
+        operands: Vec<Evaluated>,
+        may_write: bool,
+    ) -> Option<(Evaluated, Vec<(usize, Rvalue)>)> {
+        let values =
+            operands.into_iter().map(|operand| if let Evaluated::Rvalue(value) = operand { Some(value) } else { None });
+        let values = values.collect::<Option<Vec<_>>>()?;
+        if may_write && (0..values.len()).any(|at| super::packing::writes(name, at)) {
+            return super::packing::call_writing(&mut self.graph, name, &values);
         }
-        let values = operands.into_iter().map(|operand| match operand {
-            Evaluated::Rvalue(value) if value.ty.length.is_none() => Some(value),
-            _ => None,
-        });
-        let result = values.collect::<Option<Vec<_>>>().and_then(|values| match native {
+        let result = match native {
             Some(function) => self.call_native(function, &values),
-            None => super::builtins::call(&mut self.graph, text, &values),
-        });
-        result
-            .map(Evaluated::Rvalue)
-            .ok_or_else(|| Mistake::new(span, format!("no form of `{text}` takes ({})", types.join(", "))))
+            None => super::builtins::call(&mut self.graph, name, &values),
+        };
+        Some((Evaluated::Rvalue(result?), Vec::new()))
     }
 
     fn call_native(&mut self, function: usize, values: &[Rvalue]) -> Option<Rvalue> {
         let native = &self.natives[function];
-        let expected = native.parameters.iter().map(|&width| Type::vector(ScalarType::Float, width));
-        if !expected.eq(values.iter().map(|value| value.ty)) {
+        let expected = native.parameters.iter().map(|&width| Type::Vector(ScalarType::Float, width));
+        if !expected.eq(values.iter().map(|value| value.ty.clone())) {
             return None;
         }
         let arguments: Vec<_> = values.iter().flat_map(|value| value.parts.clone()).collect();
@@ -159,9 +183,10 @@ impl<'a> Checker<'a> {
         }
         let signature = &function.signature;
         let mut frame = Frame::new(self.graph.boolean(true), self.active());
-        frame.result = signature.result;
-        frame.slots.extend(signature.result.map(|ty| self.zero(ty).parts).unwrap_or_default());
-        frame.slots.push(self.graph.boolean(false));
+        let globals = self.returned_slot();
+        frame.result.clone_from(&signature.result);
+        frame.slots.extend(self.frame.slots[..globals].iter().chain([&self.graph.boolean(false)]));
+        frame.slots.extend(signature.result.iter().flat_map(|ty| self.zero(ty).parts));
         let mut written = Vec::new();
         for (formal, argument) in signature.parameters.iter().zip(arguments) {
             let value = match argument {
@@ -174,10 +199,10 @@ impl<'a> Checker<'a> {
                     continue;
                 }
                 Evaluated::Rvalue(value) if formal.passing != Passing::Out => value,
-                _ => self.zero(formal.ty),
+                _ => self.zero(&formal.ty),
             };
             if formal.passing.writes() {
-                written.push((formal.ty, frame.slots.len()));
+                written.push((formal.ty.clone(), frame.slots.len()));
             }
             frame.declare(
                 &formal.name,
@@ -186,7 +211,7 @@ impl<'a> Checker<'a> {
                 formal.span.clone(),
             )?;
         }
-        frame.targets.push(JumpTarget::new(frame.slots.len()));
+        frame.targets.push(JumpTarget::new(Landing::Function, frame.slots.len()));
 
         let caller = std::mem::replace(&mut self.frame, frame);
         self.calls.push(Rc::clone(function));
@@ -200,8 +225,9 @@ impl<'a> Checker<'a> {
         self.land();
         self.calls.pop();
         let slots = std::mem::replace(&mut self.frame, caller).slots;
-        let value = |(ty, first): (Type, usize)| Rvalue { ty, parts: slots[first..][..ty.size()].to_vec() };
-        let result = signature.result.map_or(Evaluated::Void, |ty| Evaluated::Rvalue(value((ty, 0))));
+        self.frame.slots[..globals].copy_from_slice(&slots[..globals]);
+        let value = |(ty, first): (Type, usize)| Rvalue { parts: slots[first..][..ty.size()].to_vec(), ty };
+        let result = signature.result.clone().map_or(Evaluated::Void, |ty| Evaluated::Rvalue(value((ty, globals + 1))));
         Ok((result, written.into_iter().map(value).collect()))
     }
 }

@@ -21,26 +21,21 @@ pub(super) struct Lvalue {
     choices: Vec<(Id, Vec<usize>)>,
 }
 
-pub(super) fn expect(value: Rvalue, ty: Type, at: &ast::Expr) -> Checked<Rvalue> {
-    if value.ty == ty {
-        return Ok(value);
+/// Such as `2` or `-1`.
+pub(super) fn is_whole_literal(expression: &ast::Expr) -> bool {
+    match &expression.content {
+        ExprData::Unary(op, operand) => {
+            matches!(op.content, UnaryOpData::Minus | UnaryOpData::Add) && is_whole_literal(operand)
+        }
+        other => matches!(other, ExprData::IntConst(_)),
     }
-    let convertible = value.ty.width == ty.width && value.ty.length.or(ty.length).is_none();
-    let remedy = if convertible { format!(": convert it with `{ty}(...)`") } else { String::new() };
-    Err(Mistake::new(span_of(at), format!("expected {ty}, found {}{remedy}", value.ty)))
 }
 
-/// The components that a swizzle such as `.yx` picks from a value of type `ty`.
-fn swizzle(ty: Type, field: &ast::Identifier) -> Checked<Vec<usize>> {
-    let letters = field.as_str();
-    ["xyzw", "rgba", "stpq"]
-        .iter()
-        .filter(|_| ty.width > 1 && ty.length.is_none() && letters.len() <= 4)
-        .find_map(|set| letters.chars().map(|letter| set[..ty.width].find(letter)).collect())
-        .ok_or_else(|| Mistake::new(span_of(field), format!("{ty} has no `.{letters}`")))
+fn member(ty: &Type, field: &ast::Identifier) -> Checked<(Type, Vec<usize>)> {
+    ty.member(field.as_str()).ok_or_else(|| Mistake::new(span_of(field), format!("{ty} has no `.{}`", field.as_str())))
 }
 
-fn element_of(ty: Type, whole: &ast::Expr) -> Checked<Type> {
+fn element_of(ty: &Type, whole: &ast::Expr) -> Checked<Type> {
     ty.element().ok_or_else(|| Mistake::new(span_of(whole), format!("{ty} cannot be indexed")))
 }
 
@@ -60,18 +55,37 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn value_of_type(&mut self, expression: &'a ast::Expr, ty: Type) -> Checked<Rvalue> {
-        expect(self.value(expression)?, ty, expression)
+    /// `value`, as a float if it is a whole-number literal and `other` is made of floats.
+    pub(super) fn beside(&mut self, value: Rvalue, at: &ast::Expr, other: &Type) -> Rvalue {
+        if other.scalar() != Some(ScalarType::Float) || !is_whole_literal(at) {
+            return value;
+        }
+        Rvalue::vector(ScalarType::Float, vec![self.graph.convert(value.parts[0], Kind::Float)])
+    }
+
+    pub(super) fn expect(&mut self, value: Rvalue, ty: &Type, at: &ast::Expr) -> Checked<Rvalue> {
+        let value = if *ty == Type::FLOAT { self.beside(value, at, ty) } else { value };
+        if value.ty == *ty {
+            return Ok(value);
+        }
+        let convertible = value.ty.size() == ty.size() && value.ty.scalar().and(ty.scalar()).is_some();
+        let remedy = if convertible { format!(": convert it with `{ty}(...)`") } else { String::new() };
+        Err(Mistake::new(span_of(at), format!("expected {ty}, found {}{remedy}", value.ty)))
+    }
+
+    pub(super) fn value_of_type(&mut self, expression: &'a ast::Expr, ty: &Type) -> Checked<Rvalue> {
+        let value = self.value(expression)?;
+        self.expect(value, ty, expression)
     }
 
     pub(super) fn condition(&mut self, expression: &'a ast::Expr) -> Checked<Id> {
-        Ok(self.value_of_type(expression, Type::BOOL)?.parts[0])
+        Ok(self.value_of_type(expression, &Type::BOOL)?.parts[0])
     }
 
     /// An `int` or a `uint`, as an `int`: a `uint` too large for that is out of any range either way.
     pub(super) fn integer(&mut self, expression: &'a ast::Expr, role: &str) -> Checked<Id> {
         let value = self.value(expression)?;
-        if !value.ty.is_scalar() || !value.ty.scalar.kind().is_integer() {
+        if !value.ty.is_integer() {
             return Err(Mistake::new(
                 span_of(expression),
                 format!("{role} must be an int or a uint, not {}", value.ty),
@@ -112,8 +126,8 @@ impl<'a> Checker<'a> {
             ExprData::Assignment(target, op, source) => self.assignment(target, op, source),
             ExprData::Dot(whole, field) => {
                 let whole = self.value(whole)?;
-                let parts = swizzle(whole.ty, field)?.into_iter().map(|at| whole.parts[at]);
-                Ok(Rvalue::vector(whole.ty.scalar, parts.collect()))
+                let (ty, picked) = member(&whole.ty, field)?;
+                Ok(Rvalue { ty, parts: picked.into_iter().map(|at| whole.parts[at]).collect() })
             }
             _ => Err(Mistake::new(span, "kernels have no double precision")),
         }
@@ -125,21 +139,26 @@ impl<'a> Checker<'a> {
 
     fn variable(&mut self, name: &ast::Identifier) -> Checked<Evaluated> {
         let text = name.as_str();
-        let value = match (self.frame.find(text), self.constants.get(text)) {
-            (Some(Binding::Subarray(view)), _) => return Ok(Evaluated::Subarray(view.clone())),
-            (Some(Binding::Stream), _) => {
+        let value = match self.binding(text).cloned() {
+            Some(Binding::Subarray(view)) => return Ok(Evaluated::Subarray(view)),
+            Some(Binding::Stream) => {
                 let message = format!("`{text}` is a stream, which can only be added to: write `push({text}, value)`");
                 return Err(Mistake::new(span_of(name), message));
             }
-            (Some(&Binding::Variable { ty, first_slot, .. }), _) => {
-                Rvalue { ty, parts: self.frame.slots[first_slot..][..ty.size()].to_vec() }
+            Some(Binding::Variable { ty, first_slot, .. }) => {
+                self.steps += ty.size() / 16;
+                Rvalue { parts: self.frame.slots[first_slot..][..ty.size()].to_vec(), ty }
             }
-            (None, Some((ty, bits))) => {
+            Some(Binding::Constant(ty, bits)) => {
                 self.steps += bits.len() / 16;
-                Rvalue {
-                    ty: *ty,
-                    parts: bits.iter().map(|&bits| self.graph.constant(ty.scalar.kind(), bits)).collect(),
-                }
+                let parts = ty.kinds().into_iter().zip(&*bits).map(|(kind, &bits)| self.graph.constant(kind, bits));
+                Rvalue { parts: parts.collect(), ty }
+            }
+            _ if text.starts_with("gl_") => {
+                let message = format!(
+                    "kernels have no `{text}`: a thread's position is `thread`, and `kernel` returns its result"
+                );
+                return Err(Mistake::new(span_of(name), message));
             }
             _ if text == THREAD => Rvalue::vector(
                 ScalarType::Int,
@@ -157,8 +176,8 @@ impl<'a> Checker<'a> {
             return Ok(self.index_view(view, index));
         }
         let indexed = Self::as_value(indexed, whole)?;
-        let ty = element_of(indexed.ty, whole)?;
-        let mut value = self.zero(ty);
+        let ty = element_of(&indexed.ty, whole)?;
+        let mut value = self.zero(&ty);
         for (position, element) in indexed.parts.chunks(ty.size()).enumerate() {
             let meant = self.is_index(index, position);
             for (part, &candidate) in value.parts.iter_mut().zip(element) {
@@ -180,9 +199,11 @@ impl<'a> Checker<'a> {
             return Evaluated::Subarray(view);
         }
         let Subarray { parameter, element, index, .. } = view;
-        let parts = (0..element.width).map(|component| {
-            self.graph.add(Op::Load { parameter, index: index.clone(), component }, element.scalar.kind())
-        });
+        let parts = element
+            .kinds()
+            .into_iter()
+            .enumerate()
+            .map(|(component, kind)| self.graph.add(Op::Load { parameter, index: index.clone(), component }, kind));
         Evaluated::Rvalue(Rvalue { ty: element, parts: parts.collect() })
     }
 
@@ -194,7 +215,8 @@ impl<'a> Checker<'a> {
     ) -> Checked<Rvalue> {
         let condition = self.condition(condition)?;
         let (a, b) = self.branch(condition, |this| this.value(then), |this| this.value(otherwise))?;
-        let b = expect(b, a.ty, otherwise)?;
+        let a = self.beside(a, then, &b.ty);
+        let b = self.expect(b, &a.ty, otherwise)?;
         let parts = a.parts.iter().zip(b.parts).map(|(&a, b)| self.graph.select(condition, a, b));
         Ok(Rvalue { ty: a.ty, parts: parts.collect() })
     }
@@ -204,9 +226,10 @@ impl<'a> Checker<'a> {
         let mut value = self.value(source)?;
         if let Some(operator) = assignment_operator(op) {
             let old = self.read(&place);
+            value = self.beside(value, source, &old.ty);
             value = self.arithmetic(operator, &old, &value, span_of(op))?;
         }
-        let value = expect(value, place.ty, source)?;
+        let value = self.expect(value, &place.ty, source)?;
         self.write(&place, &value);
         Ok(value)
     }
@@ -215,7 +238,8 @@ impl<'a> Checker<'a> {
     fn step(&mut self, target: &'a ast::Expr, op: Binary) -> Checked<(Rvalue, Rvalue)> {
         let place = self.place(target)?;
         let old = self.read(&place);
-        let one = self.literal(old.ty.scalar, if old.ty.scalar == ScalarType::Float { 1f32.to_bits() } else { 1 });
+        let scalar = old.ty.scalar().unwrap_or(ScalarType::Int);
+        let one = self.literal(scalar, if scalar == ScalarType::Float { 1f32.to_bits() } else { 1 });
         let new = self.arithmetic(op, &old, &one, span_of(target))?;
         self.write(&place, &new);
         Ok((old, new))
@@ -226,25 +250,23 @@ impl<'a> Checker<'a> {
             ExprData::Variable(name) => this.variable_place(name),
             ExprData::Dot(whole, field) => {
                 let whole = this.place(whole)?;
-                let picked = swizzle(whole.ty, field)?;
-                if (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) {
+                let (ty, picked) = member(&whole.ty, field)?;
+                if whole.ty.scalar().is_some() && (1..picked.len()).any(|at| picked[..at].contains(&picked[at])) {
                     return Err(Mistake::new(span_of(field), "an assigned swizzle may not repeat a component"));
                 }
                 let pick = |(meant, slots): (Id, Vec<usize>)| (meant, picked.iter().map(|&at| slots[at]).collect());
-                Ok(Lvalue {
-                    ty: Type::vector(whole.ty.scalar, picked.len()),
-                    choices: whole.choices.into_iter().map(pick).collect(),
-                })
+                Ok(Lvalue { ty, choices: whole.choices.into_iter().map(pick).collect() })
             }
             ExprData::Bracket(whole, index) => {
                 let outer = this.place(whole)?;
-                let ty = element_of(outer.ty, whole)?;
+                let ty = element_of(&outer.ty, whole)?;
                 let index = this.integer(index, "an index")?;
                 let mut choices = Vec::new();
                 for (outer_meant, slots) in outer.choices {
                     for (position, element) in slots.chunks(ty.size()).enumerate() {
                         let meant = this.is_index(index, position);
-                        choices.push((this.graph.binary(Binary::And, outer_meant, meant), element.to_vec()));
+                        let meant = this.graph.binary(Binary::And, outer_meant, meant);
+                        choices.extend((this.graph.known(meant) != Some(0)).then(|| (meant, element.to_vec())));
                     }
                 }
                 Ok(Lvalue { ty, choices })
@@ -254,20 +276,20 @@ impl<'a> Checker<'a> {
     }
 
     fn variable_place(&mut self, name: &ast::Identifier) -> Checked<Lvalue> {
-        let reason = match self.frame.find(name.as_str()) {
-            Some(&Binding::Variable { ty, first_slot, locked: None }) => {
+        let reason = match self.binding(name.as_str()).cloned() {
+            Some(Binding::Variable { ty, first_slot, locked: None }) => {
                 let slots = (first_slot..first_slot + ty.size()).collect();
                 return Ok(Lvalue { ty, choices: vec![(self.graph.boolean(true), slots)] });
             }
-            Some(&Binding::Variable { locked: Some(reason), .. }) => reason,
+            Some(Binding::Variable { locked: Some(reason), .. }) => reason,
             Some(Binding::Subarray(_)) => "tensors are read-only; return the value, or use an `out` parameter",
-            Some(Binding::Stream) | None => self.variable(name).map(|_| CONSTANT)?,
+            _ => self.variable(name).map(|_| CONSTANT)?,
         };
         Err(Mistake::new(span_of(name), format!("`{}` cannot be assigned: {reason}", name.as_str())))
     }
 
     pub(super) fn read(&mut self, place: &Lvalue) -> Rvalue {
-        let mut value = self.zero(place.ty);
+        let mut value = self.zero(&place.ty);
         for (meant, slots) in &place.choices {
             for (part, &slot) in value.parts.iter_mut().zip(slots) {
                 *part = self.graph.select(*meant, self.frame.slots[slot], *part);

@@ -1,5 +1,7 @@
 //! The variables of the function being walked, and the paths through it.
 
+use std::rc::Rc;
+
 use super::Checker;
 use super::types::{Rvalue, Subarray, Type};
 use crate::expr::ir::{Binary, Id};
@@ -16,10 +18,23 @@ pub(super) enum Binding {
     },
     Subarray(Subarray),
     Stream,
+    Struct(Type),
+    /// A global one, by its bits.
+    Constant(Type, Rc<[u32]>),
+}
+
+/// What a jump is headed for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Landing {
+    Function,
+    Loop,
+    Trip,
+    Switch,
 }
 
 /// Where a jump goes, and the paths that have jumped there.
 pub(super) struct JumpTarget {
+    landing: Landing,
     /// How many slots are in scope there.
     slots: usize,
     /// Whether a jump was taken, and the values that it brought.
@@ -27,8 +42,8 @@ pub(super) struct JumpTarget {
 }
 
 impl JumpTarget {
-    pub fn new(slots: usize) -> Self {
-        Self { slots, arrived: None }
+    pub fn new(landing: Landing, slots: usize) -> Self {
+        Self { landing, slots, arrived: None }
     }
 }
 
@@ -42,27 +57,40 @@ pub(super) struct Frame {
     pub path: Id,
     /// Whether that was entered, given that the innermost loop body was.
     pub entered: Id,
-    /// The function's end, then the `break` and `continue` targets of each loop around this point.
+    /// The function's end, then those of each loop and `switch` around this point.
     pub targets: Vec<JumpTarget>,
-    /// The result takes the first slots, followed by one that says it has been returned.
+    /// The global variables take the first slots. Then comes one that says that the function has returned, and then its result.
     pub result: Option<Type>,
+    /// How many jumps have left for each target, by its place.
+    jumps: Vec<usize>,
 }
 
 impl Frame {
     pub fn new(path: Id, entered: Id) -> Self {
-        Self { slots: Vec::new(), names: Vec::new(), scope: 0, path, entered, targets: Vec::new(), result: None }
+        Self {
+            slots: Vec::new(),
+            names: Vec::new(),
+            scope: 0,
+            path,
+            entered,
+            targets: Vec::new(),
+            result: None,
+            jumps: Vec::new(),
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<&Binding> {
         self.names.iter().rev().find(|(known, _)| known == name).map(|(_, binding)| binding)
     }
 
-    pub fn returned_slot(&self) -> usize {
-        self.result.map_or(0, Type::size)
+    /// The place of the innermost target that is one of these.
+    pub fn innermost(&self, landings: &[Landing]) -> Option<usize> {
+        self.targets.iter().rposition(|target| landings.contains(&target.landing))
     }
 
-    pub fn in_loop(&self) -> bool {
-        self.targets.len() > 1
+    /// How many jumps have gone to the targets that are in scope.
+    pub fn outward_jumps(&self) -> usize {
+        self.jumps.iter().take(self.targets.len()).sum()
     }
 
     pub fn bind(&mut self, name: &str, binding: Binding, span: Span) -> Checked<()> {
@@ -85,6 +113,25 @@ impl Frame {
 }
 
 impl Checker<'_> {
+    pub(super) fn binding(&self, name: &str) -> Option<&Binding> {
+        self.frame.find(name).or_else(|| self.globals.get(name))
+    }
+
+    /// In the innermost scope, which outside a function is the global one.
+    pub(super) fn bind(&mut self, name: &str, binding: Binding, span: Span) -> Checked<()> {
+        if !self.calls.is_empty() {
+            return self.frame.bind(name, binding, span);
+        }
+        match self.globals.insert(name.to_owned(), binding) {
+            None if name != super::expressions::THREAD => Ok(()),
+            _ => Err(Mistake::new(span, format!("`{name}` is already declared"))),
+        }
+    }
+
+    pub(super) fn returned_slot(&self) -> usize {
+        self.first_values.len()
+    }
+
     pub(super) fn scoped<T>(&mut self, walk: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         let (slots, names) = (self.frame.slots.len(), self.frame.names.len());
         let outer = std::mem::replace(&mut self.frame.scope, names);
@@ -134,20 +181,19 @@ impl Checker<'_> {
     }
 
     /// Gives the variables the values of another path, where `taken` holds.
-    fn merge(&mut self, taken: Id, values: &[Id]) {
+    pub(super) fn merge(&mut self, taken: Id, values: &[Id]) {
         let reachable = self.is_reachable();
         for (slot, &value) in self.frame.slots.iter_mut().zip(values) {
             *slot = if reachable { self.graph.select(taken, value, *slot) } else { value };
         }
     }
 
-    /// Leaves the current path for the target that is `outward` places from the innermost.
-    pub(super) fn jump(&mut self, outward: usize) {
-        if !self.is_reachable() {
-            return;
-        }
+    /// Leaves the current path for the innermost of these targets.
+    pub(super) fn jump(&mut self, landings: &[Landing]) {
+        let Some(index) = self.frame.innermost(landings).filter(|_| self.is_reachable()) else { return };
+        self.frame.jumps.resize(self.frame.targets.len(), 0);
+        self.frame.jumps[index] += 1;
         let path = std::mem::replace(&mut self.frame.path, self.graph.boolean(false));
-        let index = self.frame.targets.len() - 1 - outward;
         let target = &mut self.frame.targets[index];
         let values = &self.frame.slots[..target.slots];
         target.arrived = Some(match target.arrived.take() {
@@ -169,6 +215,6 @@ impl Checker<'_> {
 
     /// Heads for the function's end. Inside a loop that is a `break`, and the loop goes on from there.
     pub(super) fn leave_function(&mut self) {
-        self.jump(usize::from(self.frame.in_loop()));
+        self.jump(&[Landing::Function, Landing::Loop]);
     }
 }

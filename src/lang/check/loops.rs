@@ -1,12 +1,12 @@
-//! `for` statements: their headers must count, so that the number of trips can be bounded.
-
-use std::collections::BTreeSet;
+//! Loops, and the `for` statements among them whose headers count, so that their trips can be bounded at each call.
 
 use glsl_lang::ast::{self, BinaryOpData, ExprData, UnaryOpData};
-use glsl_lang::visitor::{Host, Visit, Visitor};
+use glsl_lang::visitor::Host;
 
 use super::Checker;
-use super::frame::{Binding, JumpTarget};
+use super::effects::{Effects, variable};
+use super::frame::{Binding, JumpTarget, Landing};
+use super::open_loops::OpenLoop;
 use super::operators::assignment_operator;
 use super::types::Type;
 use crate::expr::ir::{Binary, Id, Kind, Op, Schedule};
@@ -14,20 +14,18 @@ use crate::expr::limits;
 use crate::lang::mistake::{Checked, Mistake, Span};
 use crate::lang::parse::span_of;
 
-const FORM: &str = "write `for (int i = start; i < end; i++)`, and leave early with `break`";
-
 /// A `for` statement's header, taken apart.
-struct Header<'a> {
-    counter: &'a str,
-    bound: &'a ast::Expr,
-    ascending: bool,
-    inclusive: bool,
+pub(super) struct Header<'a> {
+    pub counter: &'a str,
+    pub bound: &'a ast::Expr,
+    pub ascending: bool,
+    pub inclusive: bool,
     /// Further conditions, joined to the comparison by `&&`.
-    others: Vec<&'a ast::Expr>,
-    advance: Binary,
+    pub others: Vec<&'a ast::Expr>,
+    pub advance: Binary,
     /// `None` for `++` and `--`.
-    step: Option<&'a ast::Expr>,
-    span: Span,
+    pub step: Option<&'a ast::Expr>,
+    pub span: Span,
 }
 
 impl<'a> Header<'a> {
@@ -53,13 +51,6 @@ impl<'a> Header<'a> {
             others.iter().enumerate().find_map(|(at, test)| Some((at, comparison(test, counter)?)))?;
         let span = span_of(others.remove(at));
         Some(Self { counter, bound, ascending, inclusive, others, advance, step, span })
-    }
-}
-
-fn variable(expression: &ast::Expr) -> Option<&str> {
-    match &expression.content {
-        ExprData::Variable(name) => Some(name.as_str()),
-        _ => None,
     }
 }
 
@@ -90,217 +81,239 @@ fn comparison<'a>(test: &'a ast::Expr, counter: &str) -> Option<(&'a ast::Expr, 
     }
 }
 
-/// The variable that `place` is, or is a part of.
-fn root(mut place: &ast::Expr) -> Option<&str> {
-    while let ExprData::Bracket(whole, _) | ExprData::Dot(whole, _) = &place.content {
-        place = whole;
-    }
-    variable(place)
-}
-
-/// The variable that `expression` itself assigns or steps.
-pub(crate) fn changed_variable(expression: &ast::Expr) -> Option<&str> {
-    match &expression.content {
-        ExprData::Assignment(place, ..) | ExprData::PostInc(place) | ExprData::PostDec(place) => root(place),
-        ExprData::Unary(op, place) if matches!(op.content, UnaryOpData::Inc | UnaryOpData::Dec) => root(place),
-        _ => None,
-    }
-}
-
-/// The names that a piece of code reads, and those that it may change.
-struct Effects<'c, 'a> {
-    checker: &'c Checker<'a>,
-    read: BTreeSet<String>,
-    changed: BTreeSet<String>,
-    returns: bool,
-}
-
-impl<'c, 'a> Effects<'c, 'a> {
-    fn new(checker: &'c Checker<'a>) -> Self {
-        Self { checker, read: BTreeSet::new(), changed: BTreeSet::new(), returns: false }
-    }
-}
-
-impl Visitor for Effects<'_, '_> {
-    fn visit_expr(&mut self, expression: &ast::Expr) -> Visit {
-        self.read.extend(variable(expression).map(str::to_owned));
-        self.changed.extend(changed_variable(expression).map(str::to_owned));
-        if let ExprData::FunCall(callee, arguments) = &expression.content {
-            let overloads = callee.as_ident().and_then(|name| self.checker.functions.get(name.as_str()));
-            for function in overloads.into_iter().flatten() {
-                let written = arguments.iter().zip(&function.signature.parameters).filter(|(_, p)| p.passing.writes());
-                self.changed.extend(written.filter_map(|(argument, _)| root(argument)).map(str::to_owned));
-            }
-        }
-        Visit::Children
-    }
-
-    fn visit_jump_statement(&mut self, jump: &ast::JumpStatement) -> Visit {
-        self.returns |= matches!(jump.content, ast::JumpStatementData::Return(_));
-        Visit::Children
-    }
+/// How a loop of the program counts, and what else it carries.
+pub(super) struct Counting {
+    pub first: Id,
+    pub schedule: Schedule,
+    /// The variable that holds the count, if the source has one.
+    pub counter: Option<usize>,
+    /// The slots that a trip may change, and whether it may return.
+    pub changed: Vec<usize>,
+    pub returns: bool,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn iteration(&mut self, statement: &'a ast::IterationStatement) -> Checked<()> {
         let start = span_of(statement).start;
-        let ast::IterationStatementData::For(init, rest, body) = &statement.content else {
-            return Err(Mistake::new(start..start + 1, format!("a loop needs a bound: {FORM}")));
-        };
-        let keyword = start..start + "for".len();
-        let header = Header::read(rest).ok_or_else(|| {
-            Mistake::new(keyword.clone(), format!("this loop does not count towards a bound: {FORM}"))
-        })?;
         if self.loop_depth == limits::LOOP_DEPTH {
-            return Err(Mistake::limit(keyword, format!("loops nest more than {} deep", limits::LOOP_DEPTH)));
+            return Err(Mistake::limit(start..start + 1, format!("loops nest more than {} deep", limits::LOOP_DEPTH)));
         }
         self.loop_depth += 1;
         self.scoped(|this| {
+            let ast::IterationStatementData::For(init, rest, body) = &statement.content else {
+                return this.open_loop(&OpenLoop::of(statement), None);
+            };
             match &init.content {
-                ast::ForInitStatementData::Declaration(declaration) => this.declaration(declaration, false)?,
+                ast::ForInitStatementData::Declaration(declaration) => this.declaration(declaration)?,
                 ast::ForInitStatementData::Expression(first) => {
                     first.iter().try_for_each(|e| this.operand(e).map(drop))?
                 }
             }
-            this.counted_loop(&header, body)
+            let header = Header::read(rest).filter(|_| !this.caps.unbounded.contains(&start));
+            let counter = header.as_ref().and_then(|header| Some((header, this.steady_counter(header, body)?)));
+            match counter {
+                Some((header, (ty, slot))) if ty.is_integer() => this.counted_loop(header, body, (ty, slot), start),
+                Some((header, (Type::FLOAT, slot))) => {
+                    let trips = this.float_trips(header, slot)?;
+                    this.open_loop(&OpenLoop::of(statement), trips)
+                }
+                _ => this.open_loop(&OpenLoop::of(statement), None),
+            }
         })?;
         self.loop_depth -= 1;
         Ok(())
     }
 
-    /// The slots that the loop may change, the counter's among them, and whether it may return.
-    fn changed_slots(&self, header: &Header<'a>, body: &ast::Statement) -> Checked<(Vec<usize>, bool)> {
-        let mut effects = Effects::new(self);
-        header.others.iter().for_each(|test| test.visit(&mut effects));
-        if !effects.changed.is_empty() {
-            return Err(Mistake::new(header.span.clone(), "a loop's condition may not change a variable"));
-        }
-        body.visit(&mut effects);
-        effects.changed.insert(header.counter.to_owned());
-        for fixed in [Some(header.bound), header.step].into_iter().flatten() {
-            let mut own = Effects::new(self);
-            fixed.visit(&mut own);
-            if let Some(name) = own.read.intersection(&effects.changed).chain(&own.changed).next() {
-                let message = format!("a loop's bound and step must stay fixed, but this loop changes `{name}`");
-                return Err(Mistake::new(span_of(fixed), message));
-            }
-        }
-        let mut slots = Vec::new();
-        if effects.returns {
-            slots.extend(0..=self.frame.returned_slot());
-        }
-        for name in &effects.changed {
-            if let Some(&Binding::Variable { ty, first_slot, locked: None }) = self.frame.find(name) {
-                slots.extend(first_slot..first_slot + ty.size());
-            }
-        }
-        Ok((slots, effects.returns))
-    }
-
-    fn counted_loop(&mut self, header: &Header<'a>, body: &'a ast::Statement) -> Checked<()> {
-        let (ty, counter_slot) = match self.frame.find(header.counter) {
-            Some(&Binding::Variable { ty, first_slot, locked: None })
-                if ty.is_scalar() && ty.scalar.kind().is_integer() =>
-            {
-                (ty, first_slot)
-            }
-            _ => {
-                return Err(Mistake::new(
-                    header.span.clone(),
-                    "a loop's counter must be an int or uint variable of its own",
-                ));
-            }
+    /// The counter's type and slot, if only the header changes it, and nothing changes its bound and step.
+    fn steady_counter(&self, header: &Header<'a>, body: &ast::Statement) -> Option<(Type, usize)> {
+        let Some(Binding::Variable { ty, first_slot, locked: None }) = self.binding(header.counter) else {
+            return None;
         };
-        let (slots, returns) = self.changed_slots(header, body)?;
-        let kind = ty.scalar.kind();
-        let [bound, step] = self.without_pushes(&header.span, |this| this.bound_and_step(header, ty))?;
-
-        let mut first = vec![self.frame.slots[counter_slot], self.active()];
-        first.extend(slots.iter().map(|&slot| self.frame.slots[slot]));
-        let (pushed, first_pushed) = (self.pushes.state.clone(), first.len());
-        first.extend(&pushed);
-        let (before, path, entered) = (self.frame.slots.clone(), self.frame.path, self.frame.entered);
-        let start = self.graph.begin_loop(&first);
-        for (&slot, carried) in slots.iter().zip(start + 3..) {
-            self.frame.slots[slot] = carried;
-        }
-        let carried_pushes = start + 1 + first_pushed..start + 1 + first.len();
-        self.pushes.state = carried_pushes.clone().collect();
-        let test = self.loop_test(header, start, bound);
-        let counter = self.graph.push(Op::Counter(start + 1), kind);
-        let advanced = self.graph.binary(header.advance, counter, step);
-        self.frame.slots[counter_slot] = counter;
-
-        let always = self.graph.boolean(true);
-        (self.frame.path, self.frame.entered) = (always, always);
-        self.frame.targets.extend([JumpTarget::new(before.len()), JumpTarget::new(before.len())]);
-        self.scoped(|this| {
-            let locked = Some("it counts the loop around this statement");
-            this.frame.bind(
-                header.counter,
-                Binding::Variable { ty, first_slot: counter_slot, locked },
-                header.span.clone(),
-            )?;
-            this.loop_body(header, body)
-        })?;
-        self.land();
-        self.frame.slots[counter_slot] = advanced;
-        let mut next = vec![advanced, self.frame.path];
-        self.land();
-        next.extend(slots.iter().map(|&slot| self.frame.slots[slot]));
-        next.extend(&self.pushes.state);
-
-        let last = self.graph.end_loop(start, test, next);
-        // A stream that the loop leaves alone does not depend on it.
-        for (at, (state, carried)) in self.pushes.state.iter_mut().zip(carried_pushes).enumerate() {
-            *state = if *state == carried { pushed[at] } else { last[first_pushed + at] };
-        }
-        (self.frame.slots, self.frame.path, self.frame.entered) = (before, path, entered);
-        for (&slot, &value) in slots.iter().zip(&last[2..]) {
-            self.frame.slots[slot] = value;
-        }
-        let Header { ascending, inclusive, advance, .. } = *header;
-        self.schedules
-            .insert(start, Schedule { bound, ascending, inclusive, advance, step, span: header.span.clone() });
-        if returns {
-            let returned = self.frame.slots[self.frame.returned_slot()];
-            let leave = |this: &mut Self| {
-                this.leave_function();
-                Ok(())
-            };
-            self.branch(returned, leave, |_| Ok(()))?;
-        }
-        Ok(())
+        let [_, by_tests] =
+            Effects::of(self, |effects| header.others.iter().for_each(|test| test.visit(effects))).slots();
+        let [_, mut changed] = Effects::of(self, |effects| body.visit(effects)).slots();
+        let fixed = [Some(header.bound), header.step].into_iter().flatten();
+        let [read, by_fixed] = Effects::of(self, |effects| fixed.for_each(|part| part.visit(effects))).slots();
+        // A variable of the same name inside the body is another.
+        let is_kept = changed.insert(*first_slot) || self.only_shadows(header.counter, body);
+        (is_kept && by_tests.is_empty() && by_fixed.is_empty() && read.is_disjoint(&changed))
+            .then(|| (ty.clone(), *first_slot))
     }
 
-    fn bound_and_step(&mut self, header: &Header<'a>, ty: Type) -> Checked<[Id; 2]> {
+    /// Whether each change that `body` makes to `name` is to a variable of its own.
+    fn only_shadows(&self, name: &str, body: &ast::Statement) -> bool {
+        let declares = |declaration: &ast::Declaration| match &declaration.content {
+            ast::DeclarationData::InitDeclaratorList(list) => list
+                .head
+                .name
+                .iter()
+                .chain(list.tail.iter().map(|next| &next.ident.ident))
+                .any(|own| own.as_str() == name),
+            _ => false,
+        };
+        let all = |statements: &[ast::Statement]| {
+            let hides = |statement: &&ast::Statement| matches!(&statement.content, ast::StatementData::Declaration(own) if declares(own));
+            statements
+                .iter()
+                .take_while(|statement| !hides(statement))
+                .all(|statement| self.only_shadows(name, statement))
+        };
+        let leaves_it = |effects: Effects| !effects.changed.contains(name);
+        let is_global = self.frame.find(name).is_none();
+        !is_global
+            && match &body.content {
+                ast::StatementData::Compound(block) => all(&block.statement_list),
+                ast::StatementData::Selection(selection) => {
+                    leaves_it(Effects::of(self, |effects| selection.cond.visit(effects)))
+                        && match &selection.rest.content {
+                            ast::SelectionRestStatementData::Statement(then) => self.only_shadows(name, then),
+                            ast::SelectionRestStatementData::Else(then, otherwise) => {
+                                [then, otherwise].iter().all(|side| self.only_shadows(name, side))
+                            }
+                        }
+                }
+                ast::StatementData::Iteration(ast::Node {
+                    content: ast::IterationStatementData::For(init, rest, inner),
+                    ..
+                }) => {
+                    matches!(&init.content, ast::ForInitStatementData::Declaration(own) if declares(own))
+                        || leaves_it(Effects::of(self, |effects| {
+                            init.visit(effects);
+                            rest.visit(effects);
+                        })) && self.only_shadows(name, inner)
+                }
+                _ => leaves_it(Effects::of(self, |effects| body.visit(effects))),
+            }
+    }
+
+    fn counted_loop(
+        &mut self,
+        header: &Header<'a>,
+        body: &'a ast::Statement,
+        (ty, slot): (Type, usize),
+        keyword: usize,
+    ) -> Checked<()> {
+        let effects = Effects::of(self, |effects| body.visit(effects));
+        let ([_, mut changed], returns) = (effects.slots(), effects.returns);
+        changed.insert(slot);
+        let [bound, step] = self.without_pushes(&header.span, |this| this.bound_and_step(header, &ty))?;
+        let Header { ascending, inclusive, advance, .. } = *header;
+        let schedule = Schedule { bound, ascending, inclusive, advance, step, span: header.span.clone(), keyword };
+        let counting = Counting {
+            first: self.frame.slots[slot],
+            schedule,
+            counter: Some(slot),
+            changed: changed.into_iter().collect(),
+            returns,
+        };
+        let trip = |this: &mut Self, _| {
+            let locked = Some("it counts the loop around this statement");
+            this.frame.bind(header.counter, Binding::Variable { ty, first_slot: slot, locked }, header.span.clone())?;
+            for other in &header.others {
+                let condition = this.without_pushes(&span_of(other), |this| this.condition(other))?;
+                this.break_unless(condition)?;
+            }
+            this.trip(body)
+        };
+        self.repeat(counting, trip).map(drop)
+    }
+
+    pub(super) fn bound_and_step(&mut self, header: &Header<'a>, ty: &Type) -> Checked<[Id; 2]> {
         let bound = self.value_of_type(header.bound, ty)?.parts[0];
         let step = match header.step {
-            None => self.graph.constant(ty.scalar.kind(), 1),
+            None if *ty == Type::FLOAT => self.graph.float(1.0),
+            None => self.graph.constant(self.graph.kind(bound), 1),
             Some(step) if matches!(header.advance, Binary::Shl | Binary::Shr) => self.integer(step, "a shift count")?,
             Some(step) => self.value_of_type(step, ty)?.parts[0],
         };
         Ok([bound, step])
     }
 
-    fn loop_test(&mut self, header: &Header<'a>, start: Id, bound: Id) -> Id {
+    pub(super) fn break_unless(&mut self, condition: Id) -> Checked<()> {
+        let stop = |this: &mut Self| {
+            this.jump(&[Landing::Loop]);
+            Ok(())
+        };
+        self.branch(condition, |_| Ok(()), stop).map(drop)
+    }
+
+    /// A loop's body, at whose end `continue` lands.
+    pub(super) fn trip(&mut self, body: &'a ast::Statement) -> Checked<()> {
+        self.frame.targets.push(JumpTarget::new(Landing::Trip, self.frame.slots.len()));
+        self.scoped(|this| this.statement(body))?;
+        self.land();
+        Ok(())
+    }
+
+    /// Adds a loop to the program. `trip` gets the count. The result says whether it ended with no `break`.
+    pub(super) fn repeat(
+        &mut self,
+        counting: Counting,
+        trip: impl FnOnce(&mut Self, Id) -> Checked<()>,
+    ) -> Checked<Id> {
+        let Counting { first, schedule, counter, changed, returns } = counting;
+        let returned = self.returned_slot();
+        let result = returned..=returned + self.frame.result.as_ref().map_or(0, Type::size);
+        let slots = Vec::from_iter(result.filter(|_| returns).chain(changed));
+        // What calls may change beside slots.
+        let outside = [&self.pushes.state[..], &[self.overran]].concat();
+        let mut firsts = vec![first, self.active()];
+        firsts.extend(slots.iter().map(|&slot| self.frame.slots[slot]).chain(outside.iter().copied()));
+        let (before, path, entered) = (self.frame.slots.clone(), self.frame.path, self.frame.entered);
+        let start = self.graph.begin_loop(&firsts);
+        for (&slot, carried) in slots.iter().zip(start + 3..) {
+            self.frame.slots[slot] = carried;
+        }
+        let carried_outside = Vec::from_iter(start + 3 + slots.len()..=start + firsts.len());
+        self.set_outside(carried_outside.clone());
+        let test = self.loop_test(&schedule, start);
+        let count = self.graph.push(Op::Counter(start + 1), self.graph.kind(first));
+        let advanced = self.graph.binary(schedule.advance, count, schedule.step);
+        counter.iter().for_each(|&slot| self.frame.slots[slot] = count);
+
+        let always = self.graph.boolean(true);
+        (self.frame.path, self.frame.entered) = (always, always);
+        self.frame.targets.push(JumpTarget::new(Landing::Loop, before.len()));
+        self.scoped(|this| trip(this, count))?;
+        counter.iter().for_each(|&slot| self.frame.slots[slot] = advanced);
+        let mut next = vec![advanced, self.frame.path];
+        self.land();
+        let next_outside = [&self.pushes.state[..], &[self.overran]].concat();
+        next.extend(slots.iter().map(|&slot| self.frame.slots[slot]).chain(next_outside.iter().copied()));
+
+        let last = self.graph.end_loop(start, test, next);
+        // What the loop leaves alone does not depend on it.
+        let after =
+            |at: usize| if next_outside[at] == carried_outside[at] { outside[at] } else { last[2 + slots.len() + at] };
+        self.set_outside((0..outside.len()).map(after).collect());
+        (self.frame.slots, self.frame.path, self.frame.entered) = (before, path, entered);
+        for (&slot, &value) in slots.iter().zip(&last[2..]) {
+            self.frame.slots[slot] = value;
+        }
+        self.schedules.insert(start, schedule);
+        self.leave_if_returned(returns).map(|()| last[1])
+    }
+
+    fn set_outside(&mut self, mut values: Vec<Id>) {
+        self.overran = values.pop().unwrap_or(self.overran);
+        self.pushes.state = values;
+    }
+
+    /// After a loop that `returns` somewhere, which ended it as a `break` does.
+    pub(super) fn leave_if_returned(&mut self, returns: bool) -> Checked<()> {
+        let leave = |this: &mut Self| {
+            this.leave_function();
+            Ok(())
+        };
+        if returns { self.branch(self.frame.slots[self.returned_slot()], leave, |_| Ok(())).map(drop) } else { Ok(()) }
+    }
+
+    fn loop_test(&mut self, schedule: &Schedule, start: Id) -> Id {
         let (counter, unbroken) = (start + 1, start + 2);
-        let op = if header.inclusive { Binary::LessEqual } else { Binary::Less };
-        let (low, high) = if header.ascending { (counter, bound) } else { (bound, counter) };
+        let op = if schedule.inclusive { Binary::LessEqual } else { Binary::Less };
+        let (low, high) = if schedule.ascending { (counter, schedule.bound) } else { (schedule.bound, counter) };
         let within = self.graph.binary(op, low, high);
         let condition = self.graph.binary(Binary::And, unbroken, within);
         self.graph.push(Op::While(condition), Kind::Bool)
-    }
-
-    fn loop_body(&mut self, header: &Header<'a>, body: &'a ast::Statement) -> Checked<()> {
-        for other in &header.others {
-            let condition = self.without_pushes(&span_of(other), |this| this.condition(other))?;
-            let stop = |this: &mut Self| {
-                this.jump(1);
-                Ok(())
-            };
-            self.branch(condition, |_| Ok(()), stop)?;
-        }
-        self.statement(body)
     }
 }

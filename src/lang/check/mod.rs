@@ -5,12 +5,19 @@
 
 mod builtins;
 mod calls;
+mod constructors;
+mod effects;
 mod expressions;
 mod frame;
 mod loops;
+mod matrices;
+mod open_loops;
 mod operators;
+mod packing;
 mod pushes;
+mod spelling;
 mod statements;
+mod switch;
 mod types;
 
 use std::collections::HashMap;
@@ -19,18 +26,18 @@ use std::rc::Rc;
 use glsl_lang::ast;
 
 pub(crate) use self::builtins::is_built_in;
-use self::frame::Frame;
-pub(crate) use self::loops::changed_variable;
+pub(crate) use self::effects::changed_variable;
+use self::frame::{Binding, Frame};
 use self::pushes::Pushes;
 use self::types::{Evaluated, Formal, Rvalue, Subarray};
 pub(crate) use self::types::{Passing, Signature, Type};
 use super::mistake::{Checked, Mistake, Span};
-use super::parse::{parse, span_of};
+use super::parse::{Syntax, parse, span_of};
 use super::{Output, Parameter, ScalarProgram, limits};
 use crate::expr::Nodes;
-use crate::expr::ir::{Id, Op, Schedule};
+use crate::expr::ir::{Id, Kind, Op, Schedule};
 use crate::expr::streams::Stream;
-use crate::expr::{Native, Source};
+use crate::expr::{LoopCaps, Native, Source};
 
 pub(super) const KERNEL: &str = "kernel";
 
@@ -49,8 +56,12 @@ struct Checker<'a> {
     wide_literals: &'a HashMap<usize, u32>,
     natives: &'a [Native],
     functions: HashMap<&'a str, Vec<Rc<UserFunction<'a>>>>,
-    /// The bits of each global constant.
-    constants: HashMap<&'a str, (Type, Vec<u32>)>,
+    globals: HashMap<String, Binding>,
+    /// Of each scalar of the global variables.
+    first_values: Vec<(Kind, u32)>,
+    caps: &'a LoopCaps,
+    /// Whether a loop has reached its cap.
+    overran: Id,
     graph: Nodes,
     schedules: HashMap<Id, Schedule>,
     frame: Frame,
@@ -63,12 +74,24 @@ struct Checker<'a> {
 }
 
 /// The program starts at the function named `entry_point`.
-pub(crate) fn check(source: &Source, entry_point: &str, natives: Vec<Native>) -> Checked<ScalarProgram> {
+pub(crate) fn check(
+    source: &Source,
+    entry_point: &str,
+    natives: Vec<Native>,
+    caps: LoopCaps,
+) -> Checked<ScalarProgram> {
     let syntax = parse(&source.text)?;
-    let mut checker = Checker::new(&syntax.wide_literals, &natives);
+    let mut program =
+        walk(&syntax, entry_point, natives, caps).map_err(|mistake| syntax.origins.of_mistake(mistake))?;
+    program.schedules.values_mut().for_each(|schedule| schedule.span = syntax.origins.of(&schedule.span));
+    Ok(ScalarProgram { source: source.clone(), ..program })
+}
+
+fn walk(syntax: &Syntax, entry_point: &str, natives: Vec<Native>, caps: LoopCaps) -> Checked<ScalarProgram> {
+    let mut checker = Checker::new(&syntax.wide_literals, &natives, &caps);
     let functions = checker.declare(&syntax.unit)?;
     let (entries, helpers): (Vec<_>, Vec<_>) = functions.iter().partition(|f| f.name().as_str() == entry_point);
-    checker.pushes = Pushes::new(entries.first().map_or(&[], |entry| &entry.signature.parameters));
+    checker.pushes = Pushes::new(entries.first().map_or(&[], |entry| &entry.signature.parameters))?;
     // Each helper is checked once alone, so that those never called are checked too.
     for helper in helpers {
         checker.check_alone(helper)?;
@@ -80,11 +103,17 @@ pub(crate) fn check(source: &Source, entry_point: &str, natives: Vec<Native>) ->
     };
     let (outputs, streams) = checker.entry_point(entry)?;
     let inputs = entry.signature.parameters.iter().filter(|formal| !formal.is_output());
-    let parameters = inputs.map(|formal| parameter(&formal.name, formal.ty, formal.dimensions())).collect();
+    let parameters = inputs
+        .map(|formal| parameter(&formal.name, &formal.ty, formal.dimensions(), &formal.span))
+        .collect::<Checked<_>>()?;
+    let overran = Some(checker.overran).filter(|&flag| checker.graph.known(flag) != Some(0));
     let returns = entry.signature.result.is_some();
     let (nodes, schedules) = (checker.graph.nodes, checker.schedules);
     Ok(ScalarProgram {
-        source: source.clone(),
+        source: Source::default(),
+        entry_point: entry_point.to_owned(),
+        caps,
+        overran,
         past_limit: Some(|source, span, message| source.error(&Mistake::limit(span, message))),
         parameters,
         outputs,
@@ -98,14 +127,17 @@ pub(crate) fn check(source: &Source, entry_point: &str, natives: Vec<Native>) ->
 }
 
 impl<'a> Checker<'a> {
-    fn new(wide_literals: &'a HashMap<usize, u32>, natives: &'a [Native]) -> Self {
+    fn new(wide_literals: &'a HashMap<usize, u32>, natives: &'a [Native], caps: &'a LoopCaps) -> Self {
         let mut graph = Nodes::default();
         let always = graph.boolean(true);
         Self {
             wide_literals,
             natives,
             functions: HashMap::new(),
-            constants: HashMap::new(),
+            globals: HashMap::new(),
+            first_values: Vec::new(),
+            caps,
+            overran: graph.boolean(false),
             graph,
             schedules: HashMap::new(),
             frame: Frame::new(always, always),
@@ -117,7 +149,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Evaluates the global constants, and returns the functions in their order.
+    /// Evaluates the globals, and returns the functions in their order.
     fn declare(&mut self, unit: &'a ast::TranslationUnit) -> Checked<Vec<Rc<UserFunction<'a>>>> {
         let mut functions = Vec::new();
         for declaration in &unit.0 {
@@ -125,9 +157,9 @@ impl<'a> Checker<'a> {
                 ast::ExternalDeclarationData::FunctionDefinition(definition) => {
                     functions.push(self.declare_function(definition)?);
                 }
-                ast::ExternalDeclarationData::Declaration(declaration) => self.declaration(declaration, true)?,
+                ast::ExternalDeclarationData::Declaration(declaration) => self.declaration(declaration)?,
                 ast::ExternalDeclarationData::Preprocessor(_) => {
-                    return Err(Mistake::new(span_of(declaration), "there is no preprocessor"));
+                    return Err(Mistake::new(span_of(declaration), "a directive must begin its line"));
                 }
             }
         }
@@ -137,13 +169,14 @@ impl<'a> Checker<'a> {
     fn declare_function(&mut self, definition: &'a ast::FunctionDefinition) -> Checked<Rc<UserFunction<'a>>> {
         let mut signature = self.signature(&definition.prototype)?;
         for formal in signature.parameters.iter_mut().filter(|_| definition.prototype.name.as_str() == KERNEL) {
-            if formal.passing == Passing::Out && formal.ty.length.is_some() {
+            if formal.passing == Passing::Out && matches!(formal.ty, Type::Array(..)) {
                 formal.passing = Passing::Stream;
             }
         }
         let function = Rc::new(UserFunction { definition, signature });
         let name = function.name().as_str();
-        let types = |f: &UserFunction| f.signature.parameters.iter().map(Formal::spelling).collect::<Vec<_>>();
+        let types =
+            |f: &UserFunction| Vec::from_iter(f.signature.parameters.iter().map(|p| (p.ty.clone(), p.dimensions())));
         let overloads = self.functions.entry(name).or_default();
         if overloads.iter().any(|other| types(other) == types(&function)) || self.natives.iter().any(|n| n.name == name)
         {
@@ -159,21 +192,25 @@ impl<'a> Checker<'a> {
         self.schedules.clear();
         let always = self.graph.boolean(true);
         self.frame = Frame::new(always, always);
+        self.frame.slots = self.first_values.iter().map(|&(kind, bits)| self.graph.constant(kind, bits)).collect();
+        self.overran = self.graph.boolean(false);
         self.start_pushes();
         let mut arguments = Vec::new();
         let mut parameter = 0;
         for formal in &function.signature.parameters {
-            let kind = formal.ty.scalar.kind();
             arguments.push(match formal.passing {
-                Passing::Out => Evaluated::Rvalue(self.zero(formal.ty)),
+                Passing::Out => Evaluated::Rvalue(self.zero(&formal.ty)),
                 Passing::Stream => Evaluated::Void,
-                Passing::Subarray(dimensions) => {
-                    Evaluated::Subarray(Subarray { parameter, element: formal.ty, index: Vec::new(), dimensions })
-                }
+                Passing::Subarray(dimensions) => Evaluated::Subarray(Subarray {
+                    parameter,
+                    element: formal.ty.clone(),
+                    index: Vec::new(),
+                    dimensions,
+                }),
                 _ => {
-                    let parts = (0..formal.ty.size())
-                        .map(|component| self.graph.add(Op::Argument { parameter, component }, kind));
-                    Evaluated::Rvalue(Rvalue { ty: formal.ty, parts: parts.collect() })
+                    let parts = (formal.ty.kinds().into_iter().enumerate())
+                        .map(|(component, kind)| self.graph.add(Op::Argument { parameter, component }, kind));
+                    Evaluated::Rvalue(Rvalue { ty: formal.ty.clone(), parts: parts.collect() })
                 }
             });
             parameter += usize::from(!formal.is_output());
@@ -185,7 +222,12 @@ impl<'a> Checker<'a> {
         let span = span_of(function.name());
         let formals = &function.signature.parameters;
         for formal in formals {
-            if formal.passing == Passing::InOut || (formal.ty.length.is_some() && formal.passing != Passing::Stream) {
+            if formal.name.starts_with(|c: char| c.is_ascii_digit()) {
+                return Err(Mistake::new(formal.span.clone(), "this parameter needs a name"));
+            }
+            if formal.passing == Passing::InOut
+                || (matches!(formal.ty, Type::Array(..)) && formal.passing != Passing::Stream)
+            {
                 let message = "a parameter of `kernel` is a value, an `out` value or stream, or an array without a size, as in `float a[]`";
                 return Err(Mistake::new(formal.span.clone(), message));
             }
@@ -193,13 +235,10 @@ impl<'a> Checker<'a> {
         let (returned, written) = self.check_alone(function)?;
         let mut outputs = Vec::new();
         if let Evaluated::Rvalue(value) = returned {
-            if value.ty.length.is_some() {
-                return Err(Mistake::new(span, "`kernel` returns a scalar or a vector, not an array"));
-            }
             if let Some(clash) = formals.iter().find(|f| f.is_output() && f.name == "result") {
                 return Err(Mistake::new(clash.span.clone(), "the returned value is already called `result`"));
             }
-            outputs.push(Output { declared: parameter("result", value.ty, 0), values: value.parts });
+            outputs.push(Output { declared: parameter("result", &value.ty, 0, &span)?, values: value.parts });
         }
         let (mut written, mut streams) = (written.into_iter(), Vec::new());
         for formal in formals.iter().filter(|formal| formal.is_output()) {
@@ -208,7 +247,10 @@ impl<'a> Checker<'a> {
                 outputs.push(counts);
                 streams.push(stream);
             } else if let Some(value) = written.next() {
-                outputs.push(Output { declared: parameter(&formal.name, formal.ty, 0), values: value.parts });
+                outputs.push(Output {
+                    declared: parameter(&formal.name, &formal.ty, 0, &formal.span)?,
+                    values: value.parts,
+                });
             }
         }
         if outputs.is_empty() {
@@ -217,8 +259,9 @@ impl<'a> Checker<'a> {
         Ok((outputs, streams))
     }
 
-    fn zero(&mut self, ty: Type) -> Rvalue {
-        Rvalue { ty, parts: vec![self.graph.constant(ty.scalar.kind(), 0); ty.size()] }
+    fn zero(&mut self, ty: &Type) -> Rvalue {
+        self.steps += ty.size() / 16;
+        Rvalue { ty: ty.clone(), parts: ty.kinds().into_iter().map(|kind| self.graph.constant(kind, 0)).collect() }
     }
 
     /// Runs one level of the walk, within the limits on depth and size.
@@ -250,13 +293,11 @@ impl Formal {
             _ => 0,
         }
     }
-
-    /// The type, spelt as [`Evaluated`] displays an argument that suits it.
-    fn spelling(&self) -> String {
-        format!("{}{}", self.ty, "[]".repeat(self.dimensions()))
-    }
 }
 
-fn parameter(name: &str, ty: Type, dimensions: usize) -> Parameter {
-    Parameter::new(name, ty.scalar, ty.width, dimensions)
+fn parameter(name: &str, ty: &Type, dimensions: usize, span: &Span) -> Checked<Parameter> {
+    let unfit = || {
+        Mistake::new(span.clone(), format!("`kernel` takes and returns scalars and vectors, not {ty}: pass its parts"))
+    };
+    ty.as_vector().map(|(scalar, width)| Parameter::new(name, scalar, width, dimensions)).ok_or_else(unfit)
 }

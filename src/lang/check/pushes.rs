@@ -16,7 +16,8 @@ pub(super) const PUSH: &str = "push";
 /// A stream, as far as the walk has come.
 struct Pushed {
     name: String,
-    element: Type,
+    scalar: ScalarType,
+    width: usize,
     maximum: usize,
     /// Where its nodes start in [`Pushes::state`]: the count, each component, and each component's word.
     first: usize,
@@ -38,16 +39,23 @@ pub(super) struct Pushes {
 
 impl Pushes {
     /// For the streams among the parameters of `kernel`.
-    pub fn new(formals: &[Formal]) -> Self {
-        let streams = formals.iter().filter(|formal| formal.passing == Passing::Stream).map(|formal| Pushed {
-            name: formal.name.clone(),
-            element: Type::vector(formal.ty.scalar, formal.ty.width),
-            maximum: formal.ty.length.unwrap_or(1),
-            first: 0,
-            calls: Vec::new(),
-            in_loop: false,
-        });
-        Self { streams: streams.collect(), ..Self::default() }
+    pub fn new(formals: &[Formal]) -> Checked<Self> {
+        let stream = |formal: &Formal| {
+            let element = formal.ty.element().unwrap_or(Type::BOOL);
+            let Parameter { scalar_type: scalar, components: width, name, .. } =
+                super::parameter(&formal.name, &element, 0, &formal.span)?;
+            Ok(Pushed {
+                name,
+                scalar,
+                width,
+                maximum: formal.ty.size() / width,
+                first: 0,
+                calls: Vec::new(),
+                in_loop: false,
+            })
+        };
+        let streams = formals.iter().filter(|formal| formal.passing == Passing::Stream).map(stream);
+        Ok(Self { streams: streams.collect::<Checked<_>>()?, ..Self::default() })
     }
 }
 
@@ -62,7 +70,7 @@ impl<'a> Checker<'a> {
         pushes.state.clear();
         for stream in &mut pushes.streams {
             (stream.first, stream.calls, stream.in_loop) = (pushes.state.len(), Vec::new(), false);
-            let Type { scalar, width, .. } = stream.element;
+            let Pushed { scalar, width, .. } = *stream;
             let kinds = [vec![Kind::Uint], vec![scalar.kind(); width], vec![word_kind(scalar); width]].concat();
             pushes.state.extend(kinds.into_iter().map(|kind| graph.constant(kind, 0)));
         }
@@ -83,7 +91,8 @@ impl<'a> Checker<'a> {
                 return Err(Mistake::new(span, message));
             }
         };
-        let value = self.value_of_type(expression, self.pushes.streams[at].element)?;
+        let Pushed { scalar, width, .. } = self.pushes.streams[at];
+        let value = self.value_of_type(expression, &Type::Vector(scalar, width))?;
         let active = self.active();
         self.pushes.calls += 1;
         if self.graph.known(active) == Some(0) {
@@ -94,8 +103,7 @@ impl<'a> Checker<'a> {
         let (count, kept) = self.pushes.state[stream.first..].split_at_mut(1);
         // Whether this push is made does not matter: if not, the wanted one is still to come, and replaces it.
         let awaited = graph.binary(Binary::LessEqual, count[0], self.pushes.wanted);
-        let words: Vec<_> =
-            value.parts.iter().map(|&part| graph.reinterpret(part, word_kind(value.ty.scalar))).collect();
+        let words: Vec<_> = value.parts.iter().map(|&part| graph.reinterpret(part, word_kind(scalar))).collect();
         for (kept, &part) in kept.iter_mut().zip(value.parts.iter().chain(&words)) {
             *kept = if graph.known(count[0]) == Some(0) { part } else { graph.select(awaited, part, *kept) };
         }
@@ -136,7 +144,7 @@ impl<'a> Checker<'a> {
     /// Ends the stream that comes `at`th. Its counts are the program's output number `output`.
     pub(super) fn finish_stream(&mut self, at: usize, output: usize) -> (Output, Stream) {
         let stream = &self.pushes.streams[at];
-        let (state, Type { scalar, width, .. }) = (&self.pushes.state[stream.first..], stream.element);
+        let (state, &Pushed { scalar, width, .. }) = (&self.pushes.state[stream.first..], stream);
         let components = (0..width).map(|component| Component {
             value: state[1 + component],
             from_word: self.graph.reinterpret(state[1 + width + component], scalar.kind()),

@@ -3,8 +3,10 @@
 use glsl_lang::ast::{self, JumpStatementData, SelectionRestStatementData, StatementData};
 
 use super::Checker;
-use super::expressions::THREAD;
-use super::types::{Passing, Rvalue, Spelling, Type, passing};
+use super::frame::{Binding, Landing};
+use super::spelling::{Spelling, passing};
+use super::types::{Passing, Rvalue};
+use crate::expr::limits;
 use crate::lang::mistake::{Checked, Mistake};
 use crate::lang::parse::span_of;
 
@@ -17,14 +19,15 @@ impl<'a> Checker<'a> {
 
     pub(super) fn statement(&mut self, statement: &'a ast::Statement) -> Checked<()> {
         self.nested(span_of(statement), |this| match &statement.content {
-            StatementData::Declaration(declaration) => this.declaration(declaration, false),
+            StatementData::Declaration(declaration) => this.declaration(declaration),
             StatementData::Expression(expression) => expression.0.iter().try_for_each(|e| this.operand(e).map(drop)),
             StatementData::Compound(block) => this.scoped(|this| this.statements(block)),
             StatementData::Selection(selection) => this.selection(selection),
             StatementData::Iteration(iteration) => this.iteration(iteration),
             StatementData::Jump(jump) => this.jump_statement(jump),
-            StatementData::Switch(_) | StatementData::CaseLabel(_) => {
-                Err(Mistake::new(span_of(statement), "kernels have no `switch`: use `if` and `else`"))
+            StatementData::Switch(switch) => this.switch(switch),
+            StatementData::CaseLabel(_) => {
+                Err(Mistake::new(span_of(statement), "a label belongs directly inside a `switch`"))
             }
         })
     }
@@ -41,23 +44,26 @@ impl<'a> Checker<'a> {
 
     fn jump_statement(&mut self, jump: &'a ast::JumpStatement) -> Checked<()> {
         let refuse = |message: String| Err(Mistake::new(span_of(jump), message));
-        match (&jump.content, self.frame.result) {
+        match (&jump.content, self.frame.result.clone()) {
             (JumpStatementData::Discard, _) => {
                 return refuse("kernels have no `discard`: every thread gives a value".into());
             }
-            (JumpStatementData::Break | JumpStatementData::Continue, _) if !self.frame.in_loop() => {
-                return refuse("`break` and `continue` belong inside a loop".into());
+            (JumpStatementData::Break | JumpStatementData::Continue, _) => {
+                let is_break = jump.content == JumpStatementData::Break;
+                let landings = if is_break { &[Landing::Loop, Landing::Switch][..] } else { &[Landing::Trip] };
+                if self.frame.innermost(landings).is_none() {
+                    return refuse("`break` and `continue` belong inside a loop".into());
+                }
+                self.jump(landings);
             }
-            (JumpStatementData::Break, _) => self.jump(1),
-            (JumpStatementData::Continue, _) => self.jump(0),
             (JumpStatementData::Return(None), Some(ty)) => return refuse(format!("this function must return {ty}")),
             (JumpStatementData::Return(Some(_)), None) => return refuse("a void function returns no value".into()),
             (JumpStatementData::Return(expression), result) => {
+                let returned = self.returned_slot();
                 if let (Some(expression), Some(ty)) = (expression, result) {
-                    let value = self.value_of_type(expression, ty)?;
-                    self.frame.slots[..ty.size()].copy_from_slice(&value.parts);
+                    let value = self.value_of_type(expression, &ty)?;
+                    self.frame.slots[returned + 1..][..ty.size()].copy_from_slice(&value.parts);
                 }
-                let returned = self.frame.returned_slot();
                 self.frame.slots[returned] = self.graph.boolean(true);
                 self.leave_function();
             }
@@ -65,35 +71,43 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn declaration(&mut self, declaration: &'a ast::Declaration, global: bool) -> Checked<()> {
+    pub(super) fn declaration(&mut self, declaration: &'a ast::Declaration) -> Checked<()> {
         let list = match &declaration.content {
             ast::DeclarationData::InitDeclaratorList(list) => list,
             // Functions may come in any order, and precision is the device's.
             ast::DeclarationData::FunctionPrototype(_) | ast::DeclarationData::Precision(..) => return Ok(()),
-            _ => return Err(Mistake::new(span_of(declaration), "kernels do not have this kind of declaration")),
+            ast::DeclarationData::Block(_) => {
+                return Err(Mistake::new(
+                    span_of(declaration),
+                    "kernels have no interface blocks: inputs are the parameters of `kernel`",
+                ));
+            }
+            _ => return Err(Mistake::new(span_of(declaration), "kernels have no declaration of a qualifier alone")),
         };
-        let head = &list.head;
+        let (head, is_global) = (&list.head, self.calls.is_empty());
+        let says_in = |part: &ast::TypeQualifierSpec| matches!(part.content, ast::TypeQualifierSpecData::Storage(_));
         let constant = match passing(head.ty.qualifier.as_ref())? {
             Passing::Const => true,
-            Passing::In if !global => false,
-            _ if global => {
-                let message = "a global must be `const`: inputs and outputs are the parameters of `kernel`";
+            Passing::In if !is_global || !head.ty.qualifier.iter().flat_map(|own| &own.qualifiers).any(says_in) => {
+                false
+            }
+            _ if is_global => {
+                let message = "a global cannot be `in` or `out`: inputs and outputs are the parameters of `kernel`";
                 return Err(Mistake::new(span_of(head), message));
             }
             _ => return Err(Mistake::new(span_of(head), "only a parameter can be `out` or `inout`")),
         };
-        let Some(first) = &head.name else {
-            return self.spelling(&head.ty.ty, None).map(drop);
-        };
+        let base = self.base_type(&head.ty.ty)?;
+        let first = head.name.iter().map(|name| (name, &head.array_specifier, &head.initializer));
         let rest = list.tail.iter().map(|next| (&next.ident.ident, &next.ident.array_spec, &next.initializer));
-        for (name, array, initializer) in [(first, &head.array_specifier, &head.initializer)].into_iter().chain(rest) {
+        for (name, array, initializer) in first.chain(rest) {
             if constant && initializer.is_none() {
                 return Err(Mistake::new(span_of(name), "a constant needs a value"));
             }
-            let spelling = self.spelling(&head.ty.ty, array.as_ref())?;
-            let value = self.first_value(name, spelling, initializer.as_ref())?;
-            if global {
-                self.declare_constant(name, &value)?;
+            let spelling = self.with_dimensions(base.clone(), &head.ty.ty, array.as_ref())?;
+            let value = self.first_value(name, &spelling, initializer.as_ref())?;
+            if is_global {
+                self.declare_global(name, value, constant)?;
             } else {
                 self.frame.declare(name.as_str(), value, constant.then_some(CONSTANT), span_of(name))?;
             }
@@ -101,33 +115,46 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn first_value(
+    pub(super) fn first_value(
         &mut self,
         name: &ast::Identifier,
-        Spelling { ty, open }: Spelling,
+        spelling: &Spelling,
         initializer: Option<&'a ast::Initializer>,
     ) -> Checked<Rvalue> {
-        match (initializer.map(|initializer| &initializer.content), open) {
-            (None, 0) => Ok(self.zero(ty)),
-            (Some(ast::InitializerData::Simple(expression)), 0) => self.value_of_type(expression, ty),
-            (Some(ast::InitializerData::Simple(expression)), 1) => {
+        match initializer.map(|initializer| &initializer.content) {
+            None if spelling.open == 0 => Ok(self.zero(&spelling.ty)),
+            None => Err(Mistake::new(span_of(name), "a local array needs a size")),
+            Some(ast::InitializerData::Simple(expression)) => {
                 let value = self.value(expression)?;
-                let length = value.ty.length.or(Some(1));
-                super::expressions::expect(value, Type { length, ..ty }, expression)
+                let ty = spelling.completed(&value.ty);
+                self.expect(value, &ty, expression)
             }
-            (Some(ast::InitializerData::List(_)), _) => {
+            Some(ast::InitializerData::List(_)) => {
                 Err(Mistake::new(span_of(name), "write a constructor, such as `float[](1.0, 2.0)`, in place of braces"))
             }
-            _ => Err(Mistake::new(span_of(name), "a local array has one dimension, and needs a size")),
         }
     }
 
-    fn declare_constant(&mut self, name: &'a ast::Identifier, value: &Rvalue) -> Checked<()> {
-        let bits: Option<Vec<u32>> = value.parts.iter().map(|&part| self.graph.known(part)).collect();
+    fn declare_global(
+        &mut self,
+        name: &ast::Identifier,
+        Rvalue { ty, parts }: Rvalue,
+        is_constant: bool,
+    ) -> Checked<()> {
+        let bits: Option<Vec<u32>> = parts.iter().map(|&part| self.graph.known(part)).collect();
         let bits = bits.ok_or_else(|| Mistake::new(span_of(name), "a global's value must be a constant expression"))?;
-        match self.constants.insert(name.as_str(), (value.ty, bits)) {
-            None if name.as_str() != THREAD => Ok(()),
-            _ => Err(Mistake::new(span_of(name), format!("`{}` is already declared", name.as_str()))),
+        if is_constant {
+            return self.bind(name.as_str(), Binding::Constant(ty, bits.into()), span_of(name));
         }
+        let first_slot = self.first_values.len();
+        if first_slot + bits.len() > limits::VARIABLES {
+            return Err(Mistake::limit(
+                span_of(name),
+                format!("the global variables may hold {} scalars in all", limits::VARIABLES),
+            ));
+        }
+        self.first_values.extend(ty.kinds().into_iter().zip(bits));
+        self.frame.slots.extend(parts);
+        self.bind(name.as_str(), Binding::Variable { ty, first_slot, locked: None }, span_of(name))
     }
 }

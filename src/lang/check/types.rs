@@ -1,52 +1,119 @@
-//! The language's types, and how declarations spell them.
+//! The language's types and values.
 
 use std::fmt;
+use std::rc::Rc;
 
-use glsl_lang::ast::{self, StorageQualifierData, TypeQualifierSpecData};
+use crate::ScalarType;
+use crate::expr::ir::{Id, Kind};
+use crate::lang::mistake::Span;
 
-use super::Checker;
-use crate::expr::ir::Id;
-use crate::lang::mistake::{Checked, Mistake, Span};
-use crate::lang::parse::span_of;
-use crate::{ScalarType, expr::limits};
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Type {
+    /// A scalar has a width of one.
+    Vector(ScalarType, usize),
+    /// Its columns and rows. It lies column by column.
+    Matrix(usize, usize),
+    Array(Rc<Type>, usize),
+    Struct(Rc<Struct>),
+}
 
-/// A scalar, a vector, or a local array of either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Type {
-    pub scalar: ScalarType,
-    pub width: usize,
-    pub length: Option<usize>,
+#[derive(Debug)]
+pub(crate) struct Struct {
+    pub name: String,
+    pub fields: Vec<(String, Type)>,
+    pub size: usize,
+    /// Where it is defined, which tells it from any other.
+    pub at: usize,
+}
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        self.at == other.at
+    }
 }
 
 impl Type {
-    pub const BOOL: Self = Self::vector(ScalarType::Bool, 1);
-
-    pub const fn vector(scalar: ScalarType, width: usize) -> Self {
-        Self { scalar, width, length: None }
-    }
+    pub const BOOL: Self = Self::Vector(ScalarType::Bool, 1);
+    pub const FLOAT: Self = Self::Vector(ScalarType::Float, 1);
 
     /// How many scalars a value holds.
-    pub fn size(self) -> usize {
-        self.width * self.length.unwrap_or(1)
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Vector(_, width) => *width,
+            Self::Matrix(columns, rows) => columns * rows,
+            Self::Array(element, length) => element.size() * length,
+            Self::Struct(own) => own.size,
+        }
     }
 
-    pub fn is_scalar(self) -> bool {
-        self.width == 1 && self.length.is_none()
+    /// Those of each scalar.
+    pub fn kinds(&self) -> Vec<Kind> {
+        match self {
+            Self::Vector(scalar, width) => vec![scalar.kind(); *width],
+            Self::Matrix(..) => vec![Kind::Float; self.size()],
+            Self::Array(element, length) => element.kinds().repeat(*length),
+            Self::Struct(own) => own.fields.iter().flat_map(|(_, ty)| ty.kinds()).collect(),
+        }
+    }
+
+    /// Of a scalar, a vector or a matrix.
+    pub fn scalar(&self) -> Option<ScalarType> {
+        match self {
+            Self::Vector(scalar, _) => Some(*scalar),
+            Self::Matrix(..) => Some(ScalarType::Float),
+            _ => None,
+        }
+    }
+
+    pub fn as_vector(&self) -> Option<(ScalarType, usize)> {
+        if let Self::Vector(scalar, width) = *self { Some((scalar, width)) } else { None }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Self::Vector(ScalarType::Int | ScalarType::Uint, 1))
     }
 
     /// What indexing a value gives.
-    pub fn element(self) -> Option<Self> {
-        match self.length {
-            Some(_) => Some(Self::vector(self.scalar, self.width)),
-            None => (self.width > 1).then_some(Self::vector(self.scalar, 1)),
+    pub fn element(&self) -> Option<Self> {
+        match *self {
+            Self::Vector(scalar, 2..) => Some(Self::Vector(scalar, 1)),
+            Self::Matrix(_, rows) => Some(Self::Vector(ScalarType::Float, rows)),
+            Self::Array(ref element, _) => Some((**element).clone()),
+            _ => None,
+        }
+    }
+
+    /// What a field or a swizzle such as `.yx` gives, and which scalars those are.
+    pub fn member(&self, name: &str) -> Option<(Self, Vec<usize>)> {
+        match *self {
+            Self::Vector(scalar, width @ 2..) if name.len() <= 4 => {
+                let within = |set: &str| name.chars().map(|letter| set[..width].find(letter)).collect();
+                Some((Self::Vector(scalar, name.len()), ["xyzw", "rgba", "stpq"].into_iter().find_map(within)?))
+            }
+            Self::Struct(ref own) => {
+                let at = own.fields.iter().position(|(field, _)| field == name)?;
+                let (first, ty): (usize, _) =
+                    (own.fields[..at].iter().map(|(_, ty)| ty.size()).sum(), &own.fields[at].1);
+                Some((ty.clone(), (first..first + ty.size()).collect()))
+            }
+            _ => None,
         }
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.scalar.name(self.width))?;
-        self.length.map_or(Ok(()), |length| write!(f, "[{length}]"))
+        match self {
+            Self::Vector(scalar, width) => f.write_str(&scalar.name(*width)),
+            Self::Matrix(columns, rows) if columns == rows => write!(f, "mat{rows}"),
+            Self::Matrix(columns, rows) => write!(f, "mat{columns}x{rows}"),
+            Self::Array(element, length) => {
+                let inner = element.to_string();
+                let (name, lengths) = inner.split_at(inner.find('[').unwrap_or(inner.len()));
+                write!(f, "{name}[{length}]{lengths}")
+            }
+            Self::Struct(own) => f.write_str(&own.name),
+        }
     }
 }
 
@@ -58,7 +125,7 @@ pub(super) struct Rvalue {
 
 impl Rvalue {
     pub fn vector(scalar: ScalarType, parts: Vec<Id>) -> Self {
-        Self { ty: Type::vector(scalar, parts.len()), parts }
+        Self { ty: Type::Vector(scalar, parts.len()), parts }
     }
 
     /// Component `index`; a scalar stands for all of them.
@@ -128,143 +195,14 @@ pub(crate) struct Signature {
     pub result: Option<Type>,
 }
 
-impl Signature {
-    /// Reads a prototype that stands outside any kernel.
-    pub fn without_constants(prototype: &ast::FunctionPrototype) -> Checked<Self> {
-        Checker::new(&Default::default(), &[]).signature(prototype)
-    }
-}
-
-/// A type as written, before its `[]` are given a meaning.
-pub(super) struct Spelling {
-    pub ty: Type,
-    /// How many `[]` have no size.
-    pub open: usize,
-}
-
-/// The scalar or vector that a specifier names, or `None` for `void`.
-fn base_type(specifier: &ast::TypeSpecifier) -> Checked<Option<Type>> {
-    use ScalarType::{Bool, Float, Int, Uint};
-    use ast::TypeSpecifierNonArrayData as T;
-    let families = [
-        (Float, [T::Float, T::Vec2, T::Vec3, T::Vec4]),
-        (Int, [T::Int, T::IVec2, T::IVec3, T::IVec4]),
-        (Uint, [T::UInt, T::UVec2, T::UVec3, T::UVec4]),
-        (Bool, [T::Bool, T::BVec2, T::BVec3, T::BVec4]),
-    ];
-    let found = families.iter().find_map(|(scalar, names)| {
-        names.iter().position(|name| *name == specifier.ty.content).map(|at| Type::vector(*scalar, at + 1))
-    });
-    if found.is_none() && specifier.ty.content != T::Void {
-        let message = "kernels do not have this type: use float, int, uint, bool, their vectors, or an array";
-        return Err(Mistake::new(span_of(specifier), message));
-    }
-    Ok(found)
-}
-
-/// What a qualifier says about writing. Precision qualifiers say nothing.
-pub(super) fn passing(qualifier: Option<&ast::TypeQualifier>) -> Checked<Passing> {
-    let mut passing = Passing::In;
-    for part in qualifier.iter().flat_map(|qualifier| &qualifier.qualifiers) {
-        let storage = match &part.content {
-            TypeQualifierSpecData::Precision(_) => continue,
-            TypeQualifierSpecData::Storage(storage) => Some(&storage.content),
-            _ => None,
-        };
-        passing = match (storage, passing) {
-            (Some(StorageQualifierData::In), Passing::In | Passing::Const) => passing,
-            (Some(StorageQualifierData::Const), Passing::In) => Passing::Const,
-            (Some(StorageQualifierData::Out), Passing::In) => Passing::Out,
-            (Some(StorageQualifierData::InOut), Passing::In) => Passing::InOut,
-            _ => {
-                let message = "this qualifier is not allowed here: inputs are the parameters of `kernel`";
-                return Err(Mistake::new(span_of(part), message));
+impl Formal {
+    pub(super) fn takes(&self, argument: &Evaluated) -> bool {
+        match (argument, self.passing) {
+            (Evaluated::Subarray(view), Passing::Subarray(dimensions)) => {
+                view.element == self.ty && view.dimensions == dimensions
             }
-        };
-    }
-    Ok(passing)
-}
-
-impl<'a> Checker<'a> {
-    /// Reads a type whose `[]` may follow the type, the name or both.
-    pub(super) fn spelling(
-        &mut self,
-        specifier: &'a ast::TypeSpecifier,
-        after_name: Option<&'a ast::ArraySpecifier>,
-    ) -> Checked<Spelling> {
-        let mut ty = base_type(specifier)?.ok_or_else(|| Mistake::new(span_of(specifier), "a value cannot be void"))?;
-        let mut open = 0;
-        for dimension in specifier.array_specifier.iter().chain(after_name).flat_map(|array| &array.dimensions) {
-            match &dimension.content {
-                ast::ArraySpecifierDimensionData::Unsized if ty.length.is_none() => open += 1,
-                ast::ArraySpecifierDimensionData::ExplicitlySized(size) if ty.length.is_none() && open == 0 => {
-                    ty.length = Some(self.array_length(size)?);
-                }
-                _ => return Err(Mistake::new(span_of(dimension), "an array with a size has only one dimension")),
-            }
-        }
-        Ok(Spelling { ty, open })
-    }
-
-    fn array_length(&mut self, size: &'a ast::Expr) -> Checked<usize> {
-        let id = self.integer(size, "an array's size")?;
-        match self.graph.known(id).map(|bits| bits as i32) {
-            Some(length @ 1..) => within_array_limit(length as usize, span_of(size)),
-            _ => Err(Mistake::new(span_of(size), "an array's size must be a positive constant")),
+            (_, Passing::Subarray(_)) | (Evaluated::Subarray(_) | Evaluated::Void, _) => false,
+            (Evaluated::Rvalue(value), _) => value.ty == self.ty,
         }
     }
-
-    pub(super) fn signature(&mut self, prototype: &'a ast::FunctionPrototype) -> Checked<Signature> {
-        let returned = &prototype.ty.ty;
-        if passing(prototype.ty.qualifier.as_ref())? != Passing::In {
-            return Err(Mistake::new(span_of(&prototype.ty), "a function's result takes no qualifier"));
-        }
-        let result = match base_type(returned)? {
-            None => None,
-            Some(_) => match self.spelling(returned, None)? {
-                Spelling { ty, open: 0 } => Some(ty),
-                _ => return Err(Mistake::new(span_of(returned), "a returned array needs a size")),
-            },
-        };
-        let mut parameters = Vec::new();
-        for declared in &prototype.parameters {
-            let span = span_of(declared);
-            let (qualifier, named) = match &declared.content {
-                ast::FunctionParameterDeclarationData::Named(qualifier, named) => (qualifier, named),
-                ast::FunctionParameterDeclarationData::Unnamed(_, ty)
-                    if prototype.parameters.len() == 1 && base_type(ty)?.is_none() =>
-                {
-                    continue;
-                }
-                _ => return Err(Mistake::new(span, "this parameter needs a name")),
-            };
-            let span = span_of(&named.ident.ident);
-            let Spelling { ty, open } = self.spelling(&named.ty, named.ident.array_spec.as_ref())?;
-            let passing = match (passing(qualifier.as_ref())?, open) {
-                (passing, 0) => passing,
-                (Passing::In | Passing::Const, 1..=3) => Passing::Subarray(open),
-                (_, 1..=3) => {
-                    return Err(Mistake::new(
-                        span,
-                        "tensors are read-only: each thread gives one value of each output",
-                    ));
-                }
-                _ => return Err(Mistake::new(span, "an array has at most three dimensions")),
-            };
-            if parameters.len() == limits::PARAMETERS {
-                return Err(Mistake::limit(span, format!("a function may have {} parameters", limits::PARAMETERS)));
-            }
-            parameters.push(Formal { name: named.ident.ident.as_str().to_owned(), ty, passing, span });
-        }
-        Ok(Signature { parameters, result })
-    }
-}
-
-pub(super) fn within_array_limit(length: usize, span: Span) -> Checked<usize> {
-    if length > limits::ARRAY_LENGTH {
-        let message =
-            format!("a local array may have {} elements: pass a longer one as a tensor", limits::ARRAY_LENGTH);
-        return Err(Mistake::limit(span, message));
-    }
-    Ok(length)
 }

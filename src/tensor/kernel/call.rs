@@ -197,6 +197,6 @@ impl<'a> KernelCall<'a> {
     /// Runs it into new tensors, with a destination for each output.
     pub(crate) fn run_to(&self, destinations: &[Destination]) -> Result<Vec<Tensor>> {
         let (call, tensors) = self.bind()?;
-        self.kernel.execute_with_streams(&self.shape, &call, &tensors, destinations)
+        self.kernel.execute_within_caps(&self.shape, &call, &tensors, destinations)
     }
 }

@@ -1,6 +1,7 @@
 //! The handle of a user's kernel.
 
 mod call;
+mod caps;
 mod functions;
 mod streams;
 
@@ -44,8 +45,12 @@ struct Compiled {
 }
 
 /// A kernel that is made from another when it is first needed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Derived {
+    /// With a cap on these loops.
+    Capped(Vec<usize>),
+    /// Whether each thread reaches a cap.
+    Overruns,
     /// The second run for a stream.
     OnePush(usize, Carry),
     /// One level of a reduction.
@@ -71,6 +76,7 @@ pub struct KernelBuilder {
     source: String,
     name: String,
     natives: Vec<NativeFunction>,
+    loop_cap: Option<u32>,
 }
 
 impl KernelBuilder {
@@ -86,13 +92,22 @@ impl KernelBuilder {
         self
     }
 
+    /// The most trips of each loop for which no bound can be proved, such as a `while`. The default is 1024. A thread that needs more is an error.
+    pub fn loop_cap(mut self, trips: u32) -> Self {
+        self.loop_cap = Some(trips);
+        self
+    }
+
     /// Checks the source. Shaders are compiled later, at the first call that needs each.
     ///
     /// # Errors
     /// [`Compile`](crate::ErrorKind::Compile) for a mistake, with its line, column and an excerpt, and
     /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) for a source that is too long or too deep.
     pub fn build(self, device: &Device) -> Result<Kernel> {
-        Ok(Kernel(Compiled::new(crate::lang::compile(&self.name, &self.source, &self.natives)?), device.clone()))
+        Ok(Kernel(
+            Compiled::new(crate::lang::compile(&self.name, &self.source, &self.natives, self.loop_cap)?),
+            device.clone(),
+        ))
     }
 }
 
@@ -111,7 +126,7 @@ impl Kernel {
 
     /// Starts a kernel that has a name or native functions.
     pub fn builder(source: impl Into<String>) -> KernelBuilder {
-        KernelBuilder { source: source.into(), name: "kernel".to_owned(), natives: Vec::new() }
+        KernelBuilder { source: source.into(), name: "kernel".to_owned(), natives: Vec::new(), loop_cap: None }
     }
 
     /// The device that it runs on.
@@ -153,10 +168,12 @@ impl Kernel {
 
     fn derived(&self, which: Derived) -> Result<Self> {
         let (program, mut known) = (self.program(), self.0.derived.borrow_mut());
-        let shared = match known.entry(which) {
+        let shared = match known.entry(which.clone()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Compiled::new(match which {
                 Derived::OnePush(stream, carry) => program.keeping_one_push(stream, carry),
+                Derived::Capped(keywords) => program.capping(&keywords)?,
+                Derived::Overruns => program.overruns(),
                 Derived::Pairs => program.combining_pairs()?,
                 Derived::Mask => program.judging_each()?,
             })),

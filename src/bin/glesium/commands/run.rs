@@ -27,6 +27,10 @@ pub struct Args {
     // The full path keeps clap from reading this as a repeated flag.
     shape: Option<std::vec::Vec<usize>>,
 
+    /// The most trips of a loop that has no bound of its own, such as a `while` [default: 1024]
+    #[arg(long, value_name = "TRIPS")]
+    loop_cap: Option<u32>,
+
     /// Also write the kernel for `glesium replay`, or as standalone C if the name ends in .c
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
@@ -92,7 +96,8 @@ impl Args {
         let export_file = self.export.as_deref().map(WholeFile::check).transpose()?;
         let source = read_source(&self.kernel)?;
         let device = globals.open_device()?;
-        let kernel = Kernel::builder(source).name(self.kernel.display().to_string()).build(&device)?;
+        let kernel = Kernel::builder(source).name(self.kernel.display().to_string());
+        let kernel = kernel.given(self.loop_cap, glesium::KernelBuilder::loop_cap).build(&device)?;
         let outputs = self.io.outputs(kernel.outputs(), globals)?;
         let inputs = self.io.inputs(&device, kernel.parameters(), |parameter| (element_type(parameter), None))?;
         let shape = self.shape.map_or_else(|| default_shape(kernel.parameters(), &inputs), Ok)?;

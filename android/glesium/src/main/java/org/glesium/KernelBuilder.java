@@ -21,6 +21,12 @@ public final class KernelBuilder {
         return this;
     }
 
+    /** Sets the most trips of a loop that has no bound of its own. The default is 1024. */
+    public KernelBuilder loopCap(int trips) {
+        settings.put("loop_cap", trips);
+        return this;
+    }
+
     /** Adds a function in raw GLSL ES 1.00. The CPU device cannot run a kernel that calls one. */
     public KernelBuilder nativeFunction(String definition) {
         natives.add(required(definition, "definition"));
