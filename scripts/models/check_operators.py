@@ -182,14 +182,14 @@ def faults(glesium: Path, net: Net, path: Path, devices: list[str]) -> list[str]
         report: dict[str, Any] = json.loads(run.stdout)
         is_single = report["device"]["precision"]["mantissa_bits"] >= SINGLE_MANTISSA_BITS
         for end, output, answer in zip(model.outputs, report["outputs"], answers, strict=True):
-            values = np.array(output["values"], np.float64)
+            given = np.array(output["values"], np.float64)
             bound = (1e-4 if is_single else 2e-2) * np.abs(answer).max() if np.issubdtype(end.dtype, np.floating) else 0
             bound += end.step * (net.steps_off + (0.001 if is_single else 1.001))
             # The results of several runs are joined along their first axis, or a new one.
-            values = values.reshape(answer.shape) if net.runs > 1 else values[np.newaxis]
-            if values.shape != answer.shape:
-                found.append(f"{path.stem} on {device}: {output['name']} has shape {values.shape}, not {answer.shape}")
-            elif not (error := np.abs(values - answer).max()) <= bound:
+            given = given.reshape(answer.shape) if net.runs > 1 else given[np.newaxis]
+            if given.shape != answer.shape:
+                found.append(f"{path.stem} on {device}: {output['name']} has shape {given.shape}, not {answer.shape}")
+            elif not (error := np.abs(given - answer).max()) <= bound:
                 found.append(
                     f"{path.stem} on {device}: {output['name']} is off by {error:.3g}; the bound is {bound:.3g}"
                 )

@@ -17,7 +17,6 @@ from published import DISTANCES, MODELS, inputs_for
 SINGLE_MANTISSA_BITS = 24
 
 
-
 def distance(end: End, found: Values, expected: Values) -> float:
     """The mean in steps for 8 bits, the share that differs for integers, or the largest over the largest value."""
     errors, sizes = (np.abs(each).reshape(len(expected), -1) for each in (found - expected, expected))
