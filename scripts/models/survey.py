@@ -16,7 +16,7 @@ SINGLES = ["cpu", "native", "es2-rgba8"]
 # Their shaders go to the real compilers. The Mali's are compiled as its instructions are counted.
 OTHER_CHIPS = ["videocore-iv", "vivante"]
 # These miss the usual bound. docs/models.md says why, and they are held to what it states.
-EXCEPTIONS = {"nmp": 2e-4, "selfie_segmentation_landscape": 3e-4, "ssd_mobilenet_v1_u8": 5e-2}
+EXCEPTIONS = {"nmp": 2e-4, "selfie_segmentation_landscape": 2e-4, "ssd_mobilenet_v1_u8": 5e-2}
 COST = Path(__file__).parent.parent / "rigs" / "cost"
 
 
