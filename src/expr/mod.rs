@@ -38,9 +38,9 @@ pub(crate) use interpret::interpret;
 #[cfg(feature = "replay")]
 pub(crate) use plan::KEEPS_RANGE;
 pub(crate) use plan::{Assumption, GlslFunction, KernelPlan, KernelVariant, Request};
-pub(crate) use program::{Output, ScalarProgram};
 #[cfg(feature = "kernel")]
 pub(crate) use program::{LoopCaps, Native, Source, Twin};
+pub(crate) use program::{Output, ScalarProgram};
 
 use crate::format::Stored;
 use crate::signature::Bound;
