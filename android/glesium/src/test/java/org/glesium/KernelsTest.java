@@ -88,7 +88,7 @@ public final class KernelsTest extends OnDevice {
 
     @Test
     public void mistakesAreTyped() {
-        KernelBuilder wrong = Kernel.builder("float kernel() {\n  return 1;\n}").name("one.glsl");
+        KernelBuilder wrong = Kernel.builder("float kernel() {\n  return true;\n}").name("one.glsl");
         String message = assertThrows(GlesiumException.Compile.class, () -> wrong.build(gpu)).getMessage();
         assertTrue(message, message.contains("one.glsl:2:10"));
 
