@@ -70,9 +70,10 @@ fn compile(gl: &Current<'_>, caps: &Caps, program: &Rc<Program>) -> Result<(Rc<L
         (program.shader.vertex_source(caps.dialect), program.shader.fragment_source(caps));
     let name = program.shader.name.clone();
     log::debug!("compiling shader {name} as {:?}", caps.dialect);
-    let linked = Rc::new(gl.link(&name, &vertex, &fragment, packing)?);
+    let show = |_: &Error| log::debug!("the shader that failed:\n{fragment}");
+    let linked = Rc::new(gl.link(&name, &vertex, &fragment, packing).inspect_err(show)?);
     let tried = program.trial.as_ref().map_or(Ok(()), |trial| try_out(gl, &linked, program, trial));
-    tried.inspect_err(|_| gl.delete_program(&linked))?;
+    tried.inspect_err(show).inspect_err(|_| gl.delete_program(&linked))?;
     Ok((linked, ShaderSource { name, vertex, fragment }))
 }
 

@@ -200,9 +200,12 @@ impl Formula {
         copies[self.root]
     }
 
-    /// Its value for these inputs.
+    /// Its value for these inputs, whose bits it reads as the kinds that it was written for.
     pub fn of<'a>(&self, inputs: &[Expr<'a>]) -> Expr<'a> {
-        self.rebuilt(inputs[0].scope, |_, op| if let Op::Given(index) = *op { Some(inputs[index]) } else { None })
+        self.rebuilt(inputs[0].scope, |id, op| {
+            let Op::Given(index) = *op else { return None };
+            Some(inputs[index].unary(Unary::Reinterpret, self.nodes[id].kind))
+        })
     }
 
     /// A program that returns it, for one whose leaves are threads, loads and arguments.

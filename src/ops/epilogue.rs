@@ -75,11 +75,14 @@ impl Epilogue {
     }
 }
 
-/// The map of `next`, if it gives reals, and neither node rounds to fixed point.
+/// The map of `next`, if it takes and gives reals, and neither node rounds to fixed point.
 pub(super) fn real_map<'a>(own: &Node, next: &'a Node) -> Option<&'a Map> {
     let is_real = |node: &Node| !node.results[0].data.stored.coding.cell.is_scaled();
+    let takes_floats = |map: &Map| (0..next.arguments.len()).all(|tensor| map.takes_floats(tensor));
     match next.operation.pattern() {
-        Pattern::Map(map) if map.gives == ElementType::F32 && is_real(own) && is_real(next) => Some(map),
+        Pattern::Map(map) if map.gives == ElementType::F32 && takes_floats(map) && is_real(own) && is_real(next) => {
+            Some(map)
+        }
         _ => None,
     }
 }

@@ -1,5 +1,6 @@
 //! Recordings against plain Rust, on the CPU device and under every profile.
 
+mod casts;
 mod fusion;
 mod promises;
 #[allow(dead_code)]

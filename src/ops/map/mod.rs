@@ -92,6 +92,10 @@ impl Map {
         (0..self.inputs.len()).filter(|&at| self.inputs[at].is_tensor()).nth(tensor).expect("each argument is an input")
     }
 
+    pub fn takes_floats(&self, tensor: usize) -> bool {
+        self.inputs[self.input_of(tensor)].element_type() == ElementType::F32
+    }
+
     /// If it uses its two tensors only by adding them, the function of that sum.
     pub fn of_sum(&self) -> Option<Self> {
         let (nodes, terms) = (&self.formula.nodes, [0, 1].map(|tensor| self.input_of(tensor)));
@@ -144,7 +148,10 @@ impl Map {
         let rounds = self.gives == ElementType::F32 && result.data.stored.coding.cell.is_scaled();
         // What is broadcast would be computed again for each repeat.
         let repeats = view.len() > result.view.len() || views.any(|other| other != view);
-        if rounds || repeats || self.formula.nodes.len() + outer.formula.nodes.len() > LONGEST_FORMULA {
+        // A bit cast has no node of its own. Only a texture is sure to keep all of a float's bits across one.
+        let casts =
+            (0..replaced.len()).any(|at| replaced[at] && outer.takes_floats(at) != (self.gives == ElementType::F32));
+        if rounds || repeats || casts || self.formula.nodes.len() + outer.formula.nodes.len() > LONGEST_FORMULA {
             return None;
         }
         let mut arguments = own.arguments.clone();
@@ -154,7 +161,9 @@ impl Map {
         arguments.extend(next.arguments.iter().filter(|argument| argument.data != result.data).cloned());
         let mut map = outer.with_inner(self, &replaced);
         for copy in (0..arguments.len()).rev() {
-            if let Some(first) = arguments[..copy].iter().position(|other| *other == arguments[copy]) {
+            let is_same =
+                |&at: &usize| arguments[at] == arguments[copy] && map.takes_floats(at) == map.takes_floats(copy);
+            if let Some(first) = (0..copy).find(is_same) {
                 (map, _) = (map.sharing(first, copy), arguments.remove(copy));
             }
         }
