@@ -19,9 +19,9 @@ impl Engine {
         unsafe { gl.import(image, size, external) }.map(|texture| self.pool.borrow_from_host(texture))
     }
 
-    pub fn import_image(&self, image: EglImageHandle, size: [u32; 2], external: bool) -> Result<Tile> {
+    pub fn import_image(&self, image: EglImageHandle, size: [u32; 2]) -> Result<Tile> {
         // SAFETY: whoever made the handle vouched for it.
-        unsafe { self.imported(&self.gl.enter()?, image.0, size, external) }
+        unsafe { self.imported(&self.gl.enter()?, image.raw, size, image.is_external) }
     }
 
     #[cfg(any(target_os = "linux", target_os = "android"))]
@@ -35,14 +35,23 @@ impl Engine {
 
 /// An `EGLImage`, for [`Device::import_egl_image`].
 #[derive(Clone, Copy, Debug)]
-pub struct EglImageHandle(*const c_void);
+pub struct EglImageHandle {
+    raw: *const c_void,
+    is_external: bool,
+}
 
 impl EglImageHandle {
     /// # Safety
     /// `image` must be an `EGLImage` of the [display](Device::egl_display) of each device that is given this, and must not be destroyed
     /// before it is imported. It may be afterwards.
     pub unsafe fn new(image: *const c_void) -> Self {
-        Self(image)
+        Self { raw: image, is_external: false }
+    }
+
+    /// Samples it as a `GL_TEXTURE_EXTERNAL_OES`, as YUV needs. The driver then converts it, and it can only be read.
+    #[must_use]
+    pub fn external(self) -> Self {
+        Self { is_external: true, ..self }
     }
 }
 

@@ -23,8 +23,11 @@ fn beside(device: &Device) -> Host {
 fn shared(host: &Host, device: &Device, size: [u32; 2], pixels: &[u8], is_yuv: bool) -> (u32, SharedImage) {
     host.make_current();
     let texture = host.texture(size, pixels);
-    // SAFETY: it is an image of that display, and lives while it is imported.
-    let import = |image| device.import_egl_image(unsafe { EglImageHandle::new(image) }, size, is_yuv).unwrap();
+    let import = |image| {
+        // SAFETY: it is an image of that display, and lives while it is imported.
+        let image = unsafe { EglImageHandle::new(image) };
+        device.import_egl_image(if is_yuv { image.external() } else { image }, size).unwrap()
+    };
     (texture, host.with_image(texture, import))
 }
 
@@ -79,9 +82,9 @@ fn sharing_costs_no_texture_and_mistakes_leave_the_device_usable() {
     assert_eq!(kind(image.write(&frame.quarter_turns(1).unwrap())), Some(ErrorKind::ShapeMismatch));
     // SAFETY: EGL refuses a null image by itself.
     let null = unsafe { EglImageHandle::new(std::ptr::null()) };
-    assert_eq!(kind(device.import_egl_image(null, size, false)), Some(ErrorKind::InvalidArgument));
-    assert_eq!(kind(device.import_egl_image(null, [0, 1], false)), Some(ErrorKind::InvalidArgument));
-    assert_eq!(kind(Device::cpu().import_egl_image(null, size, false)), Some(ErrorKind::Unsupported));
+    assert_eq!(kind(device.import_egl_image(null, size)), Some(ErrorKind::InvalidArgument));
+    assert_eq!(kind(device.import_egl_image(null, [0, 1])), Some(ErrorKind::InvalidArgument));
+    assert_eq!(kind(Device::cpu().import_egl_image(null, size)), Some(ErrorKind::Unsupported));
     crate::check_product(&device, [3, 4, 5]);
 }
 

@@ -31,7 +31,7 @@ pub unsafe fn import_egl_image(device: Handle, address: usize, size: [u32; 2], i
     call(device, |gpu, _: &Home| {
         // SAFETY: the caller's contract is the same.
         let image = unsafe { EglImageHandle::new(address as _) };
-        add(gpu, gpu.import_egl_image(image, size, is_yuv)?)
+        add(gpu, gpu.import_egl_image(if is_yuv { image.external() } else { image }, size)?)
     })
 }
 

@@ -16,7 +16,8 @@ natives! {
             let image = buffer.image_on(EglDisplay(gpu.egl_display()?))?;
             // SAFETY: it was just made on the device's display, and outlives the import.
             let handle = unsafe { EglImageHandle::new(image.raw) };
-            shared_image::add(gpu, gpu.import_egl_image(handle, buffer.size(), buffer.is_external())?)
+            let handle = if buffer.is_external() { handle.external() } else { handle };
+            shared_image::add(gpu, gpu.import_egl_image(handle, buffer.size())?)
         })
     }
 }

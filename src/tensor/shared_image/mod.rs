@@ -42,15 +42,12 @@ impl Device {
         gl.and_then(|_current| EglDisplay::current()).map(|display| display.0).ok_or_else(none)
     }
 
-    /// Shares an `EGLImage`, whose width and height `size` must be. With `is_yuv` the driver converts it, and it can only be read.
+    /// Shares an `EGLImage`, whose width and height `size` must be. One of YUV must be [external](EglImageHandle::external).
     ///
     /// # Errors
     /// If the device lacks `GL_OES_EGL_image`, or for YUV `GL_OES_EGL_image_external`, or the driver refuses the image.
-    pub fn import_egl_image(&self, image: EglImageHandle, size: [u32; 2], is_yuv: bool) -> Result<SharedImage> {
-        Ok(SharedImage {
-            texture: Some(self.sharing_engine(size)?.import_image(image, size, is_yuv)?),
-            device: self.clone(),
-        })
+    pub fn import_egl_image(&self, image: EglImageHandle, size: [u32; 2]) -> Result<SharedImage> {
+        Ok(SharedImage { texture: Some(self.sharing_engine(size)?.import_image(image, size)?), device: self.clone() })
     }
 }
 
