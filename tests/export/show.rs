@@ -1,5 +1,6 @@
 //! The first kernels that anyone tries, after export, under every profile and in every storage.
 
+use approx::abs_diff_eq;
 use glesium::{Argument, Device, Export, Kernel, Profile, Replay, Storage, Tensor};
 
 use crate::{builder, words};
@@ -41,7 +42,10 @@ fn assert_close(found: &Tensor, expected: [f32; 6], input_error: f64, additions:
     let found = found.to_vec::<f32>().unwrap();
     for (found, expected) in found.iter().zip(expected) {
         let bound = input_error + rounding * f64::from(expected);
-        assert!(f64::from(found - expected).abs() <= bound, "{found} for {expected}, bound {bound}, on {info:?}");
+        assert!(
+            abs_diff_eq!(f64::from(*found), expected.into(), epsilon = bound),
+            "{found} for {expected}, bound {bound}, on {info:?}"
+        );
     }
 }
 

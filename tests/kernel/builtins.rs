@@ -1,5 +1,6 @@
 //! The float built-ins, against f64.
 
+use approx::abs_diff_eq;
 use glesium::Device;
 
 use crate::support::*;
@@ -88,7 +89,7 @@ fn built_ins_keep_the_documented_accuracy() {
             for (found, [x, y]) in apply(device, expression, &pairs).into_iter().zip(pairs) {
                 let expected = exact(x.into(), y.into());
                 assert!(
-                    (f64::from(found) - expected).abs() <= bound * expected.abs().max(1.0),
+                    abs_diff_eq!(f64::from(found), expected, epsilon = bound * expected.abs().max(1.0)),
                     "{expression} of {x} and {y}: {found}, not {expected}"
                 );
             }

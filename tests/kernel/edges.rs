@@ -1,5 +1,6 @@
 //! The float built-ins at the ends of the range and on special values, against f64.
 
+use approx::abs_diff_eq;
 use glesium::Device;
 
 use crate::support::*;
@@ -28,7 +29,7 @@ fn agrees(found: f32, exact: f64, error: f64) -> bool {
         _ if exact.is_nan() => found.is_nan(),
         _ if size - error > f32::MAX.into() || exact.is_infinite() => found == f64::INFINITY.copysign(exact),
         _ if size + error > f32::MAX.into() => !found.is_nan(),
-        _ => (found - exact).abs() <= error + f64::from(f32::MIN_POSITIVE),
+        _ => abs_diff_eq!(found, exact, epsilon = error + f64::from(f32::MIN_POSITIVE)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Floats that are moved, tested and cast keep their bits; arithmetic keeps the device's precision.
 
+use approx::abs_diff_eq;
 use glesium::{Device, Storage, Tensor};
 
 use crate::support::*;
@@ -119,7 +120,10 @@ fn random_float_expressions_stay_within_their_roundings() {
             let source = format!("float kernel(float a[]) {{ float x = a[thread.x]; return {expression}; }}");
             let bound = f64::from(roundings) * device.info().precision.unit_roundoff();
             for (found, expected) in run::<f32>(device, &source, a.shape(), &[(&a).into()]).into_iter().zip(expected) {
-                assert!((f64::from(found) / expected - 1.0).abs() <= bound, "{source}: {found}, not {expected}");
+                assert!(
+                    abs_diff_eq!(f64::from(found) / expected, 1.0, epsilon = bound),
+                    "{source}: {found}, not {expected}"
+                );
             }
         }
     });

@@ -1,5 +1,6 @@
 //! Seeded random programs and operator chains on magnitudes from 1e-30 to 1e30, against f64 with a running error bound.
 
+use approx::abs_diff_eq;
 use glesium::{Device, Result, Tensor};
 
 use crate::support::*;
@@ -102,7 +103,10 @@ fn check(found: &[f32], expected: &[Known], what: &str) -> usize {
         found.iter().zip(expected).filter(|(_, known)| known.1.is_finite() && known.1 <= 0.25 * known.0.abs());
     telling
         .inspect(|&(&found, &Known(value, error))| {
-            assert!((f64::from(found) - value).abs() <= error, "{what}: {found:e}, not {value:e} within {error:e}");
+            assert!(
+                abs_diff_eq!(f64::from(found), value, epsilon = error),
+                "{what}: {found:e}, not {value:e} within {error:e}"
+            );
         })
         .count()
 }

@@ -1,5 +1,6 @@
 //! Every float has the range of an `f32`, on every chip, unless `Accuracy::Fast` gives that up.
 
+use approx::abs_diff_eq;
 use glesium::{Accuracy, Argument, Backend, Device, ErrorKind, Kernel, Profile, Storage, Tensor, ValueRange};
 
 use crate::support::*;
@@ -11,7 +12,10 @@ const CLOSE: f64 = 4e-3;
 fn assert_close(found: &[f32], expected: &[f64], what: &str) {
     assert_eq!(found.len(), expected.len(), "{what}");
     for (&found, &expected) in found.iter().zip(expected) {
-        assert!((f64::from(found) - expected).abs() <= CLOSE * expected.abs(), "{what}: {found}, not {expected}");
+        assert!(
+            abs_diff_eq!(f64::from(found), expected, epsilon = CLOSE * expected.abs()),
+            "{what}: {found}, not {expected}"
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! Calling kernels: storages, chains, outputs and bad arguments.
 
+use approx::abs_diff_eq;
 use glesium::{CancelToken, Device, ErrorKind, Format, Kernel, Profile, Storage, Tensor, ValueRange};
 
 use crate::support::*;
@@ -37,10 +38,7 @@ fn sums_and_chains_are_exact_or_within_the_fixed_point_bound() {
             };
             let near = |found: &Tensor, expected: [f32; 6], bound: f32| {
                 assert_eq!(found.storage(), storage);
-                assert!(
-                    read(found).iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= bound),
-                    "{storage}: {found}"
-                );
+                assert!(abs_diff_eq!(read(found)[..], expected[..], epsilon = bound), "{storage}: {found}");
             };
             let a = device.tensor_as([6], &[1.0, 2.0, 3.0, 5.0, 6.0, 7.0], format(7.0)).unwrap();
             let b = device.tensor_as([6], &[4.0, 5.0, 6.0, 1.0, 2.0, 3.0], format(7.0)).unwrap();
