@@ -27,17 +27,17 @@ has_large_pages() {
     [[ $alignments == "$(printf '0x%x' "$PAGE_SIZE")" ]]
 }
 
-# build_android_library NDK_TOOLS ROW_OF_ABIS PROFILE FEATURES STRIPPED SYMBOLS [RUSTC_ARGUMENT...]
+# build_android_library NDK_TOOLS ROW_OF_ABIS FEATURES STRIPPED SYMBOLS [RUSTC_ARGUMENT...]
 # Leaves ABI/libglesium.so in the folder STRIPPED, and the same with its symbol table in SYMBOLS.
 build_android_library() {
-    local tools=$1 profile=$3 features=$4 stripped=$5 symbols=$6 abi target clang built
+    local tools=$1 features=$3 stripped=$4 symbols=$5 abi target clang built
     read -r abi target clang <<<"$2"
-    say "Building libglesium.so for $abi, with the profile $profile."
-    cargo rustc --quiet --locked --lib --profile "$profile" --target "$target" --crate-type cdylib \
+    say "Building libglesium.so for $abi."
+    cargo rustc --quiet --locked --lib --profile small --target "$target" --crate-type cdylib \
         --no-default-features --features "jni,$features" -- "${SMALL_FLAGS[@]}" -C strip=debuginfo \
-        -C "linker=$tools/$clang$MIN_SDK-clang" -C "link-arg=$LINK_FLAGS" "${@:7}"
+        -C "linker=$tools/$clang$MIN_SDK-clang" -C "link-arg=$LINK_FLAGS" "${@:6}"
 
-    built=${CARGO_TARGET_DIR:-target}/$target/${profile/#dev/debug}/libglesium.so
+    built=${CARGO_TARGET_DIR:-target}/$target/small/libglesium.so
     if ! has_large_pages "$tools" "$built"; then
         say "error: $built is not aligned to $PAGE_SIZE bytes, so it would not load on a phone with 16 KB pages."
         return 1
