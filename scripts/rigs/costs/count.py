@@ -114,7 +114,7 @@ def traced(command: list[str], profile: str, folder: Path, count_only: bool) -> 
     for draw in map(str.split, log.read_text().splitlines() if log.exists() else []):
         is_trial = draw[0] not in seen and draw[2] == "1"
         seen.add(draw[0])
-        if not is_trial and "#define SALT" not in sources[draw[0]]:
+        if not is_trial and not loops.is_probe(sources[draw[0]]):
             draws.append(draw)
     if not draws:
         raise SystemExit("error: the command drew nothing")
