@@ -7,10 +7,10 @@ use std::rc::Rc;
 use super::routine::MOST_CACHED;
 
 use super::{Activation, Map, Node, Pattern};
+use crate::Result;
 use crate::expr::GlslFunction;
 use crate::plan::{Builder, Uniform};
 use crate::shader::{Real, Shader, WORD_CODEC, glsl};
-use crate::{ElementType, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Epilogue {
@@ -78,11 +78,8 @@ impl Epilogue {
 /// The map of `next`, if it takes and gives reals, and neither node rounds to fixed point.
 pub(super) fn real_map<'a>(own: &Node, next: &'a Node) -> Option<&'a Map> {
     let is_real = |node: &Node| !node.results[0].data.stored.coding.cell.is_scaled();
-    let takes_floats = |map: &Map| (0..next.arguments.len()).all(|tensor| map.takes_floats(tensor));
     match next.operation.pattern() {
-        Pattern::Map(map) if map.gives == ElementType::F32 && takes_floats(map) && is_real(own) && is_real(next) => {
-            Some(map)
-        }
+        Pattern::Map(map) if map.is_between_floats() && is_real(own) && is_real(next) => Some(map),
         _ => None,
     }
 }

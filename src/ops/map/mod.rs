@@ -92,7 +92,13 @@ impl Map {
         (0..self.inputs.len()).filter(|&at| self.inputs[at].is_tensor()).nth(tensor).expect("each argument is an input")
     }
 
-    pub fn takes_floats(&self, tensor: usize) -> bool {
+    /// Whether its tensors and its result are floats. Its numbers may be integers.
+    pub fn is_between_floats(&self) -> bool {
+        let mut tensors = self.inputs.iter().filter(|input| input.is_tensor());
+        self.gives == ElementType::F32 && tensors.all(|input| input.element_type() == self.gives)
+    }
+
+    fn takes_floats(&self, tensor: usize) -> bool {
         self.inputs[self.input_of(tensor)].element_type() == ElementType::F32
     }
 

@@ -95,9 +95,8 @@ impl Operation for Map {
     fn plan(&self, builder: &mut Builder<'_>, arguments: &[Array<Grid>], results: &[Array<Grid>]) -> Result<()> {
         let (result, caps, floating) = (&results[0], builder.caps, builder.target.floating);
         let layout = result.data.layout;
-        let mut types = self.inputs.iter().filter(|input| input.is_tensor()).map(|input| input.element_type());
         if self.gives == F32 && result.data.coding.cell.is_scaled() {
-            if types.all(|element| element == F32)
+            if self.is_between_floats()
                 && arguments.iter().chain(results).all(|array| computes_on(array.data.coding, caps))
             {
                 return self.on_codes(arguments, result.data.coding).plan(builder, arguments, results);
