@@ -177,6 +177,8 @@ pub(crate) enum Op {
     // Only lowered programs have the rest.
     /// A constant that came from a shape. It travels in a uniform, so that shapes share shaders.
     Size(u32),
+    /// A float constant that always travels in a uniform, so that no driver can fold it.
+    Opaque(u32),
     /// The fragment's column (0) or row (1) in its tile.
     Position(usize),
     Pass(PassValue),
@@ -217,8 +219,8 @@ impl Op {
 
     /// Whether it is the same in every thread, and takes no work.
     pub fn is_fixed(&self) -> bool {
-        use Op::{Argument, Constant, Length, Pass, Size, Threads};
-        matches!(self, Constant(_) | Size(_) | Argument { .. } | Length { .. } | Threads(_) | Pass(_))
+        use Op::{Argument, Constant, Length, Opaque, Pass, Size, Threads};
+        matches!(self, Constant(_) | Size(_) | Opaque(_) | Argument { .. } | Length { .. } | Threads(_) | Pass(_))
     }
 
     /// The earlier nodes that this one reads. `Repeat` is left to whoever handles the loop.

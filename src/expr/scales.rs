@@ -137,7 +137,7 @@ impl<'a> Scales<'a> {
     fn bound(&mut self, id: Id) -> Reals {
         let (nodes, reals) = (&self.lowered.nodes, &self.reals);
         match nodes[id].op {
-            Op::Constant(bits) | Op::Size(bits) => Reals::exactly(f32::from_bits(bits)),
+            Op::Constant(bits) | Op::Size(bits) | Op::Opaque(bits) => Reals::exactly(f32::from_bits(bits)),
             Op::Argument { parameter, component } => {
                 self.assume(Supplied::Argument { parameter, component, kind: Kind::Float }).unwrap_or(Reals::ANY)
             }

@@ -6,6 +6,7 @@ mod promises;
 #[allow(dead_code)]
 #[path = "../core/setups.rs"]
 mod setups;
+mod specials;
 
 use glesium::{Device, Error, ErrorKind, Result, Tensor};
 

@@ -292,7 +292,7 @@ impl Emitter<'_> {
     fn origin(&self, id: Id) -> Option<(UniformSource, Kind)> {
         let node = &self.lowered.nodes[id];
         match node.op {
-            Op::Constant(bits) | Op::Size(bits) => Some((UniformSource::Fixed(bits), node.kind)),
+            Op::Constant(bits) | Op::Size(bits) | Op::Opaque(bits) => Some((UniformSource::Fixed(bits), node.kind)),
             Op::Argument { parameter, component } => {
                 Some((UniformSource::Argument { parameter, component }, node.kind))
             }

@@ -59,7 +59,7 @@ impl Lowerer<'_> {
                 let (a, b) = (self.exact_bits(a, DEPTH)?, self.exact_bits(b, DEPTH)?);
                 Some(self.compare(op, a, b))
             }
-            _ => None,
+            _ => self.without_cancelling(op, a, b),
         }
     }
 
@@ -82,7 +82,7 @@ impl Lowerer<'_> {
             if exponent.abs() >> bit & 1 == 1 {
                 product = self.plain(Mul, product, square);
             }
-            square = self.plain(Mul, square, square);
+            square = self.binary(Mul, square, square);
         }
         if exponent < 0 { self.plain(Div, one, product) } else { product }
     }

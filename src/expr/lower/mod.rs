@@ -3,6 +3,7 @@
 //! that the shader library has.
 
 mod address;
+mod cancellation;
 mod floats;
 mod integers;
 mod precise;
@@ -241,7 +242,10 @@ impl Lowerer<'_> {
             Op::Length { parameter, axis } => self.size(self.facts.call.lengths(parameter)[axis] as i64),
             Op::Argument { .. } => self.input(op.clone(), *kind, self.analysis.ranges[id]),
             Op::Load { parameter, component, .. } => self.load(id, parameter, operands, component, *kind),
-            Op::Unary(op, _) => self.unary(op, operands[0], *kind),
+            Op::Unary(op, _) => {
+                let operand = self.uncancelled_operand(op, operands[0]);
+                self.unary(op, operand, *kind)
+            }
             Op::Binary(op, _, b) => match self.program.nodes[b].op {
                 Op::Size(len) if matches!(op, Binary::Div | Binary::Rem) && self.forms.contains_key(&operands[0]) => {
                     self.coordinate_parts(operands[0], len as usize)[usize::from(op == Binary::Rem)]
