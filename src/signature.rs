@@ -93,6 +93,11 @@ impl Parameter {
         Self { is_image: true, ..Self::new(name, ScalarType::Uint, 1, 3) }
     }
 
+    /// Whether, as an output, it fills a tensor of `element` as a framebuffer would: 0 to 1 becomes 0 to 255.
+    pub(crate) fn gives_levels_to(&self, element: ElementType) -> bool {
+        self.scalar_type == ScalarType::Float && element == ElementType::U8
+    }
+
     /// The element types of the tensors that it reads or fills, its own first.
     pub(crate) fn element_types(&self) -> &'static [ElementType] {
         match self.scalar_type {

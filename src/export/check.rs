@@ -76,7 +76,7 @@ fn check_input(input: &Input) -> Result<()> {
 fn check_output(kernel: &Kernel, output: &Output) -> Result<()> {
     let (declared @ Parameter { components, .. }, array) = (&output.declared(), &output.array);
     let shape = *components == 1 || array.shape.last() == Some(components);
-    let is_levels = (declared.scalar_type, array.element) == (ScalarType::Float, ElementType::U8);
+    let is_levels = declared.gives_levels_to(array.element);
     let suits = shape && (is_levels || array.element == declared.element_types()[0]) && !array.is_fixed_point();
     require(suits, "an output does not suit its array")?;
     if let Some(fixed) = &output.fixed_point {

@@ -224,9 +224,9 @@ impl Type {
 impl Kernel {
     /// The earliest version that holds it, so that the most releases read it.
     pub fn version(&self) -> u64 {
-        let is_new = |Output { value_type, array, program, .. }: &Output| {
-            (value_type.scalar, array.element) == (ScalarType::Float, ElementType::U8)
-                || program.as_ref().is_some_and(|program| !program.stages.is_empty())
+        let is_new = |output: &Output| {
+            output.declared().gives_levels_to(output.array.element)
+                || output.program.as_ref().is_some_and(|program| !program.stages.is_empty())
         };
         1 + u64::from(
             self.parameters.iter().any(|input| input.image || input.dimensions > 3) || self.outputs.iter().any(is_new),

@@ -46,9 +46,7 @@ impl Kernel {
     /// Itself, or where a float output goes to bytes, the kernel that gives its levels.
     pub(crate) fn filling(&self, destinations: &[Destination]) -> Result<Self> {
         let outputs = self.program().outputs.iter().zip(destinations).enumerate();
-        let levels = outputs.filter(|(_, (output, to))| {
-            output.declared.scalar_type == ScalarType::Float && to.element == ElementType::U8
-        });
+        let levels = outputs.filter(|(_, (output, to))| output.declared.gives_levels_to(to.element));
         let chosen = Vec::from_iter(levels.map(|(at, _)| at));
         if chosen.is_empty() { Ok(self.clone()) } else { self.derived(Derived::Levels(chosen)) }
     }
@@ -162,7 +160,7 @@ impl<'a> KernelCall<'a> {
         let mut destinations = Vec::new();
         for (output, target) in self.kernel.outputs().iter().zip(&*targets) {
             self.kernel.device().check_same(target.device(), "calling a kernel")?;
-            if (output.scalar_type, target.element_type()) != (ScalarType::Float, ElementType::U8) {
+            if !output.gives_levels_to(target.element_type()) {
                 output.check_element_type(target.element_type())?;
             }
             let shape = output.output_shape(&self.shape);
