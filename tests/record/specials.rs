@@ -33,8 +33,8 @@ fn terms_that_cancel_keep_their_nans() {
         for (name, recorded, oracle) in cases {
             let recording = device.record(&[&x, &y], |given| Ok(vec![recorded(&given[0], &given[1])?])).unwrap();
             for ((found, &x), &y) in floats(recording.run(&[&x, &y])).into_iter().zip(&xs).zip(&ys) {
-                // Two built-ins, and what the first one's error does to the second.
                 let expected = oracle(x, y);
+                // Two built-ins, and what the first one's error does to the second.
                 let agrees = relative_eq!(found, expected, max_relative = 4.0 * bound);
                 assert!(agrees || (found.is_nan() && expected.is_nan()), "{name} at {x}, {y}: {found}, not {expected}");
             }

@@ -1,14 +1,15 @@
 //! Drivers simplify floats as if all were finite: `(x + y) - x` becomes `y`, and `exp(log(x))` becomes `x`. That would
 //! turn a NaN into a number, so such an operation takes in a constant that the driver cannot see.
 //!
-//! Half arithmetic needs none, since its plain floats are known to be finite and its extended ones do not cancel.
+//! Half arithmetic gets none: its extended floats do not cancel, and its plain ones are known to be finite, except
+//! under fast accuracy.
 
 use super::Lowerer;
 use crate::expr::evaluate::function_of;
 use crate::expr::ir::Binary::{self, Add, Mul, Sub};
 use crate::expr::ir::{Id, Kind, Op, Unary};
 
-/// How many additions and negations are searched for a term. Mesa's rules see through two.
+/// How many additions and negations are searched for a term.
 const DEPTH: usize = 4;
 
 /// A part of a sum, and whether it is subtracted.
@@ -17,21 +18,31 @@ type Term = (Id, bool);
 impl Lowerer<'_> {
     /// `a op b` of floats, if a driver could simplify a NaN or an infinity out of it.
     pub(super) fn without_cancelling(&mut self, op: Binary, a: Id, b: Id) -> Option<Id> {
-        let is_sum = matches!(op, Add | Sub);
-        let cancelled = match op {
-            _ if self.arithmetic.half => return None,
-            Mul if a == b && self.is_function(a, &["sqrt", "inversesqrt"]) => vec![a],
-            _ if is_sum || op.is_comparison() => self.opposed_terms((a, false), (b, op != Add)),
-            _ => return None,
+        let cancelled = || self.opposed_terms((a, false), (b, op != Add));
+        let hides_b = match op {
+            _ if self.arithmetic.half => false,
+            Add | Sub => return Some(self.sum_with_nans_of(cancelled(), op, a, b)),
+            Mul => a == b && self.is_function(a, &["sqrt", "inversesqrt"]),
+            _ => op.is_comparison() && !cancelled().is_empty(),
         };
-        if cancelled.is_empty() {
-            return None;
-        }
-        if !is_sum {
+        hides_b.then(|| {
             let b = self.with_opaque(Mul, b, 1.0);
-            return Some(self.plain(op, a, b));
-        }
-        // A factor on one side would let a fused multiply-add leave its rounding error where the terms should cancel.
+            self.plain(op, a, b)
+        })
+    }
+
+    /// `op` of the float `a`, if a driver could take it for the inverse of what made `a`.
+    pub(super) fn without_inverting(&mut self, op: Unary, a: Id) -> Option<Id> {
+        let inverts = !self.arithmetic.half && is_named(op, &["exp", "exp2"]) && self.is_function(a, &["log", "log2"]);
+        inverts.then(|| {
+            let a = self.with_opaque(Add, a, 0.0);
+            self.graph.unary(op, a, Kind::Float)
+        })
+    }
+
+    /// `a op b`, or NaN where one of the `cancelled` terms is not finite. A factor on one side would instead let a
+    /// fused multiply-add leave its rounding error where the terms should cancel.
+    fn sum_with_nans_of(&mut self, cancelled: Vec<Id>, op: Binary, a: Id, b: Id) -> Id {
         let mut sum = self.plain(op, a, b);
         for term in cancelled {
             let zero_or_nan = self.with_opaque(Mul, term, 0.0);
@@ -40,13 +51,7 @@ impl Lowerer<'_> {
                 sum = self.plain(Add, sum, zero_or_nan);
             }
         }
-        Some(sum)
-    }
-
-    /// `a` as the operand of `op`, such that a driver cannot take the two for inverses.
-    pub(super) fn uncancelled_operand(&mut self, op: Unary, a: Id) -> Id {
-        let inverts = is_named(op, &["exp", "exp2"]) && self.is_function(a, &["log", "log2"]);
-        if inverts && !self.arithmetic.half { self.with_opaque(Add, a, 0.0) } else { a }
+        sum
     }
 
     fn with_opaque(&mut self, op: Binary, a: Id, constant: f32) -> Id {

@@ -242,10 +242,7 @@ impl Lowerer<'_> {
             Op::Length { parameter, axis } => self.size(self.facts.call.lengths(parameter)[axis] as i64),
             Op::Argument { .. } => self.input(op.clone(), *kind, self.analysis.ranges[id]),
             Op::Load { parameter, component, .. } => self.load(id, parameter, operands, component, *kind),
-            Op::Unary(op, _) => {
-                let operand = self.uncancelled_operand(op, operands[0]);
-                self.unary(op, operand, *kind)
-            }
+            Op::Unary(op, _) => self.unary(op, operands[0], *kind),
             Op::Binary(op, _, b) => match self.program.nodes[b].op {
                 Op::Size(len) if matches!(op, Binary::Div | Binary::Rem) && self.forms.contains_key(&operands[0]) => {
                     self.coordinate_parts(operands[0], len as usize)[usize::from(op == Binary::Rem)]
@@ -410,7 +407,7 @@ impl Lowerer<'_> {
 
     fn unary(&mut self, op: Unary, a: Id, kind: Kind) -> Id {
         let id = match self.graph.kind(a) {
-            Kind::Float => self.unary_from_bits(op, a, kind),
+            Kind::Float => self.unary_from_bits(op, a, kind).or_else(|| self.without_inverting(op, a)),
             Kind::Int if op == Unary::Abs && self.range(a).lo >= 0 => Some(self.graph.reinterpret(a, kind)),
             _ => None,
         };
